@@ -26,17 +26,20 @@ __all__ = [
     "Task",
 ]
 
+# Gymnasium's passive checker fails at every later step if the first `reset` raises, as it does on Ctrl-C.
 gymnasium.register(
     ENV_IDS["keys"],
     entry_point="tetris_env.env:BigTetrisEnv",
     vector_entry_point="tetris_env.vector:BigTetrisVectorEnv",
     max_episode_steps=20_000,
+    disable_env_checker=True,
 )
 gymnasium.register(
     ENV_IDS["placements"],
     entry_point="tetris_env.env:BigTetrisPlacementEnv",
     vector_entry_point="tetris_env.vector:BigTetrisPlacementVectorEnv",
     max_episode_steps=5_000,
+    disable_env_checker=True,
 )
 
 

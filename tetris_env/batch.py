@@ -3,7 +3,7 @@
 import functools
 import operator
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ from tetris_env.threads import Crew
 
 
 class Batch:
+    """Each method holds `games.lock`. So must a caller that then reads `kept`, `finals` or `replaced`."""
+
     def __init__(self, games: Games, setting: Setting, num_threads: int = 1) -> None:
         self.games = games
         self.setting = setting
@@ -41,30 +43,44 @@ class Batch:
     def __reduce__(self) -> tuple[Any, ...]:
         return Batch, (self.games, self.setting, self.num_threads)
 
-    def reset(self, keys: Sequence[int | None], options: object = None, mask: Any = None) -> Results:
-        """Start new games, all or those of the mask. A game without a key goes on to its next episode."""
-        records = self.games.state.games
-        chosen = range(len(records)) if mask is None else np.flatnonzero(mask).tolist()
-        actions = np.full(len(records), LOOK, np.int64)
-        if options is None or (isinstance(options, dict) and not options):
-            keyed = [index for index in chosen if keys[index] is not None]
-            if keyed:
+    def reset(
+        self,
+        keys: Sequence[int | None],
+        options: object = None,
+        mask: Any = None,
+        own_options: Mapping[int, object] | None = None,
+    ) -> Results:
+        """Start new games, all or those of the mask. A game without a key goes on to its next episode.
+
+        `own_options` gives some games, by index, other options than the rest.
+        """
+        games = self.games
+        chosen = range(games.count) if mask is None else np.flatnonzero(mask).tolist()
+        starts = {}
+        if not (options is None or (isinstance(options, dict) and not options)):
+            starts = dict.fromkeys(chosen, ResetOptions(games.rules, options))
+        for index, own in (own_options or {}).items():
+            starts[index] = ResetOptions(games.rules, own)
+        with games.lock:
+            # All that may fail, or be slow enough for Ctrl-C, comes before any game changes.
+            kernel, records = self._kernel or self._entry_point(), games.state.games
+            states = {
+                index: start.begin(records["key"][index], records["episode"][index])
+                if (key := keys[index]) is None
+                else start.begin(key, -1)
+                for index, start in starts.items()
+            }
+            actions = np.full(games.count, LOOK, np.int64)
+            actions[slice(None) if mask is None else chosen] = RESET
+            if keyed := [index for index in chosen if keys[index] is not None]:
                 records["key"][keyed] = np.array([keys[index] for index in keyed], np.uint64)
                 records["episode"][keyed] = -1
-            actions[slice(None) if mask is None else chosen] = RESET
-        else:
-            begin = ResetOptions(self.games.rules, options).begin
-            states = [
-                begin(records["key"][index], records["episode"][index])
-                if (key := keys[index]) is None
-                else begin(key, -1)
-                for index in chosen
-            ]
-            for index, state in zip(chosen, states, strict=True):
-                self.games.load(index, state)
-                records["steps"][index] = 0
-        self.games.started = True
-        return self._run(actions)
+            for index, state in states.items():
+                games.load(index, state)
+                records["steps"][index], actions[index] = 0, LOOK
+            results = self._run(actions, kernel)
+            games.started, self._kernel = True, kernel
+            return results
 
     def step(self, actions: object) -> Results:
         """Check the actions, step every game, and return fresh arrays."""
@@ -86,11 +102,20 @@ class Batch:
         self.step_one_unchecked(number)
 
     def step_one_unchecked(self, action: int) -> None:
-        games, actions = self.games, self._one_action
-        actions[0] = action
-        (self._kernel or self._compile())(
-            games.specs, self.setting.terms, games.state, games.sheets, actions, self.kept, self.finals, 0, 1
-        )
+        games, actions, kernel = self.games, self._one_action, self._kernel or self._compile()
+        with games.lock:
+            actions[0] = action
+            kernel(
+                games.specs,
+                self.setting.terms,
+                games.state,
+                games.sheets,
+                actions,
+                self.kept,
+                self.finals,
+                0,
+                1,
+            )
 
     @functools.cached_property
     def _afterstate_viewer(self) -> "Batch":
@@ -103,7 +128,8 @@ class Batch:
 
     def close(self) -> None:
         if self._crew is not None:
-            self._crew.dismiss()
+            with self.games.lock:
+                self._crew.dismiss()
 
     @functools.cached_property
     def _all_below(self) -> Callable[[NDArray[np.int64], int], bool]:
@@ -116,7 +142,7 @@ class Batch:
         except ValueError:
             array = np.empty(0)
         if array.shape == (count,) and array.dtype.kind in "iu":
-            array = np.ascontiguousarray(array, np.int64)
+            array = array.astype(np.int64, order="C")  # A copy, which no other thread can change.
             if self._all_below(array, limit):
                 return array
         raise ValueError(
@@ -133,11 +159,14 @@ class Batch:
         )
 
     def _compile(self) -> Callable[..., int]:
+        self.games.require_started()
+        self._kernel = self._entry_point()
+        return self._kernel
+
+    def _entry_point(self) -> Callable[..., int]:
         games, setting = self.games, self.setting
-        games.require_started()
-        kernel = stepping.step_kernel(setting.actions, setting.observation.write)
-        self._kernel = entry_point(
-            kernel,
+        return entry_point(
+            stepping.step_kernel(setting.actions, setting.observation.write),
             games.specs,
             setting.terms,
             games.state,
@@ -148,20 +177,28 @@ class Batch:
             0,
             0,
         )
-        return self._kernel
 
-    def _run(self, actions: NDArray[np.int64]) -> Results:
-        kernel, games, terms = self._kernel or self._compile(), self.games, self.setting.terms
+    def _run(self, actions: NDArray[np.int64], kernel: Callable[..., int] | None = None) -> Results:
+        step, games, terms = kernel or self._kernel or self._compile(), self.games, self.setting.terms
         results = self._new_results(games.count)
-        if self._crew is None:
-            self.replaced = kernel(
-                games.specs, terms, games.state, games.sheets, actions, results, self.finals, 0, games.count
-            )
-        else:
-            self.replaced = self._crew.share(
-                lambda sheets, start, stop: kernel(
-                    games.specs, terms, games.state, sheets, actions, results, self.finals, start, stop
-                ),
-                games.count,
-            )
+        with games.lock:
+            if self._crew is None:
+                self.replaced = step(
+                    games.specs,
+                    terms,
+                    games.state,
+                    games.sheets,
+                    actions,
+                    results,
+                    self.finals,
+                    0,
+                    games.count,
+                )
+            else:
+                self.replaced = self._crew.share(
+                    lambda sheets, start, stop: step(
+                        games.specs, terms, games.state, sheets, actions, results, self.finals, start, stop
+                    ),
+                    games.count,
+                )
         return results

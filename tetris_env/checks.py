@@ -4,7 +4,7 @@ import contextlib
 import difflib
 import numbers
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,14 @@ def nearest_hint(word: object, allowed: Iterable[str]) -> str:
     spellings = {_folded(name): name for name in allowed}
     close = difflib.get_close_matches(_folded(str(word)[:100]), spellings, n=1, cutoff=0.5)
     return f" Did you mean {spellings[close[0]]!r}?" if close else ""
+
+
+def unknown_keyword(function: str, name: str, allowed: Sequence[str]) -> TypeError:
+    """The error begins with Python's own words, by which libraries such as TorchRL recognise it."""
+    return TypeError(
+        f"{function}() got an unexpected keyword argument {name!r}; the keywords are {', '.join(allowed)}."
+        f"{nearest_hint(name, allowed)}"
+    )
 
 
 def choose(what: str, value: object, allowed: Iterable[str]) -> str:

@@ -12,15 +12,17 @@ from tetris_env.batch import Batch
 from tetris_env.engine.results import TERMINATED, TRUNCATED, Results, info_of
 from tetris_env.game import Game
 from tetris_env.games import Games
+from tetris_env.read_only import ReadOnlySettings
 from tetris_env.render import RENDER_MODES
+from tetris_env.rendering import RENDER_FPS, Rendering
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.seeds import generator_for, take_key
-from tetris_env.setting import RENDER_FPS, Setting, make_renderer, refuse_unknown_keywords
+from tetris_env.setting import Setting, refuse_unknown_keywords
 from tetris_env.snapshot import Snapshot
 
 
-class TetrisEnv(gym.Env[Any, Any]):
+class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
     """What the two environments share.
 
     ## Observation
@@ -42,6 +44,7 @@ class TetrisEnv(gym.Env[Any, Any]):
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     actions: ClassVar[str]
+    _READ_ONLY = ("rules", "obs_type", "actions", "game", "batch", "ended")
 
     def __init__(
         self,
@@ -55,7 +58,8 @@ class TetrisEnv(gym.Env[Any, Any]):
         theme: str | None = None,
         **overrides: Any,
     ) -> None:
-        refuse_unknown_keywords(TetrisEnv, overrides)
+        refuse_unknown_keywords(TetrisEnv.__init__, overrides)
+        self._built = False
         self.rules = resolve_rules(rules, **overrides)
         setting = Setting(
             self.rules,
@@ -65,14 +69,14 @@ class TetrisEnv(gym.Env[Any, Any]):
             max_pieces=max_pieces,
             max_steps_per_piece=max_steps_per_piece,
         )
-        self._renderer = make_renderer(render_mode, theme, rules, self.rules)
-        self.render_mode = self._renderer.mode if self._renderer else None
+        self._set_up_rendering(render_mode, theme, rules)
         self.obs_type = setting.obs_type
         self.observation_space = setting.observation.space
         self.action_space = gym.spaces.Discrete(setting.action_count)
-        self.game = Game.of(Games(self.rules, 1))
+        self.game = Game.of(Games(self.rules, 1), self.actions, self.obs_type)
         self.batch = Batch(self.game.games, setting)
         self._keyed_by: np.random.Generator | None = None
+        self._built = True
 
     @property
     def ended(self) -> bool:
@@ -83,17 +87,22 @@ class TetrisEnv(gym.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start a game. `options` may give its "board", "queue" and "position"; bad ones change nothing."""
-        generator = self.np_random if seed is None else generator_for(seed)
-        results = self.batch.reset([None if generator is self._keyed_by else take_key(generator)], options)
-        if seed is not None:
-            self._np_random, self._np_random_seed = generator, int(seed)
-        self._keyed_by = generator
-        observation, _, _, _, info = self._report(results)
+        with self.batch.games.lock:
+            generator = self.np_random if seed is None else generator_for(seed)
+            results = self.batch.reset(
+                [None if generator is self._keyed_by else take_key(generator)], options
+            )
+            if seed is not None:
+                self._np_random, self._np_random_seed = generator, int(seed)
+            self._keyed_by = generator
+            observation, _, _, _, info = self._report(results)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self.batch.step_one(action)
-        return self._report(self.batch.kept)
+        batch = self.batch
+        with batch.games.lock:
+            batch.step_one(action)
+            return self._report(batch.kept)
 
     def _report(self, results: Results) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         images, all_numbers, rewards, all_flags = results
@@ -122,11 +131,11 @@ class TetrisEnv(gym.Env[Any, Any]):
         self._keyed_by = self.np_random
 
     def render(self) -> Any:
-        return None if self._renderer is None else self._renderer.render(self.game.scene())
+        frames = None if self.render_mode is None else self._render([self.game.scene()])
+        return None if frames is None else frames[0]
 
     def close(self) -> None:
-        if self._renderer is not None:
-            self._renderer.close()
+        self._close_renderer()
 
 
 class BigTetrisEnv(TetrisEnv):

@@ -9,6 +9,7 @@ from tetris_env.batch import Batch
 from tetris_env.engine.keys import FALL
 from tetris_env.games import Games
 from tetris_env.piece_sets import MAX_SIDE
+from tetris_env.read_only import ReadOnlySettings
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.scene import Scene
 from tetris_env.seeds import key_for
@@ -29,23 +30,31 @@ class Outcome(NamedTuple):
     over: bool
 
 
-class Game:
+class Game(ReadOnlySettings):
     """A game that is ready to play. The same seed gives the same game as `reset(seed=...)` on either id."""
+
+    _READ_ONLY = ("rules", "actions", "obs_type", "games", "over", "lines", "score", "pieces", "resting")
+    actions = "keys"
+    """With `obs_type`, how an agent plays this game: as its environment is played, if it has one."""
+    obs_type = "board"
 
     def __init__(self, rules: str | Rules = "big", seed: int | None = None) -> None:
         self._attach(Games(resolve_rules(rules), 1))
         self._batch().reset([key_for(seed)])
 
     @classmethod
-    def of(cls, games: Games) -> Game:
+    def of(cls, games: Games, actions: str, obs_type: str) -> Game:
         """Return a view of an environment's one game."""
         game = cls.__new__(cls)
+        game.actions, game.obs_type = actions, obs_type
         game._attach(games)
         return game
 
     def _attach(self, games: Games) -> None:
+        self._built = False
         self.games = games
         self._batches: dict[tuple[str, str], Batch] = {}
+        self._built = True
 
     def _batch(self, actions: str = "keys", obs_type: str = "board") -> Batch:
         if (actions, obs_type) not in self._batches:
@@ -53,7 +62,8 @@ class Game:
         return self._batches[actions, obs_type]
 
     def _field(self, name: str) -> Any:
-        return self.games.state.games[name].item()
+        with self.games.lock:
+            return self.games.state.games[name].item()
 
     @property
     def rules(self) -> Rules:
@@ -88,18 +98,21 @@ class Game:
 
     def press(self, action: int) -> Outcome:
         """Play one step of `BigTetris-v0`."""
-        self._batch().step_one(action)
-        return self._outcome()
+        with self.games.lock:
+            self._batch().step_one(action)
+            return self._outcome()
 
     def fall(self) -> Outcome:
         """Let the piece fall one row, as gravity does. With `gravity_steps=0`, a clock can call this."""
-        self._batch().step_one_unchecked(FALL)
-        return self._outcome()
+        with self.games.lock:
+            self._batch().step_one_unchecked(FALL)
+            return self._outcome()
 
     def place(self, action: int) -> Outcome:
         """Play one step of `BigTetris-Placement-v0`."""
-        self._batch("placements").step_one(action)
-        return self._outcome()
+        with self.games.lock:
+            self._batch("placements").step_one(action)
+            return self._outcome()
 
     def _outcome(self) -> Outcome:
         game = self.games.state.games[0]

@@ -1,5 +1,8 @@
 """The engine's state for some games under one set of rules, and all that can be asked of it."""
 
+import contextlib
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -28,20 +31,25 @@ def action_count(rules: Rules, actions: str) -> int:
 
 
 class Games:
-    """`specs`, `state` and `sheets` are the first arguments of the engine's kernels."""
+    """`specs`, `state` and `sheets` are the first arguments of the engine's kernels.
+
+    Kernels release the GIL and trust their arrays, so whoever uses `state` or `sheets` holds `lock`.
+    """
 
     def __init__(self, rules: Rules, count: int) -> None:
         self.rules = rules
         self.count = count
         self.started = False
+        self.lock = threading.RLock()
         self.specs = build_spec(rules)
         self.state = new_state(rules, count)
         self.sheets = new_drops()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Games travel as snapshots: kernels would misread arrays that another release had laid out."""
-        snapshots = [self.snapshot(index) for index in range(self.count)] if self.started else []
-        return Games, (self.rules, self.count), (snapshots, self.state.games["steps"].tolist())
+        with self.lock:
+            snapshots = [self.snapshot(index) for index in range(self.count)] if self.started else []
+            return Games, (self.rules, self.count), (snapshots, self.state.games["steps"].tolist())
 
     def __setstate__(self, stored: tuple[list[Snapshot], list[int]]) -> None:
         snapshots, self.state.games["steps"] = stored
@@ -52,30 +60,42 @@ class Games:
         if not self.started:
             raise ResetNeeded("There is no game yet: call reset() first.")
 
+    @contextlib.contextmanager
+    def only(self, index: int) -> Iterator["Games"]:
+        """One of the games, on the same memory, to be read within the block."""
+        with self.lock:
+            state = State._make(array[index : index + 1] for array in self.state)
+            one = Games.__new__(Games)
+            vars(one).update(vars(self), count=1, state=state)
+            yield one
+
     def snapshot(self, index: int) -> Snapshot:
         self.require_started()
-        return Snapshot(self.rules, State._make(array[index : index + 1].copy() for array in self.state))
+        with self.lock:
+            return Snapshot(self.rules, State._make(array[index : index + 1].copy() for array in self.state))
 
     def load(self, index: int, source: State, key: int | None = None) -> None:
         """Replace a game with that of `source`, but keep its count of steps. A key redraws its future."""
-        if (missing := source.script.shape[1] - self.state.script.shape[1]) > 0:
-            self.state = self.state._replace(script=np.pad(self.state.script, ((0, 0), (0, missing))))
-        state = self.state
-        steps = state.games["steps"][index]
-        state.games[index : index + 1] = source.games
-        state.games["steps"][index] = steps
-        for name in Board._fields:
-            array, one = getattr(state, name), getattr(source, name)
-            array[index, : one.shape[1]] = one[0]
-        if key is not None:
-            state.games["key"][index] = key
-            start_streams(state.games[index])
-        self.started = True
+        with self.lock:
+            if (missing := source.script.shape[1] - self.state.script.shape[1]) > 0:
+                self.state = self.state._replace(script=np.pad(self.state.script, ((0, 0), (0, missing))))
+            state = self.state
+            steps = state.games["steps"][index]
+            state.games[index : index + 1] = source.games
+            state.games["steps"][index] = steps
+            for name in Board._fields:
+                array, one = getattr(state, name), getattr(source, name)
+                array[index, : one.shape[1]] = one[0]
+            if key is not None:
+                state.games["key"][index] = key
+                start_streams(state.games[index])
+            self.started = True
 
     def masks(self, actions: str) -> NDArray[np.bool_]:
         self.require_started()
         masks = np.zeros((self.count, action_count(self.rules, actions)), np.bool_)
-        queries.mask_kernel(_MASKS[actions])(self.specs, self.state, self.sheets, masks)
+        with self.lock:
+            queries.mask_kernel(_MASKS[actions])(self.specs, self.state, self.sheets, masks)
         return masks
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
@@ -84,7 +104,8 @@ class Games:
         shape = self.count, action_count(rules, "placements"), rules.rows * rules.width
         require_memory("afterstate_boards()", shape[0] * shape[1] * shape[2])
         boards = np.zeros(shape, np.uint8)
-        queries.afterstate_boards(self.specs, self.state, self.sheets, new_state(rules, 1), boards)
+        with self.lock:
+            queries.afterstate_boards(self.specs, self.state, self.sheets, new_state(rules, 1), boards)
         return boards.reshape(*shape[:2], rules.rows, rules.width)
 
     def cells_of(self, form: int, x: int, y: int) -> Shape:
@@ -99,6 +120,10 @@ class Games:
 
     def scene(self, index: int) -> Scene:
         self.require_started()
+        with self.lock:
+            return self._scene(index)
+
+    def _scene(self, index: int) -> Scene:
         game = self.state.games[index]
         form, x, lines, over = int(game["form"]), int(game["x"]), int(game["lines"]), bool(game["over"])
         return Scene(

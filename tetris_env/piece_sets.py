@@ -1,11 +1,12 @@
 """The `piece_set` rule: standard letters, or custom shapes by name."""
 
+import contextlib
 import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from tetris_env import shapes
-from tetris_env.board_text import read_picture
+from tetris_env.board_text import read_piece
 
 STANDARD_LETTERS = "IOTSZJL"
 MAX_PIECES = 32
@@ -67,7 +68,15 @@ def _checked_name(name: object) -> str:
 
 def _checked_picture(name: str, rows: object) -> tuple[str, ...]:
     what = f"piece_set's piece {name!r}"
-    shape = shapes.from_picture(read_picture(what, rows))
+    *likelier, last = read_piece(what, rows, name)
+    for reading in likelier:
+        with contextlib.suppress(ValueError):
+            return _checked_shape(what, reading)
+    return _checked_shape(what, last)
+
+
+def _checked_shape(what: str, rows: list[str]) -> tuple[str, ...]:
+    shape = shapes.from_picture(rows)
     if not shape:
         raise ValueError(f"{what} is empty; mark its cells with '#'.")
     height, width = shapes.size(shape)

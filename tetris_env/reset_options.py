@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.board_text import read_picture
+from tetris_env.board_text import read_board
 from tetris_env.checks import choose, whole_number
 from tetris_env.engine.board import fits
 from tetris_env.engine.queries import begin_prepared
@@ -80,7 +80,7 @@ def refuse_full_rows(grid: NDArray[np.uint8]) -> None:
 
 
 def _read_board(rules: Rules, picture: object) -> NDArray[np.uint8]:
-    rows = read_picture("board", picture)
+    rows = read_board("board", picture, rules.piece_names)
     if len(rows) > rules.rows:
         raise ValueError(f"board has {len(rows)} rows, and the grid has {rules.rows}, hidden ones included.")
     grid = np.zeros((rules.rows, rules.width), np.uint8)

@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any
 
 from tetris_env import shapes
-from tetris_env.checks import choose, flag, nearest_hint, whole_number
+from tetris_env.checks import choose, flag, unknown_keyword, whole_number
 from tetris_env.piece_sets import STANDARD_LETTERS, PieceSet, checked_piece_set
 from tetris_env.pieces import SPAWN_RULES, turnings
 from tetris_env.rotation import ROTATION_SYSTEMS
@@ -110,8 +110,7 @@ class Rules:
     def replace(self, **fields: Any) -> Rules:
         """Return these rules with some fields changed. An unknown field raises `TypeError`."""
         for name in fields.keys() - RULE_FIELDS:
-            hint = nearest_hint(name, RULE_FIELDS)
-            raise TypeError(f"Unknown rule {name!r}; the rules are {', '.join(RULE_FIELDS)}.{hint}")
+            raise unknown_keyword("Rules.replace", name, RULE_FIELDS)
         return dataclasses.replace(self, **fields) if fields else self
 
     def differences(self, other: Rules) -> str:

@@ -33,3 +33,12 @@ class Scene:
     level: int
     pieces: int
     over: bool
+
+    def __eq__(self, other: object) -> bool:
+        return self._values() == other._values() if isinstance(other, Scene) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._values())
+
+    def _values(self) -> tuple[object, ...]:
+        return tuple((vars(self) | {"cells": self.cells.tobytes()}).values())

@@ -7,17 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tetris_env.checks import choose, nearest_hint, whole_number
+from tetris_env.checks import choose, unknown_keyword, whole_number
 from tetris_env.engine import stepping
 from tetris_env.engine.results import QUEUE
 from tetris_env.engine.state import bytes_per_game
 from tetris_env.games import action_count
 from tetris_env.observations import OBSERVATIONS, Observation
-from tetris_env.render import Renderer, find_theme
 from tetris_env.rewards import Reward, resolve_reward, reward_terms
-from tetris_env.rules import RULE_FIELDS, Rules, nearest_preset
-
-RENDER_FPS = 30
+from tetris_env.rules import RULE_FIELDS, Rules
 
 
 class Setting:
@@ -86,20 +83,6 @@ def refuse_blind_hold(rules: Rules) -> None:
 def refuse_unknown_keywords(constructor: Callable[..., Any], keywords: Mapping[str, Any]) -> None:
     """`keywords` are those that the constructor has no parameter for, and must be fields of the rules."""
     for name in keywords.keys() - RULE_FIELDS:
-        parameters = inspect.signature(constructor).parameters.values()
+        parameters = list(inspect.signature(constructor).parameters.values())[1:]
         allowed = [*(each.name for each in parameters if each.kind != each.VAR_KEYWORD), *RULE_FIELDS]
-        raise TypeError(
-            f"Unknown keyword {name!r}; the keywords are {', '.join(allowed)}.{nearest_hint(name, allowed)}"
-        )
-
-
-def make_renderer(
-    render_mode: str | None, theme: str | None, preset: object, rules: Rules
-) -> Renderer | None:
-    """The theme is by default that of the preset that was named, or else of the nearest one."""
-    if theme is None and render_mode is None:
-        return None
-    if theme is None:
-        theme = preset if isinstance(preset, str) else nearest_preset(rules)
-    theme_name = find_theme(theme).name
-    return None if render_mode is None else Renderer(render_mode, theme_name, RENDER_FPS)
+        raise unknown_keyword(constructor.__qualname__, name, allowed)

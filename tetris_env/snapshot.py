@@ -12,7 +12,8 @@ from tetris_env.snapshot_format import read_state, write_state
 class Snapshot:
     """What `clone_state` returns: everything that decides how a game goes on, random streams included.
 
-    It never changes, and restores any number of times into any game with the same rules.
+    It never changes, and restores any number of times into any game with the same rules. Two snapshots
+    of one state are equal.
     """
 
     __slots__ = ("_rules", "_state")
@@ -34,6 +35,16 @@ class Snapshot:
     def from_dict(cls, data: object) -> Snapshot:
         """Undo `to_dict`. Anything that is not a possible game raises `ValueError`."""
         return cls(*read_state(data))
+
+    def __eq__(self, other: object) -> bool:
+        return self._values() == other._values() if isinstance(other, Snapshot) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._values())
+
+    def _values(self) -> tuple[Rules, str]:
+        """The stored form, since the arrays also hold padding and reports of the last step."""
+        return self._rules, repr(self.to_dict())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Snapshot.from_dict, (self.to_dict(),)

@@ -32,6 +32,10 @@ class Task:
     actions: str = "placements"
     """How the task is played unless the caller says otherwise: "keys" or "placements"."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "measure", choose("measure", self.measure, ("lines", "score")))
+        object.__setattr__(self, "actions", choose("actions", self.actions, ENV_IDS))
+
     def env_id(self, actions: str | None = None) -> str:
         return ENV_IDS[choose("actions", self.actions if actions is None else actions, ENV_IDS)]
 

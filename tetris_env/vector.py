@@ -2,7 +2,7 @@
 
 import functools
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -18,11 +18,14 @@ from tetris_env.engine.results import TERMINATED, TRUNCATED, info_of
 from tetris_env.env import TetrisEnv
 from tetris_env.games import Games
 from tetris_env.memory import require_memory
+from tetris_env.read_only import ReadOnlySettings
+from tetris_env.rendering import Rendering
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.seeds import generator_for, key_for, take_key
-from tetris_env.setting import Setting, make_renderer, refuse_unknown_keywords
+from tetris_env.setting import Setting, refuse_unknown_keywords
 from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.sub_env import SubEnvs
 
 _MAX_THREADS = 1024
 _AUTORESET = {
@@ -34,7 +37,7 @@ _AUTORESET = {
 Seeds = int | Sequence[int | None] | None
 
 
-class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
+class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     """`num_envs` games that behave step for step as a `SyncVectorEnv` of the single environment does.
 
     It takes the single environment's keywords, and has its methods with a leading batch axis.
@@ -43,6 +46,7 @@ class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
 
     metadata: dict[str, Any] = TetrisEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     actions: ClassVar[str]
+    _READ_ONLY = ("rules", "obs_type", "actions", "batch", "num_envs", "autoreset_mode", "num_threads")
 
     def __init__(
         self,
@@ -61,7 +65,8 @@ class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
         disable_env_checker: bool | None = None,  # `make_vec` passes it on; a batch has no checker.
         **overrides: Any,
     ) -> None:
-        refuse_unknown_keywords(TetrisVectorEnv, overrides)
+        refuse_unknown_keywords(TetrisVectorEnv.__init__, overrides)
+        self._built = False
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.rules = resolve_rules(rules, **overrides)
         mode = _autoreset_mode(autoreset_mode)
@@ -77,9 +82,9 @@ class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
         )
         num_threads = whole_number("num_threads", num_threads, 1, _MAX_THREADS)
         require_memory(f"num_envs={self.num_envs:,}", self.num_envs * setting.bytes_per_game)
-        self._renderer = make_renderer(render_mode, theme, rules, self.rules)
-        self.render_mode = self._renderer.mode if self._renderer else None
-        self.metadata = self.metadata | {"autoreset_mode": mode}
+        self._set_up_rendering(render_mode, theme, rules)
+        self.autoreset_mode = self.metadata["autoreset_mode"] = mode
+        self.num_threads = num_threads
         self.obs_type = setting.obs_type
         self.single_observation_space = setting.observation.space
         self.single_action_space = gym.spaces.Discrete(setting.action_count)
@@ -88,23 +93,39 @@ class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
         _, numbers, _, flags = self.batch.kept
         self._mask_names = [f"_{name}" for name in info_of(numbers.T, flags, self.actions)]
         self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
+        self._built = True
 
     @functools.cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
         """Made when first asked for: its bounds take four times the memory of the observations."""
         return batch_space(self.single_observation_space, self.num_envs)
 
+    @functools.cached_property
+    def _sub_env_attributes(self) -> dict[int, dict[str, Any]]:
+        return {}
+
+    @property
+    def sub_envs(self) -> SubEnvs:
+        return SubEnvs(self, self._sub_env_attributes)
+
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Game i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` chooses which games start again."""
+        return self.reset_games(seed, options, {})
+
+    def reset_games(
+        self, seed: Seeds, options: object, own_options: Mapping[int, object]
+    ) -> tuple[Any, dict[str, Any]]:
+        """As `reset`, where some games, by index, have options of their own."""
         keys, mask = self._keys(seed), None
         if isinstance(options, Mapping) and "reset_mask" in options:
             mask = self._checked_mask(options["reset_mask"])
             options = {name: value for name, value in options.items() if name != "reset_mask"}
-        if not self.batch.games.started:
-            keys, mask = [take_key(self.np_random) if key is None else key for key in keys], None
-        images, numbers, _, flags = self.batch.reset(keys, options, mask)
+        with self.batch.games.lock:
+            if not self.batch.games.started:
+                keys, mask = [take_key(self.np_random) if key is None else key for key in keys], None
+            images, numbers, _, flags = self.batch.reset(keys, options, mask, own_options)
         if isinstance(seed, int):
             self._np_random, self._np_random_seed = generator_for(seed), seed
         if self.render_mode == "human":
@@ -113,23 +134,43 @@ class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Any, Any, dict[str, Any]]:
         batch = self.batch
-        images, numbers, rewards, flags = batch.step(actions)
-        terminated, truncated = flags[TERMINATED], flags[TRUNCATED]
-        if batch.replaced:
-            ended = terminated | truncated
-            info = self._info(numbers, flags & ~ended) | self._finals(flags, ended)
-        else:
-            info = self._info(numbers, flags)
+        with batch.games.lock:
+            images, numbers, rewards, flags = batch.step(actions)
+            terminated, truncated = flags[TERMINATED], flags[TRUNCATED]
+            if batch.replaced:
+                ended = terminated | truncated
+                info = self._info(numbers, flags & ~ended) | self._finals(flags, ended)
+            else:
+                info = self._info(numbers, flags)
         if self.render_mode == "human":
             self.render()
         return batch.setting.observation.of_batch(images, numbers), rewards, terminated, truncated, info
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of each game, or read its attribute, as `SyncVectorEnv` does."""
+        with self.batch.games.lock:
+            games = self.sub_envs
+            found = [getattr(games[index], name) for index in range(self.num_envs)]
+            return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Give each game an attribute: its own from a list or a tuple, or else the same value."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise ValueError(f"Expected {self.num_envs} values, one for each game; got {len(values)}.")
+        self.sub_envs.set_attr(name, dict(enumerate(values)))
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self.batch.games.masks(self.actions)
 
     def clone_state(self) -> tuple[Snapshot, ...]:
         """Return a snapshot of each game."""
-        return tuple(map(self.batch.games.snapshot, range(self.num_envs)))
+        with self.batch.games.lock:
+            return tuple(map(self.batch.games.snapshot, range(self.num_envs)))
 
     def restore_state(self, snapshots: Sequence[Snapshot], seed: Seeds = None) -> None:
         """Give each game a snapshot, which may be a single environment's. Seeds are dealt as by `reset`."""
@@ -138,21 +179,27 @@ class TetrisVectorEnv(VectorEnv[Any, Any, Any]):
                 f"Expected a sequence of {self.num_envs} snapshots; got {reprlib.repr(snapshots)}."
             )
         states, keys = [state_of(snapshot, self.rules) for snapshot in snapshots], self._keys(seed)
-        for index, state in enumerate(states):
-            self.batch.games.load(index, state, keys[index])
+        with self.batch.games.lock:
+            for index, state in enumerate(states):
+                self.batch.games.load(index, state, keys[index])
 
     def render(self) -> Any:
-        if self._renderer is None:
+        return self.render_games(
+            range(min(self.num_envs, 16) if self.render_mode == "human" else self.num_envs)
+        )
+
+    def render_games(self, indices: Iterable[int]) -> Any:
+        if self.render_mode is None:
             return None
-        shown = min(self.num_envs, 16) if self.render_mode == "human" else self.num_envs
-        return self._renderer.render_batch([self.batch.games.scene(index) for index in range(shown)])
+        with self.batch.games.lock:
+            scenes = [self.batch.games.scene(index) for index in indices]
+        return self._render(scenes)
 
     def close_extras(self, **kwargs: Any) -> None:
         if not hasattr(self, "batch"):  # The constructor refused its arguments.
             return
         self.batch.close()
-        if self._renderer is not None:
-            self._renderer.close()
+        self._close_renderer()
 
     def _keys(self, seed: Any) -> list[int | None]:
         if seed is None:

@@ -1,15 +1,13 @@
-"""How engine functions are compiled and cached."""
+"""How engine functions are compiled."""
 
-import functools
-import hashlib
-import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.typing.templates import infer_global
+
+from tetris_env.engine.cache import enable_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,9 +19,6 @@ wide = cast(Callable[[Any], int], np.int64)
 
 _ROUTINES: list[object] = []
 _ENTRY_POINTS: dict[object, object] = {}
-
-_ENGINE = Path(__file__).parent
-_CONSTANTS_FROM = ("actions", "features", "piece_sets", "rules", "scene", "scoring")
 
 
 def _callable_from_kernels(function: Function, **options: Any) -> Function:
@@ -54,26 +49,11 @@ def spliced(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point on its first call, and keep the result on disk where that is possible.
-
-    Numba notices changes only in the function's own file. The cache's files are named after the
-    function, so a digest in its name makes a change to anything that it calls miss the cache too.
-    """
-    function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    except RuntimeError:  # No folder is writable.
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
-
-
-@functools.cache
-def _digest(folder: Path) -> str:
-    sources = {*_ENGINE.glob("*.py"), *folder.glob("*.py")}
-    sources |= {_ENGINE.parent / f"{module}.py" for module in _CONSTANTS_FROM}
-    digest = hashlib.sha256(b"checked" if getattr(numba.config, "BOUNDSCHECK", False) else b"")
-    for source in sorted(sources):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:12]
+    """Compile an entry point on its first call, and keep the result on disk where that is possible."""
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    if dispatcher is not function:  # The JIT is on.
+        enable_cache(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def entry_point(dispatcher: Function, *arguments: Any) -> Function:

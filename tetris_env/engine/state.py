@@ -15,6 +15,8 @@ Record = Any
 
 def record_type(fields: list[tuple[Any, ...]]) -> np.dtype[np.record]:
     """`np.record` makes `game.x` work with the JIT off too."""
+    if hidden := [name for name, *_ in fields if hasattr(np.record, name)]:
+        raise ValueError(f"With the JIT off, NumPy's own attribute would hide the field {hidden[0]!r}.")
     return cast("np.dtype[np.record]", np.dtype((np.record, np.dtype(fields, align=True))))
 
 

@@ -8,7 +8,7 @@ import time
 import weakref
 from collections.abc import Sequence
 
-from tetris_env.render.backend import pygame
+from tetris_env.render.backend import pygame, quiet_drivers
 from tetris_env.render.layout import natural_size
 from tetris_env.render.painter import draw_for_spectator
 from tetris_env.render.view import View
@@ -16,6 +16,8 @@ from tetris_env.render.window import NoDisplayError, close_window, open_window
 from tetris_env.scene import Scene
 
 MOST_GAMES = 8  # more would be too small to follow
+_MOTION_EVENTS = (pygame.MOUSEMOTION, pygame.FINGERMOTION, pygame.JOYAXISMOTION, pygame.WINDOWMOVED)
+_SECONDS_TO_KEEP_MOTION = 10
 
 _logger = logging.getLogger("tetris_env")
 
@@ -23,19 +25,22 @@ _logger = logging.getLogger("tetris_env")
 class Viewer:
     """One environment's share of the window."""
 
-    def __init__(self, view: View, fps: float) -> None:
+    def __init__(self, view: View) -> None:
         self.view = view
         self.scenes: Sequence[Scene] = ()
         self.dismissed = False  # the user closed the window, or there is no screen
-        self._period = 1 / fps
-        self._due = 0.0
+        self._shown_at = -math.inf
+
+    def wait(self, period: float) -> None:
+        """Until so many seconds have passed since the last frame."""
+        if not self.dismissed:
+            time.sleep(max(0.0, self._shown_at + period - time.monotonic()))
+            self._shown_at = time.monotonic()
 
     def show(self, scenes: Sequence[Scene]) -> None:
         if self.dismissed or not scenes:
             return
         self.scenes = scenes[:MOST_GAMES]
-        time.sleep(max(0.0, self._due - time.monotonic()))
-        self._due = time.monotonic() + self._period
         _window.refresh(self)
 
     def close(self) -> None:
@@ -48,6 +53,8 @@ class _SharedWindow:
         self._viewers: weakref.WeakKeyDictionary[Viewer, None] = weakref.WeakKeyDictionary()
         self._opened_for = 0  # games
         self._drawn_as: tuple[object, ...] = ()
+        self._motion_cleared_at = 0.0
+        self._caller_uses_display = False
 
     def refresh(self, viewer: Viewer) -> None:
         self._viewers[viewer] = None
@@ -57,17 +64,23 @@ class _SharedWindow:
         # Another library's `pygame.quit()` takes our window with it, and then we open it again.
         if len(games) > self._opened_for or pygame.display.get_surface() is None:
             width, height = natural_size(games[0][1].rules, games[0][0].view)
+            if not self._opened_for:
+                self._caller_uses_display = pygame.display.get_init()
             try:
                 open_window((width * columns, height * rows), "BigTetris")
             except NoDisplayError as error:
                 _logger.warning('render_mode="human" shows nothing: %s. "rgb_array" and "ansi" work.', error)
                 self._dismiss()
                 return
+            if not self._opened_for:
+                pygame.event.clear(pygame.QUIT)  # That was for an earlier window.
             self._opened_for, self._drawn_as = len(games), ()
-        if pygame.event.get(pygame.QUIT):
+        if self._close_requested():
+            # The caller may have an event loop of its own, which must go on working and hear of this too.
+            self._caller_uses_display = True
             self._dismiss()
+            pygame.event.post(pygame.event.Event(pygame.QUIT))
             return
-        pygame.event.clear(pump=False)  # unread, they would fill the queue and crowd out the close button
 
         surface = pygame.display.get_surface()
         assert surface is not None
@@ -88,12 +101,23 @@ class _SharedWindow:
             if not self._viewers:
                 self._dismiss()
 
+    def _close_requested(self) -> bool:
+        """The events stay for the caller. Only motion expires: unread, it would fill the queue."""
+        if time.monotonic() > self._motion_cleared_at + _SECONDS_TO_KEEP_MOTION:
+            self._motion_cleared_at = time.monotonic()
+            pygame.event.clear(_MOTION_EVENTS, pump=False)
+        return bool(pygame.event.peek(pygame.QUIT))
+
     def _dismiss(self) -> None:
         for viewer in self._viewers:
             viewer.dismissed = True
         self._viewers.clear()
+        if self._opened_for and pygame.display.get_init():
+            close_window()
+            if self._caller_uses_display:
+                with quiet_drivers():
+                    pygame.display.init()
         self._opened_for = 0
-        close_window()
 
 
 _window = _SharedWindow()

@@ -34,8 +34,7 @@ def open_window(size: tuple[int, int], title: str, *, enlarge: bool = False) -> 
 
 def start_display() -> None:
     """Connect to the screen, or raise `NoDisplayError`."""
-    if pygame.display.get_init():
-        return
+    was_started = pygame.display.get_init()
     # Otherwise SDL takes SIGTERM for a click on the close button, and a training run could not be killed.
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
     try:
@@ -45,7 +44,8 @@ def start_display() -> None:
         raise NoDisplayError(f"there is no display ({error})") from error
     # SDL falls back on an invisible driver without a word. Whoever asks for one by name may have it.
     if pygame.display.get_driver() in INVISIBLE_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
-        close_window()
+        if not was_started:
+            close_window()
         raise NoDisplayError("there is no display")
     if pygame.display.get_driver() == "x11":
         # By default frames go through OpenGL, which without a GPU costs several times what drawing them does.
