@@ -3,14 +3,16 @@
 import contextlib
 import inspect
 import reprlib
-import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
+from tetris_agents.agent_state import PerGame, PerThread, agent_generator
+from tetris_agents.model_inputs import ModelInputs
+from tetris_agents.torch_stream import TorchStream
 from tetris_env.actions import Action
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
@@ -18,7 +20,7 @@ from tetris_env.games import action_count
 from tetris_env.shapes import Shape
 
 Playable = gym.Env[Any, Any] | Game
-"""One of the two environments, wrapped or not, or a bare `Game`, which is played by keys."""
+"""One of the two environments, wrapped or not, or a `Game`: an environment's, or else one played by keys."""
 
 
 class Suggestion(NamedTuple):
@@ -41,11 +43,9 @@ def single_env(env: object) -> TetrisEnv:
 
 def game_and_actions(env: Playable) -> tuple[Game, str]:
     """Return the game, and whether it is played by "keys" or "placements"."""
-    if isinstance(env, Game):
-        return env, "keys"
-    core = single_env(env)
-    core.game.games.require_started()
-    return core.game, core.actions
+    game = env if isinstance(env, Game) else single_env(env).game
+    game.games.require_started()
+    return game, game.actions
 
 
 class Agent(ABC):
@@ -86,15 +86,15 @@ class RandomAgent(Agent):
     name = "random"
 
     def __init__(self) -> None:
-        self.reset()
+        self._generator = PerThread(agent_generator(None))
 
     def reset(self, seed: int | None = None) -> None:
-        self._generator = np.random.default_rng(None if seed is None else [seed, 1])  # Not the game's stream.
+        self._generator.set(agent_generator(seed))
 
     def act(self, env: Playable) -> int:
         game, actions = game_and_actions(env)
         allowed = np.flatnonzero(game.games.masks(actions))
-        return int(allowed[self._generator.integers(len(allowed))])
+        return int(allowed[self._generator.get().integers(len(allowed))])
 
 
 class _FunctionAgent(Agent):
@@ -104,7 +104,7 @@ class _FunctionAgent(Agent):
 
     def act(self, env: Playable) -> int:
         game, actions = game_and_actions(env)
-        return _as_action(self.name, self._function(game.observe(_obs_type(env), actions)))
+        return _as_action(self.name, self._function(game.observe(game.obs_type, actions)))
 
 
 class _ModelAgent(Agent):
@@ -113,67 +113,53 @@ class _ModelAgent(Agent):
     def __init__(self, model: Any) -> None:
         self.name = type(model).__name__
         self._model = model
-        self._parameters = set(inspect.signature(model.predict).parameters)
+        self._inputs = ModelInputs(model)
+        # The first parameter is the observation, whatever it is called.
+        first, *others = inspect.signature(model.predict).parameters.values()
+        self._parameters = {each.name for each in others}
+        self._takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in (first, *others))
         self._choices = getattr(getattr(model, "action_space", None), "n", None)
         if self._choices is not None:
             self.actions = "keys" if self._choices <= len(Action) else "placements"
         self._checked: object = None
-        self._random_state: object = None
+        self._stream: PerThread[TorchStream | None] = PerThread(None)
+        self._recurrent_states: PerThread[PerGame[Any]] = PerThread(PerGame())
 
     def reset(self, seed: int | None = None) -> None:
-        if seed is not None and (torch := sys.modules.get("torch")):
-            self._random_state = torch.Generator().manual_seed(seed % 2**63).get_state()
-
-    @contextlib.contextmanager
-    def _own_randomness(self) -> Iterator[None]:
-        """Sample from the game's own stream, and leave that of a training in progress as it was."""
-        if self._random_state is None:
-            yield
-            return
-        torch = sys.modules["torch"]
-        with torch.random.fork_rng(devices=[]):
-            torch.set_rng_state(self._random_state)
-            yield
-            self._random_state = torch.get_rng_state()
+        self._recurrent_states.set(PerGame())
+        if seed is not None:
+            self._stream.set(TorchStream(seed))
 
     def act(self, env: Playable) -> int:
         game, actions = game_and_actions(env)
-        if self._checked != (situation := (game.rules, actions, _obs_type(env))):
-            self._check_spaces(env)
+        if self._checked != (situation := (game.rules, actions, game.obs_type)):
+            if self._choices not in (None, count := action_count(game.rules, actions)):
+                raise ValueError(
+                    f"{self.name} chooses among {self._choices} actions, and this game has {count}."
+                )
+            self._inputs.check(game)
             self._checked = situation
-        keywords: dict[str, Any] = {}
+        observation, keywords, stream = self._inputs.observe(game), self._keywords(game), self._stream.get()
+        with stream.in_use(self._model) if stream else contextlib.nullcontext():
+            answer = self._model.predict(observation, **keywords)
+        action, state, *_ = (*answer, None, None) if isinstance(answer, tuple) else (answer, None)
+        self._recurrent_states.get()[game.games] = state
+        return _as_action(self.name, action)
+
+    def _keywords(self, game: Game) -> dict[str, Any]:
+        states = self._recurrent_states.get()
+        is_start = game.games not in states or game.games.state.games["steps"][0] == 0
+        recurrent = {"state": None if is_start else states[game.games], "episode_start": np.array([is_start])}
+        keywords = {name: value for name, value in recurrent.items() if name in self._parameters}
+        if self._takes_any_keyword and recurrent["state"] is not None:
+            keywords = recurrent
         if "deterministic" in self._parameters:
-            keywords["deterministic"] = actions == "placements" or hasattr(self._model, "exploration_rate")
-        if "action_masks" in self._parameters:
-            keywords["action_masks"] = game.games.masks(actions)[0]
-        with self._own_randomness():
-            answer = self._model.predict(game.observe(_obs_type(env), actions), **keywords)
-        return _as_action(self.name, answer[0] if isinstance(answer, tuple) else answer)
-
-    def _check_spaces(self, env: Playable) -> None:
-        game, actions = game_and_actions(env)
-        if self._choices not in (None, count := action_count(game.rules, actions)):
-            raise ValueError(f"{self.name} chooses among {self._choices} actions, and this game has {count}.")
-        expected, given = (
-            getattr(self._model, "observation_space", None),
-            game.observe(_obs_type(env), actions),
-        )
-        if expected is not None and _sizes(expected) != _sizes(given):
-            raise ValueError(
-                f"{self.name} was made for other observations than obs_type={_obs_type(env)!r} under these "
-                "rules. Make the environment with the keywords that it was trained with (env_kwargs=...)."
+            keywords["deterministic"] = game.actions == "placements" or hasattr(
+                self._model, "exploration_rate"
             )
-
-
-def _sizes(value: Any) -> object:
-    """Of a space or an observation. Sizes, not shapes, as SB3 moves an image's channels to the front."""
-    if isinstance(value, Mapping):
-        return {key: _sizes(part) for key, part in value.items()}
-    return int(np.prod(value.shape))
-
-
-def _obs_type(env: Playable) -> str:
-    return "board" if isinstance(env, Game) else single_env(env).obs_type
+        if "action_masks" in self._parameters:
+            keywords["action_masks"] = game.games.masks(game.actions)[0]
+        return keywords
 
 
 def _as_action(name: str, answer: Any) -> int:

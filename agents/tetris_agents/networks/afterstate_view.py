@@ -9,6 +9,7 @@ from tetris_agents.networks.drops import (
     Floats,
     Observations,
     is_valid,
+    rescaled,
     routes,
 )
 from tetris_env import AFTERSTATE_FEATURES, Action
@@ -40,6 +41,10 @@ class AfterstateView:
             self._first_keys = np.where(row < 4, first_keys, Action.HOLD)[None]
             self._offsets -= PRESS_COST * (presses + (row >= 4))
             self._if_invalid[slots // rows // 2] *= 0.9  # A piece that has fallen past every drop is dropped.
+
+    def check(self, observations: Observations) -> None:
+        if not observations["features"].min() >= 0:
+            raise rescaled("features", "counts")
 
     def drops(self, observations: Observations) -> Drops:
         """Arrange a batch of observations."""

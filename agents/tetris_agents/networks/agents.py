@@ -4,16 +4,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Playable, Suggestion, game_and_actions
+from tetris_agents.agent_state import PerThread, agent_generator
 from tetris_agents.networks.actor import Actor
 from tetris_agents.networks.afterstate_view import placements_of_slots
 from tetris_agents.networks.drops import is_valid
 from tetris_agents.networks.network import SCORED, Network
 from tetris_agents.placement import PlacementAgent
+from tetris_agents.placement.base import best_suggestions
+from tetris_agents.placement.path_finder import PathFinder
 from tetris_agents.weights import Weights
-from tetris_env.actions import Action
 from tetris_env.game import Game
 
-_TURNS = (Action.ROTATE_CW, Action.ROTATE_CCW)
+_SPARE_KEYS = 8
+"""Beyond one for each column. A network that takes more keys for a piece is going round in circles."""
 
 
 def network_agent(name: str, weights: Weights) -> Agent:
@@ -50,17 +53,22 @@ class _RatingAgent(PlacementAgent):
 
 
 class _KeyAgent(Agent):
-    """The network chooses every key: a scorer takes the first of its best drop, and any other draws one."""
+    """The network chooses the keys: a scorer takes the first of its best drop, and any other draws one.
+
+    A scorer's keys assume open space. Where they get nowhere, the path finder takes the piece to the best
+    drop within reach.
+    """
 
     actions = "keys"
 
     def __init__(self, name: str, network: Network) -> None:
         self.name = name
         self._rater = _RatingAgent(name, network)
-        self.reset()
+        self._finder = PathFinder()
+        self._generator = PerThread(agent_generator(None))
 
     def reset(self, seed: int | None = None) -> None:
-        self._generator = np.random.default_rng(None if seed is None else [seed, 1])  # Not the game's stream.
+        self._generator.set(agent_generator(seed))
 
     def act(self, env: Playable) -> int:
         game, actions = game_and_actions(env)
@@ -68,14 +76,20 @@ class _KeyAgent(Agent):
             raise ValueError(
                 f"{self.name} presses keys, so it plays BigTetris-v0 and cannot choose placements."
             )
+        if keys := self._finder.keys_left(game):
+            return keys[0]
         scores, first_keys = self._rater.actor_for(game).scores(game)
         if first_keys is None:  # The likeliest key would dither.
-            return int((scores + self._generator.gumbel(size=len(scores))).argmax())
+            return int((scores + self._generator.get().gumbel(size=len(scores))).argmax())
         key = int(first_keys[scores.argmax()])
-        if key in _TURNS and not (free := game.games.masks("keys")[0])[key]:
-            # Where a wall stops the turn, the same key would be pressed until the piece locked.
-            key = int(first_keys[np.where(free[first_keys], scores, -np.inf).argmax()])
+        is_circling = game.games.state.games["piece_steps"][0] >= game.rules.width + _SPARE_KEYS
+        if is_circling or not game.games.masks("keys")[0, key]:
+            return self._finder.plan(game, self._rater.rate(game))[0]
         return key
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
-        return self._rater.suggest(env, count) if self._rater.network.obs_type in SCORED else []
+        game, _ = game_and_actions(env)
+        if game.over or self._rater.network.obs_type not in SCORED:
+            return []
+        ratings = self._finder.ratings_followed(game)
+        return best_suggestions(game, self._rater.rate(game) if ratings is None else ratings, count)

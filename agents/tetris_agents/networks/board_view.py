@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tetris_agents.networks.drops import Drops, Floats, Observations
+from tetris_agents.networks.drops import Drops, Floats, Observations, rescaled
 from tetris_agents.networks.key_table import KeyTable
 from tetris_env.engine.compiler import kernel
 
@@ -16,6 +16,8 @@ WINDOW = 6  # columns seen for a drop: one left of its leftmost cell, and four r
 # mean; how thinly its highest hole is covered; and how full the row just above its top is.
 WALL, HEIGHT, COVER, FILL = range(2 * STEEPEST + 1, 2 * STEEPEST + 5)
 CHANNELS = FILL + 1
+
+_GAMES_CHECKED = 8  # A wrapper changes every game alike.
 
 
 class BoardView:
@@ -31,6 +33,11 @@ class BoardView:
         self.output_size = 4 * piece_count
         self._piece_count = piece_count
         self._key_table = key_table
+
+    def check(self, observations: Observations) -> None:
+        sample = observations["board"][:_GAMES_CHECKED]
+        if sample.dtype.kind == "f" and (sample != np.abs(np.round(sample))).any():
+            raise rescaled("board", "0, 1 and 2")
 
     def drops(self, observations: Observations) -> Drops:
         """Arrange a batch of observations."""

@@ -19,6 +19,13 @@ def is_valid(scores: Floats) -> NDArray[np.bool_]:
     return scores > INVALID_SCORE / 2
 
 
+def rescaled(key: str, expected: str) -> ValueError:
+    return ValueError(
+        f'KeyPolicy and PlacementPolicy read "{key}" as {expected}, and a wrapper has changed it. They scale '
+        "their own inputs: with VecNormalize, give norm_obs=False."
+    )
+
+
 class Drops(NamedTuple):
     """The drops open to each game. One small network maps every site's inputs to its outputs.
 
@@ -37,6 +44,9 @@ class View(Protocol):
     input_size: int
     output_size: int
     summary_size: int
+
+    def check(self, observations: Observations) -> None:
+        """Raise `ValueError` for observations that a wrapper has rescaled."""
 
     def drops(self, observations: Observations) -> Drops:
         """Arrange a batch of observations."""

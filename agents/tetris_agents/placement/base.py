@@ -19,7 +19,6 @@ class PlacementAgent(Agent):
     """A subclass needs only `rate`. By keys, it plays the best placement that the piece can still reach."""
 
     actions = "placements"
-    _finder: PathFinder | None = None
 
     @abstractmethod
     def rate(self, game: Game) -> NDArray[np.floating[Any]]:
@@ -31,18 +30,17 @@ class PlacementAgent(Agent):
             return 0
         if actions == "placements":
             return int(np.argmax(self.rate(game)))
-        finder = self._finder_for(game)
-        key = finder.next_key(game)
-        return finder.plan(game, self.rate(game)) if key is None else key
+        return self._keys_to_press(game)[0]
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
         core, steps = single_env(env), 0
-        if core.actions == "placements":
+        # A subclass's own `act` may leave the route, so it is asked for every key.
+        if core.actions == "placements" or type(self).act is not PlacementAgent.act:
             return super().play_out(core, max_steps)
-        ended = core.game.games.state.games["ended"]
+        game, _ = game_and_actions(core)
+        ended = game.games.state.games["ended"]
         while steps < max_steps and not ended[0]:
-            self.act(core)
-            for key in self._finder_for(core.game).keys_left()[: max_steps - steps]:
+            for key in self._keys_to_press(game)[: max_steps - steps]:
                 core.batch.step_one_unchecked(key)
                 steps += 1
                 if ended[0]:
@@ -51,22 +49,27 @@ class PlacementAgent(Agent):
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
         game, _ = game_and_actions(env)
-        if game.over:
-            return []
-        ratings, games = self.rate(game), game.games
-        spec, record = games.specs[0], games.state.games[0]
-        suggestions = []
+        return [] if game.over else best_suggestions(game, self.rate(game), count)
+
+    @property
+    def _finder(self) -> PathFinder:
+        """Made on first use, since a subclass need not call `super().__init__()`."""
+        own = vars(self)
+        finder: PathFinder = own.get("_path_finder") or own.setdefault("_path_finder", PathFinder())
+        return finder
+
+    def _keys_to_press(self, game: Game) -> list[int]:
+        return self._finder.keys_left(game) or self._finder.plan(game, self.rate(game))
+
+
+def best_suggestions(game: Game, ratings: NDArray[np.floating[Any]], count: int) -> list[Suggestion]:
+    games, suggestions = game.games, []
+    spec, record = games.specs[0], games.state.games[0]
+    with games.lock:
         for action in np.argsort(-ratings, kind="stable")[:count].tolist():
             if ratings[action] > -np.inf:
                 row, x = divmod(action, game.rules.width)
                 form = 4 * (record.form // 4 if row < 4 else piece_after_hold(spec, record)) + row % 4
                 y = landing_from_above(spec, board_of(games.state, 0), form, x)
                 suggestions.append(Suggestion(games.cells_of(form, x, y), float(ratings[action]), row >= 4))
-        return suggestions
-
-    def _finder_for(self, game: Game) -> PathFinder:
-        if self._finder is None or (
-            self._finder.rules is not game.rules and self._finder.rules != game.rules
-        ):
-            self._finder = PathFinder(game.rules)
-        return self._finder
+    return suggestions

@@ -1,5 +1,6 @@
 """The built-in placement agents: linear controllers and value networks, with or without look-ahead."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -36,7 +37,7 @@ class CompiledAgent(PlacementAgent):
         self.name = name
         self._weights = weights
         self._looks_ahead = looks_ahead
-        self._rules: Rules | None = None
+        self._local = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledAgent, (self.name, self._weights, self._looks_ahead)
@@ -45,42 +46,51 @@ class CompiledAgent(PlacementAgent):
         return self._weights if isinstance(self._weights, Weights) else self._weights(rules)
 
     def rate(self, game: Game) -> NDArray[np.float64]:
-        self._run(game, _NO_TERMS, 0)
-        return self._ratings.copy()
+        workspace = self._workspace_for(game.rules)
+        workspace.run(game, _NO_TERMS, self._looks_ahead, 0)
+        return workspace.ratings.copy()
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
         game, actions = game_and_actions(env)
         if actions == "keys" or max_steps <= 0:
             return super().play_out(env, max_steps)
-        return self._run(game, single_env(env).batch.setting.terms, min(int(max_steps), 2**62))
+        terms, max_steps = single_env(env).batch.setting.terms, min(int(max_steps), 2**62)
+        return self._workspace_for(game.rules).run(game, terms, self._looks_ahead, max_steps)
 
-    def _run(self, game: Game, terms: NDArray[np.record], max_steps: int) -> int:
-        games = game.games
-        is_new = games.rules is not self._rules and games.rules != self._rules
-        if is_new:
-            self._prepare(games.rules)
-        arguments = (
-            games.specs,
-            terms,
-            games.state,
-            self._work,
-            self._model,
-            self._looks_ahead,
-            max_steps,
-            self._ratings,
-        )
-        if is_new:
-            self._kernel = entry_point(rate_or_play, *arguments)
-        self._rules = games.rules
-        return self._kernel(*arguments)
+    def _workspace_for(self, rules: Rules) -> "_Workspace":
+        workspace: _Workspace | None = getattr(self._local, "workspace", None)
+        if workspace is None or (workspace.rules is not rules and workspace.rules != rules):
+            workspace = self._local.workspace = _Workspace(rules, self.weights_for(rules))
+        return workspace
 
-    def _prepare(self, rules: Rules) -> None:
-        weights = self.weights_for(rules)
+
+class _Workspace:
+    """The arrays that the kernel writes to. Each thread has its own."""
+
+    def __init__(self, rules: Rules, weights: Weights) -> None:
         check_fit(weights, rules)
-        self._rules = None  # Until the kernel is ready too.
+        self.rules = rules
+        self.ratings = np.zeros(action_count(rules, "placements"))
         self._model = model_of(weights)
         drops = new_drops(2)
         if weights.kind == "linear":
             drops["wanted"] = sum(1 << feature for feature in range(FEATURES) if self._model.linear[feature])
         self._work = new_state(rules, 1), drops, np.zeros(3, SHEET)
-        self._ratings = np.zeros(action_count(rules, "placements"))
+        self._kernel: Callable[..., int] | None = None
+
+    def run(self, game: Game, terms: NDArray[np.record], looks_ahead: bool, max_steps: int) -> int:
+        games = game.games
+        with games.lock:
+            arguments = (
+                games.specs,
+                terms,
+                games.state,
+                self._work,
+                self._model,
+                looks_ahead,
+                max_steps,
+                self.ratings,
+            )
+            if self._kernel is None:
+                self._kernel = entry_point(rate_or_play, *arguments)
+            return self._kernel(*arguments)

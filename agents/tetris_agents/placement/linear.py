@@ -25,7 +25,7 @@ def rate_linearly(
     base = 0.0
     for feature in range(ROW_TRANSITIONS, FEATURES):
         base += np.float64(weights[feature]) * drops.totals[BEFORE, feature]
-    sheet.base = base
+    sheet.baseline = base
     for row in range(DROP_ROWS):
         for x in range(0, drops.count[row], LANES):
             gains = load(drops.features, (row, LANDING_HEIGHT, x)) * (

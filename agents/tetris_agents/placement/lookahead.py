@@ -23,7 +23,7 @@ def _best_value(drops: Record, sheet: Record, model: Any) -> float:
     if not drops.any_safe:
         return 0.0 if is_network(model) else _LOST
     row, x = best_drop(drops, sheet)
-    return float(sheet.base + sheet.ratings[row, x])
+    return float(sheet.baseline + sheet.ratings[row, x])
 
 
 @spliced
@@ -88,7 +88,7 @@ def look_ahead(
             value = _over_preview(spec, trial, all_drops[1], sheets[1], model)
         else:
             value = _in_expectation(spec, trial, all_drops[1], sheets[1], model)
-        kept.ratings[row, x] = sheet.gains[row, x] + value - sheet.base
+        kept.ratings[row, x] = sheet.gains[row, x] + value - sheet.baseline
         lowest = min(lowest, kept.ratings[row, x])
         sheet.ratings[row, x] = MASKED
     for row in range(DROP_ROWS):

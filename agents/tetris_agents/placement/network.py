@@ -118,7 +118,7 @@ def _value(spec: Record, sheet: Record, model: Any) -> Any:
 @routine
 def rate_by_network(spec: Record, drops: Record, sheet: Record, model: Any) -> None:
     """Rate the measured drops. A losing one has the value 0: its risk is 1."""
-    sheet.base = 0.0
+    sheet.baseline = 0.0
     for row in range(DROP_ROWS):
         for x in range(0, drops.count[row], LANES):
             store(sheet.gains, (row, x), spread(0.0))

@@ -43,7 +43,7 @@ def rate_or_play(
             out[:] = -np.inf
             for row in range(DROP_ROWS):
                 for x in range(drops.count[row]):
-                    out[row * spec.width + x] = sheet.base + sheet.ratings[row, x]
+                    out[row * spec.width + x] = sheet.baseline + sheet.ratings[row, x]
             break
         row, x = best_drop(drops, sheet)
         begin_step(game)

@@ -25,7 +25,7 @@ SHEET = record_type(
         ("codes", "i4", (CODES_PER_COLUMN, MAX_WIDTH + LANES)),
         ("dense", "f4", LANES),
         ("hidden", "f4", MAX_HIDDEN),
-        ("base", "f8"),  # added to `ratings`, which stay small so that float32 can tell them apart
+        ("baseline", "f8"),  # added to `ratings`, which stay small so that float32 can tell them apart
     ]
 )
 

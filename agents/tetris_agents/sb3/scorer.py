@@ -32,7 +32,15 @@ class Scorer(nn.Module):
 
     def forward(self, observations: Mapping[str, Tensor], best_only: bool = False) -> tuple[Tensor, Tensor]:
         """The logits of the actions, and the values. With `best_only`, the best drop's key gets all."""
-        drops = self.view.drops({name: part.cpu().numpy() for name, part in observations.items()})
+        if torch.jit.is_tracing():  # type: ignore[no-untyped-call,attr-defined]
+            raise RuntimeError(
+                "KeyPolicy and PlacementPolicy cannot be traced or exported to ONNX: they arrange the "
+                "observation in NumPy, so the export would repeat the example's actions. Use model.save(), "
+                "or the weights of `bigtetris train`, which play without torch."
+            )
+        arrays = {name: part.cpu().numpy() for name, part in observations.items()}
+        self.view.check(arrays)
+        drops = self.view.drops(arrays)
         scores = self.layers(self._tensor(drops.inputs))
         if drops.outputs is not None:
             outputs = self._tensor(drops.outputs)[:, None].expand(-1, scores.shape[1], -1)

@@ -12,12 +12,14 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
 from tetris_env.checks import choose, whole_number
-from tetris_env.engine.results import LINES, LOCKED, PIECES, SCORE, TERMINATED, TRUNCATED, info_of
+from tetris_env.engine.results import FLAGS, LINES, LOCKED, PIECES, SCORE, TERMINATED, TRUNCATED, info_of
+from tetris_env.read_only import ReadOnlySettings
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import TetrisVectorEnv
 
-_METHODS = ("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render")
+_BATCHED = ("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render")
 _COUNTED = [LINES, SCORE, PIECES]
+_NO_FLAGS = (False,) * FLAGS
 
 
 class Totals(NamedTuple):
@@ -52,19 +54,28 @@ def make_sb3_vec_env(
     return env
 
 
-class BigTetrisVecEnv(VecEnv):
+class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
     """Behaves as a `DummyVecEnv` of `Monitor`s would, but an info is empty unless its episode has ended."""
+
+    _READ_ONLY = ("games", "rules", "obs_type", "num_envs", "autoreset_mode", "num_threads")
 
     def __init__(self, games: TetrisVectorEnv) -> None:
         self.games = games
         self.rules = games.rules
         super().__init__(games.num_envs, games.single_observation_space, games.single_action_space)
-        self.metadata = {name: games.metadata[name] for name in ("render_modes", "render_fps")}
+        self.metadata = games.metadata
         self.locked = np.zeros(self.num_envs, np.bool_)
         """In which games the last step locked a piece."""
         self._actions: object = None
-        self._shared_options: dict[str, Any] | None = None
         self._start_counting()
+        self._built = True
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """The batch does the rendering, so it has the one copy of these."""
+        if name in ("render_mode", "metadata") and self._built:
+            setattr(self.games, name, value)
+            value = getattr(self.games, name)
+        super().__setattr__(name, value)
 
     def _start_counting(self) -> None:
         self._start_time = time.monotonic()
@@ -77,35 +88,50 @@ class BigTetrisVecEnv(VecEnv):
         self._game_overs = 0
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """Options for the next `reset`: the same for every game, or a list with each game's own."""
+        if isinstance(options, list | tuple) and len(options) != self.num_envs:
+            raise ValueError(
+                f"Expected {self.num_envs} sets of options, one for each game; got {len(options)}."
+            )
         super().set_options(options)
-        self._shared_options = self._options[0] if isinstance(options, dict) else None
 
     def reset(self) -> VecEnvObs:
-        seeds, each_options, shared_options = self._seeds, self._options, self._shared_options
-        self.set_options(None)
-        observations, _ = self.games.reset(seed=seeds, options=shared_options)
-        for index, options in enumerate(each_options):
-            if options and not shared_options:
-                only = {"reset_mask": np.arange(self.num_envs) == index}
-                observations, _ = self.games.reset(seed=seeds, options=options | only)
-        self._reset_seeds()
-        self._start_counting()
+        options = self._options
+        self._reset_options()
+        with self.games.batch.games.lock:
+            if all(each is options[0] for each in options):
+                observations, info = self.games.reset(seed=self._seeds, options=options[0])
+            else:
+                own = {index: each for index, each in enumerate(options) if each}
+                observations, info = self.games.reset_games(self._seeds, None, own)
+            columns = {name: values.tolist() for name, values in info.items() if not name.startswith("_")}
+            self.reset_infos = [
+                dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+            ]
+            self._reset_seeds()
+            self._start_counting()
         return cast(VecEnvObs, observations)
+
+    def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
+        with self.games.batch.games.lock:  # Or another thread's actions could come between the two halves.
+            return super().step(actions)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         batch = self.games.batch
-        images, numbers, rewards, flags = batch.step(self._actions)
-        self.locked, self._running = flags[LOCKED], numbers
-        self._steps += 1
-        self._returns += rewards
-        dones = flags[TERMINATED] | flags[TRUNCATED]
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        if batch.replaced:
-            for index in np.flatnonzero(dones).tolist():
-                infos[index] = self._end_episode(index, flags[:, index].tolist())
+        with batch.games.lock:
+            images, numbers, rewards, flags = batch.step(self._actions)
+            self.locked, self._running = flags[LOCKED], numbers
+            self._steps += 1
+            self._returns += rewards
+            dones = flags[TERMINATED] | flags[TRUNCATED]
+            infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+            if batch.replaced:
+                for index in np.flatnonzero(dones).tolist():
+                    infos[index] = self._end_episode(index, flags[:, index].tolist())
+                    self.reset_infos[index] = info_of(numbers[index].tolist(), _NO_FLAGS, self.games.actions)
         if self.render_mode == "human":
             self.games.render()
         return batch.setting.observation.of_batch(images, numbers), rewards.astype(np.float32), dones, infos
@@ -136,20 +162,20 @@ class BigTetrisVecEnv(VecEnv):
         return self.env_method("render") if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        name = f"single_{attr_name}" if attr_name in ("observation_space", "action_space") else attr_name
-        value = getattr(self.games, name)
-        return [value for _ in self._get_indices(indices)]
+        games = self.games.sub_envs
+        return [getattr(games[index], attr_name) for index in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"Cannot set {attr_name!r}: a batch's settings are fixed when it is made.")
+        self.games.sub_envs.set_attr(attr_name, dict.fromkeys(self._get_indices(indices), value))
+        self.render_mode = self.games.render_mode
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        if method_name not in _METHODS:
-            raise AttributeError(f"env_method can call {', '.join(_METHODS)}; got {method_name!r}.")
-        results = getattr(self.games, method_name)(*method_args, **method_kwargs)
-        return [None if results is None else results[index] for index in self._get_indices(indices)]
+        if method_name in _BATCHED and indices is None:  # MaskablePPO asks for the masks at every step.
+            results = getattr(self.games, method_name)(*method_args, **method_kwargs)
+            return [None] * self.num_envs if results is None else list(results)
+        return [method(*method_args, **method_kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None

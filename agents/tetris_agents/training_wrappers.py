@@ -1,0 +1,153 @@
+"""What the wrappers around an SB3 model's training environment did to its observations."""
+
+import copy
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from stable_baselines3.common import vec_env
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+
+from tetris_agents.model_inputs import OWN_FUNCTION_ADVICE
+from tetris_env.env import TetrisEnv
+from tetris_env.tasks import ENV_IDS
+
+_TRIAL_STEPS = 50
+_HARMLESS = (
+    *(gym.wrappers.TimeLimit, gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker, Monitor),
+    *(gym.wrappers.RecordEpisodeStatistics, gym.wrappers.RecordVideo, gym.wrappers.HumanRendering),
+    *(vec_env.VecMonitor, vec_env.VecCheckNan, vec_env.VecVideoRecorder),
+)
+
+
+def observation_transforms(model: BaseAlgorithm) -> list[Callable[[Any], Any]]:
+    """What to apply to an observation, in order. Raises `ValueError` for a wrapper that cannot be applied."""
+    transforms: list[Callable[[Any], Any]] = []
+    layers = list(_inside_out(model.env))
+    games = next(filter(None, map(_keywords_of, layers)), None)
+    for layer in layers:
+        if isinstance(layer, vec_env.VecNormalize):
+            transforms.append(layer.normalize_obs)  # It reads the statistics, and does not update them.
+        elif isinstance(layer, vec_env.VecTransposeImage):
+            transforms.append(layer.transpose_observations)
+        elif isinstance(layer, gym.Wrapper | vec_env.VecEnvWrapper) and type(layer) not in _HARMLESS:
+            _check_wrapper(model, layer, games)
+        elif _hides_observation_wrapper(layer):
+            _warn(model, "an ObservationWrapper in another process")
+    if _has_lost_vec_normalize(model):
+        _warn(model, "VecNormalize, which it no longer has; load it with env=VecNormalize.load(path, env)")
+    return transforms
+
+
+def vec_normalize_of(model: BaseAlgorithm) -> vec_env.VecNormalize | None:
+    """The one that normalizes its observations, if any does."""
+    found = (layer for layer in _inside_out(model.env) if isinstance(layer, vec_env.VecNormalize))
+    return next((layer for layer in found if layer.norm_obs), None)
+
+
+def _inside_out(env: Any) -> Iterator[Any]:
+    """Of a `DummyVecEnv`'s environments, the first stands for all."""
+    if isinstance(env, vec_env.VecEnvWrapper):
+        yield from _inside_out(env.venv)
+    elif isinstance(env, vec_env.DummyVecEnv):
+        yield from _inside_out(env.envs[0])
+    elif isinstance(env, gym.Wrapper):
+        yield from _inside_out(env.env)
+    yield env
+
+
+def _keywords_of(env: Any) -> dict[str, Any] | None:
+    """What `gym.make` needs for another such game, if this is one of ours or a batch of them."""
+    if isinstance(env, vec_env.SubprocVecEnv):
+        if env.closed or not env.has_attr("obs_type"):
+            return None
+        actions, rules, obs_type = (env.get_attr(name, 0)[0] for name in ("actions", "rules", "obs_type"))
+    elif isinstance(env, TetrisEnv) or type(env).__module__ == "tetris_agents.sb3.vec_env":
+        games = getattr(env, "games", env)
+        actions, rules, obs_type = games.actions, games.rules, games.obs_type
+    else:
+        return None
+    return {"id": ENV_IDS[actions], "rules": rules, "obs_type": obs_type}
+
+
+def _hides_observation_wrapper(env: Any) -> bool:
+    is_open = isinstance(env, vec_env.SubprocVecEnv) and not env.closed
+    return is_open and any(env.env_is_wrapped(gym.ObservationWrapper))
+
+
+def _has_lost_vec_normalize(model: BaseAlgorithm) -> bool:
+    """SB3 keeps original observations only under `VecNormalize`. With `_last_obs`, there is a better test."""
+    return (
+        isinstance(model, OnPolicyAlgorithm)
+        and model._last_original_obs is not None
+        and model._last_obs is None
+        and model.get_vec_normalize_env() is None
+    )
+
+
+def _check_wrapper(model: BaseAlgorithm, wrapper: Any, games: dict[str, Any] | None) -> None:
+    name = type(wrapper).__name__
+    if isinstance(wrapper, gym.ActionWrapper):
+        _warn(model, f"{name}, which may change its actions")
+    try:
+        if games is None:
+            raise ValueError("its environment is not BigTetris")
+        trial = _try_single if isinstance(wrapper, gym.Wrapper) else _try_vector
+        changes = not all(_same(*pair) for pair in trial(wrapper, games))
+    except Exception as error:  # The wrapper is the user's, and may not be fit to copy.
+        _warn(model, f"{name}, which could not be tried ({error})")
+        return
+    if changes:
+        raise ValueError(
+            f"{type(model).__name__} was trained under {name}, which changes its observations and is not "
+            f"applied here. {OWN_FUNCTION_ADVICE}"
+        )
+
+
+def _try_single(wrapper: Any, games: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """What a copy of the wrapper shows of a new game, beside what the game itself shows."""
+    inner: Any = gym.make(**games)
+    game = inner.unwrapped.game
+    twin = copy.deepcopy(wrapper, {id(wrapper.env): inner, id(wrapper.unwrapped): inner.unwrapped})
+    twin.action_space.seed(0)
+    observation, _ = twin.reset(seed=0)
+    for _ in range(_TRIAL_STEPS):
+        yield observation, game.observe(game.obs_type, game.actions)
+        observation, _, terminated, truncated, _ = twin.step(twin.action_space.sample())
+        if terminated or truncated:
+            observation, _ = twin.reset()
+
+
+def _try_vector(wrapper: Any, games: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    inner = vec_env.DummyVecEnv([lambda: gym.make(**games)] * wrapper.num_envs)
+    inner.seed(0)
+    twin = object.__new__(type(wrapper))  # `copy` would recurse for ever in the wrapper's `__getattr__`.
+    members = wrapper.class_attributes
+    vars(twin).update(copy.deepcopy(vars(wrapper), {id(wrapper.venv): inner, id(members): members}))
+    twin.action_space.seed(0)
+    observations = twin.reset()
+    for _ in range(_TRIAL_STEPS):
+        yield observations, inner._obs_from_buf()
+        observations, *_ = twin.step(np.array([twin.action_space.sample() for _ in range(twin.num_envs)]))
+
+
+def _same(shown: Any, true: Any) -> bool:
+    if isinstance(true, Mapping):
+        return (
+            isinstance(shown, Mapping)
+            and shown.keys() == true.keys()
+            and all(_same(shown[key], true[key]) for key in true)
+        )
+    return bool(np.array_equal(shown, true))
+
+
+def _warn(model: BaseAlgorithm, wrapper: str) -> None:
+    warnings.warn(
+        f"{type(model).__name__} was trained under {wrapper}. It is not applied here, so the model may play "
+        "worse than it can.",
+        stacklevel=2,
+    )
