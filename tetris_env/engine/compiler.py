@@ -8,6 +8,7 @@ import numpy as np
 from numba.core.typing.templates import infer_global
 
 from tetris_env.engine.cache import enable_cache
+from tetris_env.engine.interrupts import interrupts_between_passes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -53,6 +54,7 @@ def kernel(function: Function) -> Function:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     if dispatcher is not function:  # The JIT is on.
         enable_cache(dispatcher)
+        dispatcher.compile = interrupts_between_passes()(dispatcher.compile)
     return cast(Function, dispatcher)
 
 
