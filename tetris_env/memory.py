@@ -1,4 +1,4 @@
-"""Refusing a batch that cannot fit in memory, before the system kills the process for it."""
+"""Refusing work that cannot fit in memory, before the system kills the process for it."""
 
 import contextlib
 import os
@@ -19,9 +19,9 @@ def usable_bytes() -> int:
     return min(limits)
 
 
-def require_memory(what: str, needed_bytes: int) -> None:
+def require_memory(what: str, needed_bytes: int, advice: str = "Use fewer games or a smaller board.") -> None:
     if needed_bytes > 2**24 and needed_bytes > (usable := usable_bytes()):
         raise ValueError(
             f"{what} needs {needed_bytes / 2**30:,.1f} GiB of memory, and this machine has "
-            f"{usable / 2**30:,.1f} GiB. Use fewer games or a smaller board."
+            f"{usable / 2**30:,.1f} GiB. {advice}"
         )

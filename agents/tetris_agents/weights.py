@@ -10,10 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.checks import whole_number
-from tetris_env.files import read_document, write_document
+from tetris_env.files import MEMORY_PER_BYTE, read_document, write_document
+from tetris_env.memory import require_memory
 
 VERSION = 1
-_LIMIT_BYTES = 256_000_000
+AGENT_KINDS = ("linear", "value", "network")
+_LIMIT_BYTES = 4_000_000_000
+_BYTES_PER_VALUE = 17
+_LARGEST = 3.4028235e38  # The largest float32, as it is written.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,14 @@ class Weights:
         return np.ascontiguousarray(self.arrays[name], np.float32)
 
 
+def require_storable(what: str, values: int) -> None:
+    """Raise `ValueError` if a file of so many values could not be written and read again."""
+    size, advice = values * _BYTES_PER_VALUE, "Use a smaller network."
+    if size > _LIMIT_BYTES:
+        raise ValueError(f"{what} would be larger than the limit of {_LIMIT_BYTES:,} bytes. {advice}")
+    require_memory(what, size * MEMORY_PER_BYTE, advice)
+
+
 def save_weights(path: str | os.PathLike[str], weights: Weights) -> None:
     """Write the file atomically. Values are stored as `float32`."""
     arrays = {
@@ -48,7 +60,7 @@ def save_weights(path: str | os.PathLike[str], weights: Weights) -> None:
         for name, array in weights.arrays.items()
     }
     body = {"kind": weights.kind, "command": weights.command, "settings": dict(weights.settings)}
-    write_document(path, "weights", VERSION, body | {"arrays": arrays})
+    write_document(path, "weights", VERSION, body | {"arrays": arrays}, _LIMIT_BYTES)
 
 
 def load_weights(path: str | os.PathLike[str]) -> Weights:
@@ -65,7 +77,13 @@ def load_weights(path: str | os.PathLike[str]) -> Weights:
     arrays = {
         name: _read_array(f"{path}: array {name!r}", entry) for name, entry in document["arrays"].items()
     }
-    return Weights(document["kind"], arrays, document["settings"], document["command"])
+    kind_name = document["kind"].strip().lower()
+    return Weights(
+        kind_name if kind_name in AGENT_KINDS else document["kind"],
+        arrays,
+        document["settings"],
+        document["command"],
+    )
 
 
 def _read_array(what: str, entry: object) -> NDArray[np.float32]:
@@ -75,7 +93,6 @@ def _read_array(what: str, entry: object) -> NDArray[np.float32]:
     values = entry["values"]
     if len(values) != math.prod(shape):
         raise ValueError(f"{what} has {len(values)} values, which do not fill its shape {shape}.")
-    largest = float(np.finfo(np.float32).max)
-    if not all(type(value) in (int, float) and abs(value) <= largest for value in values):
+    if not all(type(value) in (int, float) and abs(value) <= _LARGEST for value in values):
         raise ValueError(f"{what} must hold only finite numbers.")
     return np.array(values, np.float32).reshape(shape)

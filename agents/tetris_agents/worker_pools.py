@@ -11,6 +11,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextvars import ContextVar
+from importlib import metadata
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
@@ -21,8 +23,9 @@ from tetris_env.extras import require
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-stop_here = threading.Event()
-"""Set, in a process that runs jobs, once they are asked to return early."""
+_worker_stop = threading.Event()
+stop_event = ContextVar("stop_event", default=_worker_stop)
+"""Its event is set once the running job is asked to return early."""
 
 
 class Pool(Protocol):
@@ -37,19 +40,26 @@ class Pool(Protocol):
 class ThisProcess:
     size = 1
 
+    def __init__(self) -> None:
+        self._stop = threading.Event()  # Its own, since other threads may have pools too.
+
     def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
         future: Future[Result] = Future()
-        future.set_result(function(job))
+        token = stop_event.set(self._stop)
+        try:
+            future.set_result(function(job))
+        finally:
+            stop_event.reset(token)
         return future
 
     def result(self, future: Future[Result]) -> Result:
         return future.result()
 
     def request_stop(self) -> None:
-        stop_here.set()
+        self._stop.set()
 
     def close(self) -> None:
-        stop_here.clear()
+        self._stop.clear()
 
 
 class ProcessPool:
@@ -89,10 +99,16 @@ class RayPool:
         self._owns_connection = not self._ray.is_initialized()
         if self._owns_connection:
             _check_reachable(address)
-            # What workers print would end up on standard output, among the results.
-            self._ray.init(address=address, log_to_driver=False, logging_level="ERROR")
+            try:
+                # What workers print would end up on standard output, among the results.
+                self._ray.init(address=address, log_to_driver=False, logging_level="ERROR")
+            except Exception as error:  # Such as the RuntimeError for another version of Ray or Python.
+                self._ray.shutdown()
+                raise ConnectionError(
+                    f"The Ray cluster at {address} cannot be joined: {_one_line(error)}"
+                ) from error
         self.size = max(1, int(self._ray.cluster_resources().get("CPU", 0)))
-        self._run = self._ray.remote(num_cpus=1, max_retries=5)(_run_pickled)
+        self._run = self._ray.remote(num_cpus=1, max_retries=5)(_job_runner(_release()))
         self._tasks: dict[Future[Any], Any] = {}
 
     def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
@@ -106,9 +122,14 @@ class RayPool:
         try:
             return future.result()
         except self._ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, ImportError):
+                raise ConnectionError(
+                    f"A node of the Ray cluster cannot run the job: {_one_line(error.cause)}. Install the "
+                    "same release of BigTetris, and any module of your own, on every node."
+                ) from error
             raise error.cause from error
         except self._ray.exceptions.RayError as error:
-            raise ConnectionError(f"The Ray cluster could not finish a job: {error}") from error
+            raise ConnectionError(f"The Ray cluster could not finish a job: {_one_line(error)}") from error
 
     def request_stop(self) -> None:
         """Ray has no way to reach a running task but to cancel it, which `close` does."""
@@ -118,6 +139,29 @@ class RayPool:
             self._ray.cancel(task, force=True)
         if self._owns_connection:
             self._ray.shutdown()
+
+
+def _job_runner(release: str | None) -> Callable[[bytes, bytes], Any]:
+    """A closure travels whole, so it also runs on a node that lacks this package, and can say so."""
+
+    def run(function: bytes, job: bytes) -> Any:
+        from tetris_agents.worker_pools import _release, _run_pickled
+
+        if release and _release() not in (None, release):
+            raise ImportError(f"it has BigTetris {_release()}, not {release}")
+        return _run_pickled(function, job)
+
+    return run
+
+
+@functools.cache
+def _release() -> str | None:
+    """`None` where the code was copied and not installed, as by Ray's `working_dir`."""
+    return next((each.version for each in metadata.distributions(name="bigtetris")), None)
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())
 
 
 def _check_reachable(address: str) -> None:
@@ -163,7 +207,7 @@ def _start_worker(stop_signal: Connection, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The cores are already shared out among the workers.
     sys.stdout = sys.stderr  # What a job prints would end up among the parent's results.
-    _when_closed(stop_signal, stop_here.set)
+    _when_closed(stop_signal, _worker_stop.set)
     _when_closed(lifeline, lambda: os._exit(0))
 
 

@@ -1,12 +1,14 @@
 """Runs jobs in this process, in several processes or on a Ray cluster, behind one interface."""
 
+import contextlib
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from typing import Self
 
-from tetris_agents.worker_pools import Job, Pool, ProcessPool, RayPool, Result, ThisProcess, stop_here
+from tetris_agents.worker_pools import Job, Pool, ProcessPool, RayPool, Result, ThisProcess, stop_event
 from tetris_env.checks import whole_number
 
 MAX_WORKERS = 1024
@@ -17,7 +19,7 @@ _SECONDS_TO_STOP = 3.0
 
 def stop_requested() -> bool:
     """Whether `Workers.stop` was called. A long job asks now and then, and returns what it has."""
-    return stop_here.is_set()
+    return stop_event.get().is_set()
 
 
 class Workers:
@@ -79,6 +81,17 @@ class Workers:
         """
         self._stop_time = time.monotonic()
         self._open_pool().request_stop()
+
+    @contextlib.contextmanager
+    def stopping_after(self, seconds: float) -> Iterator[None]:
+        """Call `stop` if the block lasts this long."""
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.stop)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
     def _outcome(self, future: Future[Result]) -> Iterator[Result]:
         while not future.done():

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import tetris_agents
+from tetris_agents import worker_pools
 
 pytestmark = pytest.mark.cluster
 
@@ -66,3 +67,16 @@ def test_a_death_in_mid_game_changes_no_result(cluster, tmp_path, victim):
         killing.result()
     assert len(list(tmp_path.glob("node-*"))) == 2
     assert on_ray.results == tetris_agents.evaluate(policy, "sz", games=300).results
+
+
+def test_a_cluster_of_another_version_is_refused_with_the_cause(cluster, bigtetris, monkeypatch):
+    monkeypatch.setattr("ray.__version__", "2.0.0")
+    finished = bigtetris("evaluate", "bcts", "--games", 1, "--ray", cluster.address)
+    assert finished.status == 2 and "Version mismatch" in finished.err and "Traceback" not in finished.err
+
+
+def test_nodes_with_another_release_are_refused(cluster, bigtetris, monkeypatch):
+    job_runner = worker_pools._job_runner
+    monkeypatch.setattr(worker_pools, "_job_runner", lambda _: job_runner("0.9"))
+    finished = bigtetris("evaluate", "bcts", "--games", 1, "--ray", cluster.address)
+    assert finished.status == 2 and "not 0.9. Install the same release" in finished.err

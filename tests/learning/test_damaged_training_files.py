@@ -5,9 +5,11 @@ import random
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tetris_agents import load
+from tetris_agents.networks.layers import Layer, check_layers
 from tetris_agents.training import history
 from tetris_env import Game
 
@@ -118,3 +120,9 @@ def test_a_broken_run_names_the_cause_and_still_plays(bigtetris, run, name, cont
     finished = bigtetris("train", "--resume", "--out", run, "--steps", 64)
     assert finished.status == 2 and message in finished.err
     assert load(run).actions == "keys"
+
+
+def test_a_small_file_of_many_costly_layers_is_refused():
+    convolution = Layer(np.zeros((4, 4, 1, 1)), np.zeros(4), "none", 1)
+    with pytest.raises(ValueError, match=r"limit of .* multiplications"):
+        check_layers([convolution] * 1_000, (4, 2_000, 1_000), 7)

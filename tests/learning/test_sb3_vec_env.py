@@ -113,3 +113,23 @@ def test_bad_actions_change_nothing(actions):
         env.step(np.array(actions))
     np.testing.assert_equal(env.step(np.array([6, 6])), twin.step(np.array([6, 6])))
     assert env.totals() == twin.totals()
+
+
+@pytest.mark.parametrize("env_id", [KEYS, PLACEMENTS])
+def test_options_infos_and_masks_of_each_game_equal_a_dummy_vec_envs(env_id):
+    ours, theirs = make_sb3_vec_env(env_id, 3, seed=5, width=4), reference(env_id, 3, 5, width=4)
+    for options in ([{"board": ["#..."]}, {}, {"queue": "I"}], None, [{}, {"board": [".##."]}, {}], None):
+        ours.set_options(options), theirs.set_options(options)
+        np.testing.assert_equal(ours.reset(), dict(theirs.reset()))
+        assert ours.reset_infos == theirs.reset_infos
+        assert ours.env_method("clone_state") == theirs.env_method("clone_state")
+        np.testing.assert_equal(*(env.get_attr("action_masks", 2)[0]() for env in (ours, theirs)))
+
+
+def test_settings_are_read_only_and_other_attributes_belong_to_each_game():
+    env = make_sb3_vec_env(KEYS, 2)
+    for change in (lambda: env.set_attr("rules", "mini"), lambda: setattr(env, "rules", "mini")):
+        with pytest.raises(AttributeError, match="read-only"):
+            change()
+    env.set_attr("label", "a"), env.set_attr("label", "b", 1)
+    assert env.get_attr("label") == ["a", "b"]

@@ -11,7 +11,7 @@ from tetris_agents.networks.drops import Floats
 from tetris_agents.weights import Weights
 from tetris_env.checks import choose, whole_number
 
-_MOST_PRODUCTS = 2**30  # in one layer, for one observation; ten times what the largest board needs
+_MOST_PRODUCTS = 2**31  # for one observation; several times what the largest board needs
 _ACTIVATIONS: Mapping[str, Callable[[Floats], Floats]] = {
     "none": lambda values: values,
     "relu": lambda values: np.maximum(values, 0),
@@ -40,6 +40,7 @@ def run_layers(layers: Sequence[Layer], values: Floats) -> Floats:
 
 def check_layers(layers: Sequence[Layer], shape: tuple[int, ...], outputs: int) -> None:
     """Raise `ValueError` unless the layers map inputs of this shape to so many outputs."""
+    products = 0
     for index, (weight, _, _, stride) in enumerate(layers):
         if weight.ndim == 2:
             fits, after = weight.shape[1] == math.prod(shape), [len(weight)]
@@ -48,11 +49,14 @@ def check_layers(layers: Sequence[Layer], shape: tuple[int, ...], outputs: int) 
                 (side - size) // stride + 1 for side, size in zip(shape[1:], weight.shape[2:], strict=False)
             ]
             fits, after = len(shape) == 3 and weight.shape[1] == shape[0], [len(weight), *sides]
-        if not (
-            fits and weight.size and min(after) > 0 and weight[0].size * math.prod(after) <= _MOST_PRODUCTS
-        ):
+        if not (fits and weight.size and min(after) > 0):
             raise ValueError(
                 f"'weight{index}' has the shape {weight.shape}, which does not suit inputs of {shape}."
+            )
+        products += weight[0].size * math.prod(after)
+        if products > _MOST_PRODUCTS:
+            raise ValueError(
+                f"Its layers take more than the limit of {_MOST_PRODUCTS:,} multiplications a move."
             )
         shape = tuple(after)
     if shape != (outputs,):

@@ -7,7 +7,7 @@ from typing import Self
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.layers import Layer, check_layers, pack_layers, unpack_layers
-from tetris_agents.weights import Weights
+from tetris_agents.weights import AGENT_KINDS, Weights
 from tetris_env.checks import choose
 from tetris_env.pieces import turnings
 from tetris_env.rules import Rules
@@ -37,7 +37,7 @@ class Network:
     @classmethod
     def from_weights(cls, weights: Weights) -> Self:
         """Anything that would not run raises `ValueError` here."""
-        choose("The kind of an agent's weights", weights.kind, ("linear", "value", KIND))
+        choose("The kind of an agent's weights", weights.kind, AGENT_KINDS)
         given = weights.settings
         rules = Rules.from_dict(given.get("rules"))
         setting = Setting(rules, given.get("actions", ""), given.get("obs_type", ""))

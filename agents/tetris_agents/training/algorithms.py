@@ -15,7 +15,10 @@ ALGORITHMS = {name: f"tetris_agents.training.{name}" for name in ("ppo", "cma", 
 
 
 class Algorithm(Protocol):
-    """What each module in `ALGORITHMS` provides."""
+    """What each module in `ALGORITHMS` provides.
+
+    It may also have `check_start(settings)`, for what a new run needs and a resumed one does not.
+    """
 
     def complete(self, settings: Settings, machines: Machines) -> Settings:
         """Fill in the defaults, and raise `ValueError` for what cannot work, before any file is written.
@@ -48,10 +51,17 @@ def train(
     else:
         _check_unused(folder)
         algorithm, settings = _completed(settings, machines, None)
-        _claim(folder)
-        folders.write_settings(folder, settings, command)
-    with Run(folder, settings, budget, machines, command) as run:
-        algorithm.train(run)
+        if hasattr(algorithm, "check_start"):
+            algorithm.check_start(settings)
+        folder.mkdir(parents=True, exist_ok=True)
+    with folders.locked(folder):
+        # Another run may have come and gone since the checks above.
+        if not (folders.read_settings(folder)[0] == stored if resume else folders.is_unused(folder)):
+            raise ValueError(f"Another run has just taken {folder}. Choose another --out.")
+        if not resume:
+            folders.write_settings(folder, settings, command)
+        with Run(folder, settings, budget, machines, command) as run:
+            algorithm.train(run)
     return run
 
 
@@ -60,7 +70,7 @@ def _completed(settings: Settings, machines: Machines, stored: Settings | None) 
     algo = choose("algo", settings.algo, ALGORITHMS)
     if stored is not None and stored.algo != algo:
         raise ValueError(f"its algo is {stored.algo!r}, not {algo!r}.")
-    for module in ("tensorboard", "matplotlib"):
+    for module in ("tensorboard", "matplotlib", "filelock"):
         require(module, "train")
     algorithm = cast(Algorithm, require(ALGORITHMS[algo], "train"))
     completed = algorithm.complete(settings, machines).to_dict() | {"algo": algo}
@@ -70,19 +80,11 @@ def _completed(settings: Settings, machines: Machines, stored: Settings | None) 
     return algorithm, settings
 
 
-def _claim(folder: Path) -> None:
-    """Of two runs that start together, only one can make the log's folder."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        (folder / folders.LOG_FOLDER).mkdir()
-    except FileExistsError:
-        raise ValueError(f"Another run has just taken {folder}. Choose another --out.") from None
-
-
 def _check_unused(folder: Path) -> None:
+    if folders.is_unused(folder):
+        return
     if (folder / folders.SETTINGS_FILE).exists():
         raise ValueError(
             f"{folder} already holds a run. Add --resume to continue it, or choose another --out."
         )
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise ValueError(f"{folder} exists and is not an empty folder. Choose another --out.")
+    raise ValueError(f"{folder} exists and is not an empty folder. Choose another --out.")

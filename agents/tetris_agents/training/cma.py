@@ -1,6 +1,8 @@
 """`--algo cma`: the CMA evolution strategy over a linear controller's weights."""
 
 import dataclasses
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +23,7 @@ from tetris_env.tasks import Task
 
 _LENGTH = 10.0
 """Only the direction of the weights matters. They start at this length, and are kept near it."""
+_GAMES_IN_A_JOB = 100
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,11 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     if machines.device != "cpu":
         raise ValueError("--algo cma runs on the CPU; --device is for the algorithms that use torch.")
     options = with_options(CMAOptions(), settings.options)
-    _first_mean(options, settings.task)
     return dataclasses.replace(complete_for_placements(settings), options=vars(options))
+
+
+def check_start(settings: Settings) -> None:
+    _first_mean(with_options(CMAOptions(), settings.options), settings.task)
 
 
 def _first_mean(options: CMAOptions, task: Task) -> NDArray[np.float64]:
@@ -90,8 +96,25 @@ def _strategy(run: Run, options: CMAOptions, generator: np.random.Generator) -> 
     return cma.CMAEvolutionStrategy(mean.astype(float), 1.0, settings)
 
 
-def _trial(job: tuple[Weights, Task, list[int]]) -> Totals:
+def _trial(job: tuple[Weights, Task, list[int], int]) -> Totals:
     return play(*job)
+
+
+def _play_generation(
+    run: Run, workers: Workers, task: Task, members: Sequence[Weights], seeds: list[int]
+) -> list[Totals]:
+    """Each member's totals. They are incomplete if the run is overdue afterwards."""
+    seconds, pieces = run.hard_limits
+    chunks = [seeds[first : first + _GAMES_IN_A_JOB] for first in range(0, len(seeds), _GAMES_IN_A_JOB)]
+    jobs = ((member, task, chunk, int(min(pieces, 2**62))) for member in members for chunk in chunks)
+    sums = np.zeros((len(members), len(Totals._fields)), np.int64)
+    with workers.stopping_after(seconds + 0.1):  # Late, so that the run is surely overdue by then.
+        for index, totals in enumerate(workers.map(_trial, jobs)):
+            sums[index // len(chunks)] += totals
+            run.advance(totals.pieces)
+            if run.overdue:
+                break
+    return [Totals(*row) for row in sums.tolist()]
 
 
 def train(run: Run) -> None:
@@ -106,20 +129,40 @@ def train(run: Run) -> None:
     def weights_of(vector: NDArray[np.float64]) -> Weights:
         return linear_weights(dict(zip(options.features, vector.tolist(), strict=True)))
 
+    def record(measure: float, merit: float) -> None:
+        state = Weights("cma-state", {"mean": strategy.mean, "spreads": strategy.stds})
+        shown = {task.measure: measure, "spread": float(np.mean(strategy.stds))}
+        run.record(shown, merit=merit, weights=weights_of(strategy.mean), state=state)
+
     with Workers(run.machines.workers, run.machines.ray_address) as workers:
-        play(weights_of(strategy.mean), task, [0], 1)  # Compiles, before the clock starts.
+        # Compiles here, and then loads in each worker, before the clock starts.
+        rehearsal = weights_of(strategy.mean), task, [0], 1
+        _trial(rehearsal)
+        list(workers.map(_trial, [rehearsal] * workers.count))
+        mean_measure = None
         while not run.finished:
             members, seeds = strategy.ask(), generator.integers(TRAINING_SEEDS, size=options.games).tolist()
-            totals = list(workers.map(_trial, [(weights_of(member), task, seeds) for member in members]))
+            totals = _play_generation(run, workers, task, [weights_of(member) for member in members], seeds)
+            if run.overdue:
+                break
             measures = np.array([getattr(each, task.measure) / each.games for each in totals])
             # Before any row is cleared, lasting longer is all that tells members apart.
             merits = np.log1p(measures + [1e-3 * each.pieces / each.games for each in totals])
             strays = np.log(np.linalg.norm(members, axis=1) / _LENGTH) ** 2
             strategy.tell(members, (merits.std() * strays - merits).tolist())
-            run.advance(sum(each.pieces for each in totals))
+            mean_measure = float(measures.mean())
             if run.record_due:
-                state = Weights("cma-state", {"mean": strategy.mean, "spreads": strategy.stds})
-                shown = {task.measure: float(measures.mean()), "spread": float(np.mean(strategy.stds))}
-                run.record(
-                    shown, merit=float(measures.mean()), weights=weights_of(strategy.mean), state=state
-                )
+                record(mean_measure, mean_measure)
+        else:
+            return
+
+    if mean_measure is not None:
+        record(mean_measure, mean_measure)
+        return
+    played = Totals(*map(sum, zip(*totals, strict=True)))
+    record(getattr(played, task.measure) / max(played.games, 1), merit=-1)  # It must not replace best.json.
+    warnings.warn(
+        "The budget ended before a generation did, so nothing was learnt. Give it more time, or lower "
+        "population, games or most_pieces.",
+        stacklevel=1,
+    )

@@ -1,4 +1,7 @@
-"""The check of `--device`, for the algorithms that use torch."""
+"""The device and the threads of the algorithms that use torch."""
+
+import contextlib
+from collections.abc import Iterator
 
 import torch
 
@@ -9,3 +12,14 @@ def check_device(device: str) -> None:
     except (RuntimeError, AssertionError, ImportError) as error:
         reason = str(error).splitlines()[0][:200]
         raise ValueError(f"torch cannot use the device {device!r}: {reason}") from None
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """The setting is the whole process's, so the caller gets its own back."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,7 +1,8 @@
-"""The files of a run folder that are read back: its settings and its checkpoint."""
+"""A run folder: who may write to it, and the files that are read back."""
 
+import contextlib
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -10,12 +11,16 @@ from tetris_agents.training.history import Row, checked_rows
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights, load_weights, save_weights
 from tetris_env.checks import finite_number, whole_number
+from tetris_env.extras import require
 from tetris_env.files import read_document, write_document
 
 VERSION = 1
 SETTINGS_FILE = "settings.json"
 CHECKPOINT_FILE = "checkpoint.json"
+BEST_FILE = "best.json"
+LATEST_FILE = "latest.json"
 LOG_FOLDER = "tensorboard"
+_LOCK_FILE = ".lock"
 _LIMIT_BYTES = 1_000_000
 _PACKAGES = ("bigtetris", "gymnasium", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "cma")
 
@@ -30,9 +35,39 @@ class Checkpoint:
     best_merit: float
 
 
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other trainings out. The system lifts the lock when its process ends, however it ends."""
+    filelock = require("filelock", "train")
+    try:
+        lock = filelock.FileLock(folder / _LOCK_FILE).acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(
+            f"Another training is using {folder}. Wait until it ends, or choose another --out."
+        ) from None
+    with lock:
+        yield
+
+
+def is_unused(folder: Path) -> bool:
+    """Whether it is missing, empty, or holds only what a run leaves that stops before its first record."""
+    if not folder.is_dir():
+        return not folder.exists()
+    names = {path.name for path in folder.iterdir() if not path.match(".*.json.*.tmp")} - {_LOCK_FILE}
+    if not names <= {SETTINGS_FILE, LOG_FOLDER}:
+        return False
+    if SETTINGS_FILE not in names:
+        return not names or ((folder / LOG_FOLDER).is_dir() and not any((folder / LOG_FOLDER).iterdir()))
+    try:
+        read_settings(folder)
+    except ValueError:  # It may be the user's own file.
+        return False
+    return True
+
+
 def write_settings(folder: Path, settings: Settings, command: str) -> None:
     body = {"command": command, "settings": settings.to_dict(), "versions": _versions()}
-    write_document(folder / SETTINGS_FILE, "run", VERSION, body)
+    write_document(folder / SETTINGS_FILE, "run", VERSION, body, _LIMIT_BYTES)
 
 
 def read_settings(folder: Path) -> tuple[Settings, str]:
@@ -47,7 +82,7 @@ def read_settings(folder: Path) -> tuple[Settings, str]:
         raise ValueError(f"{path} is damaged: {error}") from None
 
 
-def write_checkpoint(folder: Path, checkpoint: Checkpoint, command: str) -> None:
+def write_checkpoint(path: Path, checkpoint: Checkpoint, command: str) -> None:
     state = checkpoint.state
     settings = {
         "kind": state.kind,
@@ -55,14 +90,14 @@ def write_checkpoint(folder: Path, checkpoint: Checkpoint, command: str) -> None
         "best_merit": checkpoint.best_merit,
         "history": checkpoint.history,
     }
-    save_weights(folder / CHECKPOINT_FILE, Weights("checkpoint", state.arrays, settings, command))
+    save_weights(path, Weights("checkpoint", state.arrays, settings, command))
 
 
 def read_checkpoint(folder: Path) -> Checkpoint | None:
     """`None` for a run that was stopped before its first."""
     path = folder / CHECKPOINT_FILE
     if not path.exists():
-        if (folder / "latest.json").exists():
+        if (folder / LATEST_FILE).exists():
             raise ValueError(f"{folder} has weights but no {CHECKPOINT_FILE}, so it cannot be resumed.")
         return None
     stored = load_weights(path)

@@ -5,10 +5,12 @@ import io
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from tetris_env.checks import finite_number
 from tetris_env.extras import require
 from tetris_env.files import write_atomically
+from tetris_env.text import printable
 
 Row = Mapping[str, float]
 CLOCKS = ("steps", "seconds", "cpu_seconds")
@@ -44,7 +46,8 @@ def draw_curve(path: Path, rows: Sequence[Row], title: str) -> None:
     figure.suptitle(title)
     for index, name in enumerate(names, 1):
         points = [(row["steps"], row[name]) for row in rows if name in row]
-        axes = figure.add_subplot(panel_rows, columns, index, xlabel="steps", title=name.replace("_", " "))
+        axes = figure.add_subplot(panel_rows, columns, index, xlabel="steps")
+        axes.set_title(printable(name.replace("_", " ")), parse_math=False)
         axes.plot(*zip(*points, strict=True), marker=".")
         axes.xaxis.set_major_formatter(require("matplotlib.ticker", "train").EngFormatter())
         axes.grid(alpha=0.3)
@@ -56,16 +59,24 @@ def draw_curve(path: Path, rows: Sequence[Row], title: str) -> None:
 class TensorBoardLog:
     """Writes event files without torch, which only some algorithms need."""
 
-    def __init__(self, folder: Path) -> None:
-        self._writer = require("tensorboard.summary", "train").Writer(str(folder))
+    def __init__(self, folder: Path, rows_logged: int) -> None:
+        self._folder = folder
+        self._rows_logged = rows_logged
+        self._writer: Any = None
 
-    def add(self, row: Row) -> None:
-        for name in _measures([row]):
-            self._writer.add_scalar(name, row[name], int(row["steps"]))
-        self._writer.flush()
+    def update(self, rows: Sequence[Row]) -> None:
+        """Add the rows that are not in the log yet."""
+        writer, self._writer = self._writer, None  # One that has failed stays broken.
+        writer = writer or require("tensorboard.summary", "train").Writer(str(self._folder))
+        for row in rows[self._rows_logged :]:
+            for name in _measures([row]):
+                writer.add_scalar(name, row[name], int(row["steps"]))
+        writer.flush()
+        self._writer, self._rows_logged = writer, len(rows)
 
     def close(self) -> None:
-        self._writer.close()
+        if self._writer is not None:
+            self._writer.close()
 
 
 def _measures(rows: Sequence[Row]) -> list[str]:

@@ -1,8 +1,8 @@
 """`--algo ppo`: SB3's PPO on keys and MaskablePPO on placements, with a policy that suits the observation."""
 
 import dataclasses
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import itertools
+from contextlib import closing, suppress
 from typing import Any, cast
 
 import numpy as np
@@ -16,11 +16,12 @@ from tetris_agents.sb3 import BigTetrisVecEnv, KeyPolicy, PlacementPolicy, make_
 from tetris_agents.sb3.buffers import DictPieceBuffer, PieceBuffer
 from tetris_agents.sb3.storage import export_weights, restore_state, save_state
 from tetris_agents.sb3.vec_env import Totals
-from tetris_agents.training.devices import check_device
+from tetris_agents.training.devices import check_device, torch_threads
 from tetris_agents.training.folders import CHECKPOINT_FILE
 from tetris_agents.training.ppo_options import DEFAULT_OPTIONS, DEFAULT_REWARDS, PPOOptions
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
+from tetris_agents.weights import require_storable
 from tetris_env.checks import choose
 from tetris_env.memory import require_memory
 from tetris_env.rewards import Reward, resolve_reward
@@ -28,6 +29,11 @@ from tetris_env.tasks import ENV_IDS
 
 OBS_TYPES = ("afterstates", "board", "features", "pixels")
 _CNN_OUTPUTS = 128  # SB3's 512 would make each weights file several megabytes
+_VALUES_PER_PARAMETER = 3  # in a checkpoint: itself, and Adam's two moments
+
+
+class _OverdueError(Exception):
+    """Leaves SB3's loop over epochs, which has no callback."""
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
@@ -50,15 +56,23 @@ def complete(settings: Settings, machines: Machines) -> Settings:
         step_bytes = env.games.batch.setting.bytes_per_game
     steps = options.n_envs * options.n_steps
     require_memory(f"A rollout of n_envs * n_steps = {steps:,} steps", steps * step_bytes)
+    _check_checkpoint(sum(inputs * outputs for inputs, outputs in itertools.pairwise(options.net_arch)))
     return settings
+
+
+def _check_checkpoint(parameters: int) -> None:
+    require_storable(f"A checkpoint of {parameters:,} parameters", _VALUES_PER_PARAMETER * parameters)
 
 
 def train(run: Run) -> None:
     """Learn until the budget is spent."""
     settings = run.settings
     options = with_options(PPOOptions(), settings.options)
-    with closing(_make_env(settings, options.n_envs)) as env, _threads_for(settings):
+    # One thread, but for the CNN: the other networks are too small to gain from more.
+    threads = torch.get_num_threads() if settings.obs_type == "pixels" else 1
+    with closing(_make_env(settings, options.n_envs)) as env, torch_threads(threads):
         model = _make_model(run, env, options)
+        _check_checkpoint(sum(parameter.numel() for parameter in model.policy.parameters()))
         if run.saved_state is not None:
             try:
                 restore_state(model.policy, run.saved_state)
@@ -85,8 +99,17 @@ def train(run: Run) -> None:
 
 def _update(run: Run, model: PPO | MaskablePPO) -> None:
     """Learn from one rollout. Where that overflows, say so in place of torch's page of NaNs."""
+
+    def go_on(*_: object) -> bool:
+        return not run.overdue
+
+    def stop_if_overdue(*_: object) -> None:
+        if run.overdue:
+            raise _OverdueError
+
     try:
-        model.learn(model.n_envs * model.n_steps, reset_num_timesteps=False)
+        with model.policy.optimizer.register_step_post_hook(stop_if_overdue), suppress(_OverdueError):
+            model.learn(model.n_envs * model.n_steps, go_on, reset_num_timesteps=False)
     finally:
         if not all(parameter.isfinite().all() for parameter in model.policy.parameters()):
             raise run.divergence() from None
@@ -120,6 +143,10 @@ def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | Ma
         is_dict = isinstance(env.observation_space, spaces.Dict)
         keywords["rollout_buffer_class"] = DictPieceBuffer if is_dict else PieceBuffer
         keywords["rollout_buffer_kwargs"] = {"env": env, "key_cost": options.key_cost}
+    else:
+        # MaskablePPO divides by a minibatch's standard deviation, and one of a single step has none.
+        while options.n_envs * options.n_steps % keywords["batch_size"] == 1:
+            keywords["batch_size"] += 1
     # Game i gets seed + i, so runs with neighbouring seeds, and a resumed run, would repeat games.
     seed = int(np.random.SeedSequence([settings.seed, run.steps]).generate_state(1)[0])
     algorithm = PPO if keys else MaskablePPO
@@ -144,14 +171,3 @@ def _measures(now: Totals, before: Totals, settings: Settings) -> dict[str, floa
     if settings.task.measure == "score":
         measures["score_per_piece"] = change.score / pieces
     return measures
-
-
-@contextmanager
-def _threads_for(settings: Settings) -> Iterator[None]:
-    """One thread, but for the CNN: the other networks are too small to gain from more."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(threads if settings.obs_type == "pixels" else 1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

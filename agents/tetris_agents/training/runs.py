@@ -11,11 +11,14 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from tetris_agents.training import folders, history
+from tetris_agents.training.saving import Saver
 from tetris_agents.training.settings import Budget, Machines, Settings
-from tetris_agents.weights import Weights, save_weights
+from tetris_agents.weights import Weights
 
 _SHORTEST_INTERVAL, _LONGEST_INTERVAL = 1.0, 30.0  # seconds between two records
 _CURVE_INTERVAL = 60.0
+# How far past its budget a run may go, to finish an update or a generation.
+_GRACE_SECONDS, _GRACE_STEPS = 2.0, 5_000_000
 
 
 class Run:
@@ -42,7 +45,10 @@ class Run:
         self.saved_state = checkpoint.state if checkpoint else None
         """The `state` of the last record; `None` in a new run."""
         self.history = list(checkpoint.history) if checkpoint else []
-        self._best_merit = checkpoint.best_merit if checkpoint else -math.inf
+        title = ", ".join(
+            filter(None, (settings.algo, settings.task.name, settings.actions, settings.obs_type))
+        )
+        self._saver = Saver(folder, self.history, checkpoint.best_merit if checkpoint else None, title)
         self._before = self.history[-1] if self.history else dict.fromkeys(history.CLOCKS, 0)
         self.steps = int(self._before["steps"])
         """Steps since the run began, resumed or not."""
@@ -50,6 +56,7 @@ class Run:
         self._started: tuple[float, float] | None = None
         self._next_record = _SHORTEST_INTERVAL
         self._next_curve = _CURVE_INTERVAL
+        self._shown_at = 0.0
         self._bar = Progress(
             BarColumn(20),
             TaskProgressColumn(),
@@ -61,14 +68,12 @@ class Run:
         self._bar_task = self._bar.add_task("", total=1.0, steps=self.steps)
 
     def __enter__(self) -> Self:
-        self._log = history.TensorBoardLog(self.folder / folders.LOG_FOLDER)
         self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._bar.stop()
-        self._log.close()
-        self._draw_curve()
+        self._saver.close()
 
     @property
     def share_used(self) -> float:
@@ -79,6 +84,19 @@ class Run:
     def finished(self) -> bool:
         """Whether the budget is spent and the last step is on record."""
         return self.share_used >= 1 and self.steps == self._recorded_steps > self._before["steps"]
+
+    @property
+    def hard_limits(self) -> tuple[float, float]:
+        """The seconds and the steps from now, after which even unfinished work must be dropped."""
+        minutes, steps = self._budget.minutes or math.inf, self._budget.steps or math.inf
+        return (
+            60 * minutes + _GRACE_SECONDS - self._elapsed()[0],
+            steps + _GRACE_STEPS - (self.steps - self._before["steps"]),
+        )
+
+    @property
+    def overdue(self) -> bool:
+        return min(self.hard_limits) <= 0
 
     @property
     def record_due(self) -> bool:
@@ -93,6 +111,8 @@ class Run:
         """Count more steps: keys pressed or pieces placed."""
         self.steps += int(steps)
         self._bar.update(self._bar_task, completed=self.share_used, steps=self.steps)
+        if self._elapsed()[0] > self._shown_at + 2 * _LONGEST_INTERVAL:
+            self._log_progress("")
 
     def record(
         self, measures: Mapping[str, float], *, merit: float, weights: Weights, state: Weights
@@ -112,17 +132,7 @@ class Run:
         if not all(math.isfinite(value) for value in (merit, *row.values())):
             raise self.divergence()
         self.history.append(row)
-        is_best = merit >= self._best_merit
-        self._best_merit = max(float(merit), self._best_merit)
-
-        checkpoint = folders.Checkpoint(state, self.history, self._best_merit)
-        weights = dataclasses.replace(weights, command=self._command)
-        if is_best:  # First, or after a kill the checkpoint could claim a merit that no file has.
-            save_weights(self.folder / "best.json", weights)
-        folders.write_checkpoint(self.folder, checkpoint, self._command)
-        save_weights(self.folder / "latest.json", weights)
-        history.write_csv(self.folder / "progress.csv", self.history)
-        self._log.add(row)
+        self._saver.save(float(merit), dataclasses.replace(weights, command=self._command), state)
         self._show(next(iter(measures)), row)
 
         # Records are close together while the curve is steep, and saving takes a tenth of the time at most.
@@ -131,7 +141,7 @@ class Run:
         self._next_record = now + max(interval, 10 * (now - seconds))
         if now >= self._next_curve:
             self._next_curve = now + _CURVE_INTERVAL
-            self._draw_curve()
+            self._saver.draw_curve()
 
     def divergence(self) -> ValueError:
         """The error to raise when the numbers have overflowed."""
@@ -143,14 +153,12 @@ class Run:
     def _show(self, name: str, row: history.Row) -> None:
         description = f"{name.replace('_', ' ')} {row[name]:,.2f}"
         self._bar.update(self._bar_task, description=description)
+        self._log_progress(description)
+
+    def _log_progress(self, description: str) -> None:
+        self._shown_at = self._elapsed()[0]
         if not self._bar.console.is_terminal and not self._bar.console.is_jupyter:  # a log file has no bar
             self._bar.console.print(f"{self.share_used:4.0%}  {self.steps:,} steps  {description}")
-
-    def _draw_curve(self) -> None:
-        if self.history:
-            settings = self.settings
-            parts = (settings.algo, settings.task.name, settings.actions, settings.obs_type)
-            history.draw_curve(self.folder / "curve.png", self.history, ", ".join(filter(None, parts)))
 
     def _elapsed(self) -> tuple[float, float]:
         """Seconds on the wall, and of this process's CPU time."""

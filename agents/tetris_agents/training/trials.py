@@ -9,12 +9,15 @@ import numpy as np
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights
+from tetris_agents.workers import stop_requested
+from tetris_env.checks import choose
 from tetris_env.env import BigTetrisPlacementEnv
 from tetris_env.setting import refuse_blind_hold
-from tetris_env.tasks import Task
+from tetris_env.tasks import ENV_IDS, Task
 
 TRAINING_SEEDS = 2**63
 """Training games have seeds below this. Evaluation's start at 2**64."""
+_SLICE_PIECES = 2_000  # Compiled code hears neither Ctrl-C nor the end of the budget.
 
 
 class Totals(NamedTuple):
@@ -31,7 +34,7 @@ def complete_for_placements(settings: Settings) -> Settings:
     """These algorithms play placements, see the game itself and aim at the task's own measure."""
     refuse_blind_hold(settings.task.rules)
     for flag, value, own in (
-        ("--actions", settings.actions, "placements"),
+        ("--actions", settings.actions and choose("actions", settings.actions, ENV_IDS), "placements"),
         ("--obs-type", settings.obs_type, None),
         ("--reward", settings.reward, None),
     ):
@@ -41,7 +44,7 @@ def complete_for_placements(settings: Settings) -> Settings:
 
 
 def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62) -> Totals:
-    """Play a game for each seed, or fewer if `most_pieces` are placed in all before that."""
+    """Play a game for each seed, or fewer if `most_pieces` are placed in all, or the workers are stopped."""
     agent, env = (
         CompiledAgent("trial", weights),
         BigTetrisPlacementEnv(task.rules, max_pieces=task.max_pieces),
@@ -49,9 +52,10 @@ def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 
     games = lines = score = steps = 0
     for seed in seeds:
         env.reset(seed=seed)
-        steps += agent.play_out(env, most_pieces - steps)
+        while not (env.ended or steps >= most_pieces or stop_requested()):
+            steps += agent.play_out(env, min(most_pieces - steps, _SLICE_PIECES))
         games, lines, score = games + env.ended, lines + env.game.lines, score + env.game.score
-        if steps >= most_pieces:
+        if steps >= most_pieces or stop_requested():
             break
     return Totals(max(games, 1), lines, score, steps)
 

@@ -15,7 +15,7 @@ from tetris_agents.placement.backups import DRAWS, walk
 from tetris_agents.placement.models import check_fit, model_of
 from tetris_agents.placement.network import DENSE_INPUTS, LEAK, code_count
 from tetris_agents.placement.sheet import CODES_PER_COLUMN, SHEET
-from tetris_agents.training.devices import check_device
+from tetris_agents.training.devices import check_device, torch_threads
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
 from tetris_agents.training.trials import complete_for_placements, measure_for_a_while
@@ -138,11 +138,11 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     return dataclasses.replace(complete_for_placements(settings), options=vars(options))
 
 
+@torch_threads(1)  # The batches are too small to share.
 def train(run: Run) -> None:
     task, options = run.settings.task, with_options(ValueOptions(), run.settings.options)
     generator = np.random.default_rng([run.settings.seed, run.steps])
     torch.manual_seed(run.settings.seed)
-    torch.set_num_threads(1)  # The batches are too small to share.
     network = _Network(task.rules, options.hidden).to(run.machines.device)
     if saved := run.saved_state:
         shapes = {name: array.shape for name, array in network.arrays().items()}

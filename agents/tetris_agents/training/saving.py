@@ -1,0 +1,81 @@
+"""Writing a run's files. A write that fails is tried again at the next record, so the training goes on."""
+
+import functools
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from tetris_agents.training import folders, history
+from tetris_agents.weights import Weights, save_weights
+from tetris_env.files import write_here_or_beside
+
+_NO_MERIT = -1e299  # JSON has no infinity.
+
+_Write = Callable[[Path], object]
+
+
+class Saver:
+    def __init__(
+        self, folder: Path, rows: Sequence[history.Row], best_merit: float | None, title: str
+    ) -> None:
+        """`rows` is the run's history, to which the caller adds. `best_merit` is that of best.json."""
+        self._folder = folder
+        self._rows = rows
+        self._title = title
+        self._best_merit = self._saved_merit = _NO_MERIT if best_merit is None else best_merit
+        self._unsaved_best: Weights | None = None
+        self._unsaved: tuple[Weights, Weights] | None = None
+        self._log = history.TensorBoardLog(folder / folders.LOG_FOLDER, len(rows))
+
+    def save(self, merit: float, weights: Weights, state: Weights) -> None:
+        """Save the record that the last row belongs to."""
+        self._unsaved = None
+        if merit >= self._best_merit:
+            self._best_merit, self._unsaved_best = merit, weights
+        written = [self._attempt(name, write) for name, write in self._writes(weights, state)]
+        self._unsaved = None if all(written) else (weights, state)
+        self._attempt(folders.LOG_FOLDER, lambda _: self._log.update(self._rows))
+
+    def draw_curve(self) -> None:
+        if self._rows:
+            self._attempt("curve.png", lambda path: history.draw_curve(path, self._rows, self._title))
+
+    def close(self) -> None:
+        """No record follows, so what is still unsaved goes under another name, or raises `OSError`."""
+        try:
+            if self._unsaved:
+                for name, write in self._writes(*self._unsaved):
+                    write_here_or_beside(self._folder / name, write)
+        finally:
+            self._attempt(folders.LOG_FOLDER, lambda _: self._log.close())
+        self.draw_curve()
+
+    def _writes(self, weights: Weights, state: Weights) -> Iterator[tuple[str, _Write]]:
+        """In an order that leaves the folder whole after a kill at any point."""
+        if self._unsaved_best:
+            yield folders.BEST_FILE, functools.partial(self._write_best, self._unsaved_best)
+        checkpoint = folders.Checkpoint(state, self._rows, self._saved_merit)
+        yield (
+            folders.CHECKPOINT_FILE,
+            lambda path: folders.write_checkpoint(path, checkpoint, weights.command),
+        )
+        if (self._folder / folders.CHECKPOINT_FILE).exists():  # Weights alone would not be resumed.
+            yield folders.LATEST_FILE, lambda path: save_weights(path, weights)
+        yield "progress.csv", lambda path: history.write_csv(path, self._rows)
+
+    def _write_best(self, weights: Weights, path: Path) -> None:
+        save_weights(path, weights)
+        if path.name == folders.BEST_FILE:
+            self._saved_merit, self._unsaved_best = self._best_merit, None
+
+    def _attempt(self, name: str, write: _Write) -> bool:
+        try:
+            write(self._folder / name)
+        except OSError as error:
+            warnings.warn(
+                f"{self._folder / name} cannot be written ({error.strerror or error}). "
+                "It is tried again at each record.",
+                stacklevel=1,
+            )
+            return False
+        return True
