@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import reprlib
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from tetris_env.actions import Action
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
 from tetris_env.games import action_count
+from tetris_env.read_only import is_users_subclass
 from tetris_env.shapes import Shape
 
 Playable = gym.Env[Any, Any] | Game
@@ -78,6 +80,14 @@ class Agent(ABC):
             core.batch.step_one(self.act(core))
             steps += 1
         return steps
+
+
+def warn_of_other_actions(agent: Agent, actions: str) -> None:
+    """Every key is also the number of a placement, so nothing would fail. Our own agents refuse."""
+    if (agent.actions, actions) == ("keys", "placements") and is_users_subclass(agent):
+        warnings.warn(
+            f"{agent.name} presses keys, but its actions are taken as placements here.", stacklevel=1
+        )
 
 
 class RandomAgent(Agent):

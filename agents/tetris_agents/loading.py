@@ -8,9 +8,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from tetris_agents.agent import Agent, RandomAgent, as_agent
+from tetris_agents.networks import network_agent
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
-from tetris_agents.shipped import SHIPPED_FOLDER, best_weights
+from tetris_agents.shipped import best_weights
+from tetris_agents.shipped.ppo import ShippedPPO
 from tetris_agents.weights import load_weights
 from tetris_env.checks import nearest_hint
 
@@ -19,9 +21,13 @@ _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
     **dict.fromkeys(PUBLISHED, lambda name: CompiledAgent(name, PUBLISHED[name])),
     "best": lambda name: CompiledAgent(name, best_weights),
     "search": lambda name: CompiledAgent(name, best_weights, looks_ahead=True),
-    "ppo": lambda name: _from_file(name, SHIPPED_FOLDER / "ppo.json"),
+    "ppo": lambda name: ShippedPPO(name),
 }
 AGENT_NAMES = tuple(_BUILT_IN)
+
+
+def is_built_in(agent: object) -> bool:
+    return isinstance(agent, str) and agent.strip().lower() in _BUILT_IN
 
 
 def load(name_or_path: str | os.PathLike[str]) -> Agent:
@@ -30,9 +36,10 @@ def load(name_or_path: str | os.PathLike[str]) -> Agent:
     A built-in name wins over a file of that name; write `./best` for the file.
     """
     text = os.fspath(name_or_path)
-    if isinstance(name_or_path, str) and (name := text.strip().lower()) in _BUILT_IN:
+    if is_built_in(name_or_path):
+        name = text.strip().lower()
         return _BUILT_IN[name](name)
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))
     if text and os.path.isdir(path):
         for file in (path / "best.json", path / "latest.json"):
             if file.exists():
@@ -58,8 +65,6 @@ def _from_file(name: str, path: Path) -> Agent:
     try:
         if weights.kind in CompiledAgent.KINDS:
             return CompiledAgent(name, weights)
-        from tetris_agents.networks import network_agent
-
         return network_agent(name, weights)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

@@ -4,6 +4,8 @@ One file serves every subcommand. A key that belongs to another subcommand is pa
 belongs to none is refused.
 """
 
+import re
+import reprlib
 import tomllib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +20,14 @@ from tetris_env.files import read_text
 
 LIMIT_BYTES = 1 << 20
 TABLES = ("colors", "keys", "piece_set")
+MOST_KEY_PARTS = 16
+
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*",
+    re.DOTALL,
+)
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MOST_KEY_PARTS}}}")
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ def flags_by_key(parameters: Iterable[object]) -> dict[str, TyperOption]:
 def read_config(path: Path, context: typer.Context, every_key: Callable[[], Collection[str]]) -> Config:
     """Read and check the file for the subcommand that `context` is running."""
     text = read_text(path, LIMIT_BYTES)
+    if _LONG_KEY.search(_STRING_OR_COMMENT.sub("text", text)):  # tomllib's cost grows with its square.
+        raise ValueError(f"{path} has a key with more than the limit of {MOST_KEY_PARTS} dotted parts")
     try:
         return _sort_entries(tomllib.loads(text), context, every_key)
     except tomllib.TOMLDecodeError as error:
@@ -72,7 +84,7 @@ def _sort_entries(
         elif key in flags:
             config.flags[setting] = _flag_value(flags[key], key, value, context)
         elif key not in (known := {*every_key(), *TABLES}):
-            raise ValueError(f"unknown key {spelling!r}.{nearest_hint(key, sorted(known))}")
+            raise ValueError(f"unknown key {_short(spelling)}.{nearest_hint(key, sorted(known))}")
         elif key in TABLES and key not in every_key():
             raise ValueError(f"{spelling!r} must be a table: a line [{key}], then one line for each entry")
     return config
@@ -81,16 +93,22 @@ def _sort_entries(
 def _flag_value(flag: TyperOption, key: str, value: object, context: typer.Context) -> Any:
     items = value if flag.multiple and isinstance(value, list) else [value]
     if not all(isinstance(item, str | int | float) for item in items):
-        raise ValueError(f"{key} takes a number, true, false or quoted text, not {value!r}")
+        raise ValueError(f"{key} takes a number, true, false or quoted text, not {_short(value)}")
     # As text, a value meets the very checks that it would meet on the command line.
     words = [str(item).strip() for item in items]
     try:
         checked = flag.process_value(context, words if flag.multiple else words[0])
     except typer.BadParameter as error:
-        raise ValueError(f"{key} cannot be {value!r}: {error.message}") from None
+        raise ValueError(f"{key} cannot be {_short(value)}: {error.message}") from None
     if isinstance(checked, Path):
         return checked.expanduser()  # no shell has seen it
     return not checked if key in map(_plain, flag.secondary_opts) else checked
+
+
+def _short(value: object) -> str:
+    shortener = reprlib.Repr()
+    shortener.maxstring = 80
+    return shortener.repr(value)
 
 
 def _plain(name: str) -> str:

@@ -1,8 +1,12 @@
-"""Joins the subcommands into one program, and turns bad input into one message and exit status 2."""
+"""Joins the subcommands into one program, and gives every way out of it an exit status and a message."""
 
+import faulthandler
 import importlib
 import io
+import os
 import sys
+import traceback
+import warnings
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Annotated, NoReturn
@@ -10,18 +14,27 @@ from typing import Annotated, NoReturn
 import typer
 
 from tetris_cli.config import flags_by_key
+from tetris_cli.messages import print_error, print_warning
 from tetris_cli.options import with_shared_options
 from tetris_env.extras import MissingExtraError
+from tetris_env.text import printable
 
 COMMANDS = ("play", "watch", "train", "evaluate", "replay", "rules", "bench")
-BAD_INPUT = 2
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run `bigtetris` with these arguments, by default the program's own, and exit."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every code page has × and ±.
-    sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+    if sys.__stderr__ is not None:
+        faulthandler.enable(sys.__stderr__)  # A crash in compiled code then says where it was.
+    status = run(sys.argv[1:] if arguments is None else arguments)
+    try:
+        print(end="", flush=True)
+    except OSError:  # `run` has reported a failure. Python would fail on the same output as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
 
 
 def launch(command: str) -> NoReturn:
@@ -31,25 +44,49 @@ def launch(command: str) -> NoReturn:
 
 def run(arguments: Sequence[str]) -> int:
     """Run `bigtetris` and return its exit status."""
-    arguments = list(arguments) or ["--help"]
-    # Importing only the subcommand that was asked for keeps the start quick.
-    app = _build_app([arguments[0]] if arguments[0] in COMMANDS else COMMANDS)
     try:
-        status = app(arguments, prog_name="bigtetris", standalone_mode=False)
+        with warnings.catch_warnings():
+            warnings.showwarning = print_warning  # type: ignore[assignment]
+            return _invoke(list(arguments) or ["--help"])
+    except KeyboardInterrupt:
+        print("bigtetris: stopped by Ctrl-C.", file=sys.stderr)
+        return INTERRUPTED
     except typer.TyperException as error:
-        return _refuse(error.format_message())
-    except OSError as error:
-        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, MemoryError, MissingExtraError) as error:
-        return _refuse(str(error) or type(error).__name__)
-    except typer.Abort:
-        return 1
-    return status or 0
+        print_error(error.format_message())
+        return BAD_INPUT
+    except (OSError, ValueError, MemoryError, MissingExtraError) as error:
+        print_error(_cause(error))
+        return BAD_INPUT
+    except BaseException as error:  # Also `sys.exit` in a user's agent, which leaves the work undone.
+        if isinstance(error, SystemExit) and isinstance(error.__context__, BrokenPipeError):  # from Rich
+            print_error(error.__context__)
+            return BAD_INPUT
+        for line in traceback.format_exc().splitlines():
+            print(printable(line), file=sys.stderr)
+        print_error(f"stopped by {error!r}; the lines above show where.")
+        return FAILED
 
 
-def _refuse(message: str) -> int:
-    print(f"bigtetris: error: {message}", file=sys.stderr)
-    return BAD_INPUT
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error).strip() or repr(error)
+
+
+def _invoke(arguments: list[str]) -> int:
+    """Not through Typer's own `main`, which exits in silence on `EOFError`, Ctrl-C and a closed pipe."""
+    # Importing only the subcommand that was asked for keeps the start quick.
+    program = typer.main.get_group(_build_app([arguments[0]] if arguments[0] in COMMANDS else COMMANDS))
+    status = 0
+    try:
+        with program.make_context("bigtetris", arguments) as context:
+            program.invoke(context)
+    except typer.Exit as ending:
+        status = ending.exit_code
+        if status not in (0, INTERRUPTED):
+            raise
+    print(end="", flush=True)  # A full disk or a closed pipe may show only now.
+    return status
 
 
 def _build_app(names: Iterable[str]) -> typer.Typer:

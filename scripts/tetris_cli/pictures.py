@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tetris_env.checks import choose
 from tetris_env.extras import require
-from tetris_env.files import write_atomically
+from tetris_env.files import write_atomically, write_here_or_beside
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,4 +25,4 @@ def check_picture_path(path: Path) -> None:
 def save_picture(figure: Figure, path: Path) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower(), dpi=120)
-    write_atomically(path, picture.getvalue())
+    write_here_or_beside(path, lambda target: write_atomically(target, picture.getvalue()))

@@ -29,6 +29,7 @@ def command(
     opening = replay.opening
     look = ThemeFlags(theme, tables.get("colors", {})).resolve(opening.theme, opening.rules.piece_names)
     stage = Stage.prepare(record, headless, parse_speed(speed))
+    stage.check_length(wait_ms for wait_ms, _ in replay.timed_moves())
     show = ReplayShow(replace(replay, opening=replace(opening, theme=look)))
     stage.present(show, overlay=False, leave_at_end=record is not None)
     if show.finished and Totals.of(show.game) != replay.result:

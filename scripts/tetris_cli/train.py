@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-import shlex
+import os
 import sys
 import time
 from pathlib import Path
@@ -10,9 +10,11 @@ from typing import Annotated, Any
 
 import typer
 
+from tetris_cli.messages import shell_command
 from tetris_cli.options import RayAddress, RuleFlags, WorkerCount
 from tetris_env.checks import choose
 from tetris_env.tasks import TASKS
+from tetris_env.text import printable
 
 DEFAULT_MINUTES = 2.0
 INTERRUPTED = 130
@@ -50,8 +52,9 @@ def command(
 
     `bigtetris evaluate DIR` then measures it, and `bigtetris watch DIR` shows it playing.
     """
+    from tetris_agents.run_rules import PIECES_ADVICE, has_own_pieces, task_flags
     from tetris_agents.training import Budget, Machines, Settings, train
-    from tetris_agents.training.folders import read_settings
+    from tetris_agents.training.folders import SETTINGS_FILE, read_settings
 
     budget = Budget(DEFAULT_MINUTES if minutes is None and steps is None else minutes, steps)
     if resume and out is None:
@@ -66,23 +69,38 @@ def command(
         **{name: value for name, value in given.items() if value is not None},
     )
     folder = out or _new_folder(f"{settings.algo.lower()}-{settings.task.name}-seed{settings.seed}")
-    shown = shlex.quote(str(folder))
     try:
         run = train(folder, settings, budget, Machines(device, workers, ray), resume=resume, command=_typed())
     except KeyboardInterrupt:
-        print(f"Stopped. To go on: bigtetris train --resume --out {shown}", file=sys.stderr)
+        if not (folder / SETTINGS_FILE).exists():
+            raise
+        print(
+            f"Stopped. To go on: {_command('train', '--resume', '--out', _as_agent(folder))}", file=sys.stderr
+        )
         raise typer.Exit(INTERRUPTED) from None
-    print(f"Trained for {run.steps:,} steps. The weights and curve.png are in {folder}. Next:")
-    where = f" --task {settings.task.name}" if settings.task.name not in ("big", "custom") else ""
-    print(f"  bigtetris evaluate {shown}{where}\n  bigtetris watch {shown}{where}")
-    if settings.task.name == "custom":
-        print("Give evaluate the task and rule flags that you trained with, or it plays the task big.")
+    print(f"Trained for {run.steps:,} steps. The weights and curve.png are in {printable(folder)}. Next:")
+    print(f"  {_command('evaluate', _as_agent(folder), *task_flags(settings.task))}")
+    print(f"  {_command('watch', _as_agent(folder))}")
+    if has_own_pieces(settings.task):
+        print(f"Give evaluate those flags, {PIECES_ADVICE}.")
+
+
+def _command(*words: str) -> str:
+    return printable(shell_command(["bigtetris", *words]))
+
+
+def _as_agent(folder: Path) -> str:
+    """So that it is taken neither for a built-in agent, nor for a flag, nor for the home folder."""
+    from tetris_agents.loading import is_built_in
+
+    name = str(folder)
+    return os.path.join(os.curdir, name) if is_built_in(name) or name.startswith(("-", "~")) else name
 
 
 def _typed() -> str:
     """The command as it was typed, whether through `bigtetris train` or scripts/train.py."""
     words = sys.argv[1:]
-    return shlex.join(["bigtetris", "train", *(words[1:] if words[:1] == ["train"] else words)])
+    return shell_command(["bigtetris", "train", *(words[1:] if words[:1] == ["train"] else words)])
 
 
 def _new_folder(name: str) -> Path:

@@ -1,9 +1,11 @@
 """GIF and MP4 recordings."""
 
 import errno
+import json
 import os
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,3 +136,35 @@ def test_an_mp4_that_the_encoder_cut_short_is_an_error(tmp_path):
     with pytest.raises(OSError):
         movie.write(np.zeros((16, 16, 3), np.uint8), 1)
         movie.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no such file names")
+@pytest.mark.parametrize("name", ["game-12:30.mp4", "-y.mp4", "pipe:1.mp4", "100%d.mp4"])
+def test_ffmpeg_takes_any_name_for_a_file(bigtetris, tmp_path, monkeypatch, name):
+    imageio_ffmpeg = pytest.importorskip("imageio_ffmpeg", reason="needs the [video] extra")
+    monkeypatch.chdir(tmp_path)
+    assert bigtetris(*WATCH, "--speed", 8, "--headless", f"--record={name}").status == 0
+    assert len(list(imageio_ffmpeg.read_frames(tmp_path / name))) > 30
+
+
+@pytest.mark.parametrize("ending", [".gif", ".json"])
+def test_a_recording_goes_beside_a_file_that_is_open_elsewhere(bigtetris, tmp_path, monkeypatch, ending):
+    def replace_unless_open(source, target, replace=os.replace):
+        if Path(target).stem == "game":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace_unless_open)
+    finished = bigtetris(*WATCH, "--headless", "--record", tmp_path / f"game{ending}")
+    assert finished.status == 0 and "cannot be replaced" in finished.err
+    assert [path.name for path in tmp_path.iterdir()] == [f"game-2{ending}"]
+
+
+def test_a_replay_of_weeks_is_filmed_only_at_a_speed_that_fits_the_limit(bigtetris, tmp_path):
+    replay, movie = tmp_path / "long.json", tmp_path / "long.gif"
+    bigtetris("watch", "--gravity-steps", 0, "--max-pieces", 1, "--headless", "--record", replay)
+    document = json.loads(replay.read_text())
+    replay.write_text(json.dumps(document | {"moves": "+60000 " + "N " * 20_000 + document["moves"]}))
+    refused = bigtetris("replay", replay, "--headless", "--record", movie)
+    assert refused.status == 2 and "limit of 6 hours" in refused.err and not movie.exists()
+    assert bigtetris("replay", replay, "--headless", "--record", movie, "--speed", 1e7).status == 0

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import textwrap
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -14,7 +15,7 @@ from game_rig import post
 from gymnasium.utils.play import play as gymnasium_play
 
 from tetris_env import PRESETS, Action, Game
-from tetris_env.render import THEMES
+from tetris_env.render import THEMES, viewer
 from tetris_env.render.backend import pygame
 from tetris_env.render.layout import HEIGHT, natural_size, plan
 from tetris_env.render.painter import surface_pixels
@@ -207,3 +208,42 @@ def test_an_emptied_pygame_says_how_to_repair_it(tmp_path):
     program = "import tetris_env.render.backend"
     finished = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "pip install pygame-ce" in finished.stderr
+
+
+def test_human_mode_leaves_the_callers_events_in_the_queue():
+    env = made("human")
+    post(pygame.KEYDOWN, key=pygame.K_a)
+    env.step(Action.NOOP)
+    assert [event.key for event in pygame.event.get(pygame.KEYDOWN)] == [pygame.K_a]
+    post(pygame.QUIT)
+    env.step(Action.NOOP)
+    assert window() is None and pygame.event.get(pygame.QUIT)
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The sleeps of the window, on a clock that moves only in them."""
+    waits = []
+    monkeypatch.setattr(viewer, "time", SimpleNamespace(monotonic=lambda: sum(waits), sleep=waits.append))
+    return waits
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_render_fps_is_obeyed_by_that_environment_alone(waits, batched):
+    env = gym.make_vec("BigTetris-v0", 1, render_mode="human") if batched else made("human")
+    env.reset(seed=0)
+    env.metadata["render_fps"] = 4
+    env.step([0] if batched else 0)
+    env.close()
+    assert waits[-1] == pytest.approx(0.25)
+    assert gym.make("BigTetris-v0").metadata["render_fps"] == 30
+
+
+def test_no_display_is_noticed_after_another_library_started_pygame(monkeypatch, caplog, waits):
+    pygame.display.init()
+    monkeypatch.delenv("SDL_VIDEODRIVER")  # As if SDL had fallen back on its invisible driver.
+    with caplog.at_level(logging.WARNING):
+        env = made("human")
+        env.step(Action.NOOP), env.step(Action.NOOP)
+    assert caplog.text.count("there is no display") == 1 and not sum(waits)
+    assert pygame.display.get_init()

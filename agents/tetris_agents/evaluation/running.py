@@ -13,11 +13,12 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-from tetris_agents.agent import as_agent
+from tetris_agents.agent import as_agent, warn_of_other_actions
 from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, play_games
 from tetris_agents.evaluation.results import Evaluation, summarise
 from tetris_agents.loading import load
 from tetris_agents.placement import PlacementAgent
+from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.workers import Workers
 from tetris_env.checks import choose, whole_number
 from tetris_env.rules import RULE_FIELDS, resolve_rules
@@ -130,6 +131,8 @@ def _player(policy: object, task: str | Task, actions: str | None, env_kwargs: M
         # Only the path finder lets an agent play in another way than its own.
         actions = task.actions if isinstance(agent, PlacementAgent) else agent.actions or task.actions
     task = dataclasses.replace(task, max_pieces=cap, actions=choose("actions", actions, ENV_IDS))
+    warn_of_other_rules(policy, task)
+    warn_of_other_actions(agent, task.actions)
     return Player(agent, task, keywords)
 
 

@@ -1,6 +1,7 @@
 """The weights that come with the package. Each file holds the command that made it."""
 
 import functools
+from importlib import resources
 from pathlib import Path
 
 from tetris_agents.weights import Weights, load_weights
@@ -12,8 +13,9 @@ _SPECIALISTS = ("big-score", "big-flood", "research-10x10", "sz")
 
 
 @functools.cache
-def _load(name: str) -> Weights:
-    return load_weights(SHIPPED_FOLDER / f"{name}.json")
+def shipped_weights(name: str) -> Weights:
+    with resources.as_file(resources.files(__name__) / f"{name}.json") as path:  # The package may be a zip.
+        return load_weights(path)
 
 
 def best_weights(rules: Rules) -> Weights:
@@ -22,5 +24,5 @@ def best_weights(rules: Rules) -> Weights:
         # A real-time game has a clock in place of the two timers, and is still that task's game.
         timers = {"gravity_steps": rules.gravity_steps, "lock_delay_steps": rules.lock_delay_steps}
         if TASKS[name].rules.replace(**timers) == rules:
-            return _load(name)
-    return _load("general")
+            return shipped_weights(name)
+    return shipped_weights("general")

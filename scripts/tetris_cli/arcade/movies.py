@@ -73,10 +73,10 @@ class Gif:
 
 class Mp4:
     def __init__(self, path: Path, size: tuple[int, int]) -> None:
-        self._path = path
+        self._path = path.absolute()  # ffmpeg would take the start of `12:30.mp4` for a protocol.
         self._ffmpeg = require("imageio_ffmpeg", "video")
         self._encoder = self._ffmpeg.write_frames(
-            str(path),
+            str(self._path),
             size,
             fps=1000 / FRAME_MS,
             quality=7,

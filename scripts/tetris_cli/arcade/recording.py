@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
-import itertools
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,10 +13,13 @@ from tetris_cli.arcade import replays
 from tetris_cli.arcade.movies import FRAME_MS, Gif, Movie, Mp4
 from tetris_cli.arcade.pictures import Picture, picture_pixels, picture_size
 from tetris_cli.arcade.replays import LONGEST_WAIT_MS, Move, Opening, Replay, Totals, write_replay
+from tetris_cli.messages import print_warning
 from tetris_env.extras import require
+from tetris_env.files import free_name, write_here_or_beside
+from tetris_env.text import printable
 
 LAST_PICTURE_MS = 1_200
-ROOM_FOR_HEADER_BYTES = 1 << 20
+ROOM_FOR_HEADER_BYTES = 2 << 20
 
 
 class Recorder:
@@ -41,7 +42,7 @@ class Recorder:
 
     def report(self) -> None:
         for path in self.written:
-            print(f"Recorded {path}")
+            print(f"Recorded {printable(path)}")
 
     @property
     def wants_pictures(self) -> bool:
@@ -89,17 +90,16 @@ class ReplayRecorder(Recorder):
         self._moves.write(f"{word} " if wait_ms == self._wait_ms else f"+{wait_ms} {word} ")
         self._wait_ms, self._totals = wait_ms, totals
         if self._moves.tell() > replays.LIMIT_BYTES - ROOM_FOR_HEADER_BYTES:
-            print(f"bigtetris: warning: the replay is full, and ends at {totals}.", file=sys.stderr)
+            print_warning(f"the replay is full, and ends at {totals}.")
             self.close()
 
     def close(self) -> None:
         opening, self._opening = self._opening, None
         if opening is None or self._totals is None:
             return
-        numbered = (self._path.with_stem(f"{self._path.stem}-{number}") for number in itertools.count(2))
-        path = next(path for path in numbered if not path.exists()) if self.written else self._path
-        write_replay(path, Replay(opening, self._moves.getvalue().rstrip(), self._totals))
-        self.written.append(path)
+        replay = Replay(opening, self._moves.getvalue().rstrip(), self._totals)
+        path = free_name(self._path) if self.written else self._path
+        self.written.append(write_here_or_beside(path, lambda target: write_replay(target, replay)))
 
 
 class MovieRecorder(Recorder):
@@ -137,9 +137,8 @@ class MovieRecorder(Recorder):
         assert self._movie is not None
         with self._giving_up_on_errors():
             self._movie.close()
-            self._draft.replace(self._path)
+            self.written.append(write_here_or_beside(self._path, self._draft.replace))
         self._movie = self._latest = None
-        self.written.append(self._path)
 
     def _write_waiting(self) -> None:
         if self._waiting is None:

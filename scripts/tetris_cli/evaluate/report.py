@@ -9,6 +9,7 @@ from typing import Any
 from tetris_agents.evaluation import Comparison, Evaluation, compare
 from tetris_cli.tables import markdown_table
 from tetris_env.tasks import TASKS
+from tetris_env.text import printable
 
 FORMAT_VERSION = 1
 _BAR_COLUMNS = 50
@@ -88,7 +89,7 @@ def _comparison_table(evaluations: Sequence[Evaluation]) -> str:
 def _bars(evaluations: Sequence[Evaluation]) -> str:
     """A plot that needs no library: `#` up to the interval, `-` across it, and `o` at the mean."""
     longest = max((evaluation.mean or 0) + (evaluation.ci95 or 0) for evaluation in evaluations) or 1
-    name_width = max(len(evaluation.agent) for evaluation in evaluations)
+    name_width = max(len(printable(evaluation.agent)) for evaluation in evaluations)
     lines = []
     for evaluation in evaluations:
         mean, half = evaluation.mean or 0, evaluation.ci95 or 0
@@ -96,7 +97,7 @@ def _bars(evaluations: Sequence[Evaluation]) -> str:
             round(max(0, x) / longest * _BAR_COLUMNS) for x in (mean - half, mean, mean + half)
         )
         bar = "#" * low + "-" * (middle - low) + "o" + "-" * (high - middle)
-        lines.append(f"{evaluation.agent:<{name_width}}  {bar} {_number(evaluation.mean)}")
+        lines.append(f"{printable(evaluation.agent):<{name_width}}  {bar} {_number(evaluation.mean)}")
     return "\n".join(lines)
 
 

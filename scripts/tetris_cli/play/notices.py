@@ -1,6 +1,6 @@
 """Warnings, which the window shows for a while."""
 
-import sys
+from tetris_cli.messages import print_warning
 
 SHOWN_MS = 8_000
 
@@ -13,7 +13,7 @@ class Notices:
     def warn(self, summary: str, detail: str) -> None:
         """The window gets the summary, and the terminal the detail, where paths can be read and copied."""
         self.text, self._left_ms = summary, SHOWN_MS
-        print(f"bigtetris: warning: {detail}", file=sys.stderr)
+        print_warning(detail)
 
     def advance(self, ms: float) -> None:
         self._left_ms -= ms

@@ -1,6 +1,6 @@
 """`bigtetris watch`: an agent's game, in a window or as a recording."""
 
-from pathlib import Path
+import os
 from typing import Annotated
 
 import typer
@@ -53,6 +53,8 @@ def command(
 ) -> None:
     """Watch an agent play: pause it, step it, speed it up, and see what it thinks of each placement."""
     import tetris_agents
+    from tetris_agents.agent import warn_of_other_actions
+    from tetris_agents.run_rules import warn_of_other_rules
     from tetris_cli.arcade.loop import starting
     from tetris_cli.watch.present import Stage
     from tetris_cli.watch.shows import AgentShow
@@ -67,6 +69,8 @@ def command(
     cap = chosen.max_pieces if max_pieces is None and headless else max_pieces
     if actions is None:
         actions = "keys" if isinstance(player, tetris_agents.PlacementAgent) else player.actions
+    warn_of_other_rules(agent, chosen)
+    warn_of_other_actions(player, actions or chosen.actions)
     with chosen.make(actions, max_pieces=None, **env_kwargs) as env:
         with starting():
             show = AgentShow(player, env, look, seed_or_fresh(seed), cap)
@@ -75,7 +79,7 @@ def command(
 
 def _own_task(agent: str, rule_flags: RuleFlags) -> Task:
     """A training run is shown on the rules that it learned."""
-    from tetris_agents.training.folders import SETTINGS_FILE, read_settings
+    from tetris_agents.run_rules import trained_task
 
-    task = read_settings(Path(agent))[0].task if Path(agent, SETTINGS_FILE).is_file() else TASKS["big"]
+    task = (None if os.path.isfile(agent) else trained_task(agent)) or TASKS["big"]
     return task.with_rules(rule_flags.resolve(task.rules))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from tetris_cli.watch.shows import Show
 
 NO_DISPLAY_ADVICE = "Add --headless, with --record game.gif (or .mp4, or .json) to see the game later."
 SECONDS_BETWEEN_LOOKS = 0.1  # at the progress line and at Ctrl-C
+LONGEST_MOVIE_HOURS = 6
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,16 @@ class Stage:
         elif recorder.wants_pictures and speed == math.inf:
             raise ValueError("Without a window, a movie needs a number for --speed, such as 16; got max.")
         return cls(recorder, headless, speed)
+
+    def check_length(self, waits_ms: Iterable[int]) -> None:
+        """A few kilobytes of waits can stand for weeks, and with no window nobody sees them being filmed."""
+        if self.headless and self.recorder.wants_pictures:
+            limit_ms = LONGEST_MOVIE_HOURS * 3_600_000 * self.speed
+            if any(total > limit_ms for total in itertools.accumulate(waits_ms)):
+                raise ValueError(
+                    f"The movie would be longer than the limit of {LONGEST_MOVIE_HOURS} hours. "
+                    "Give a higher --speed."
+                )
 
     def present(self, show: Show, *, overlay: bool, leave_at_end: bool) -> None:
         playback = Playback(show, self.recorder, self.speed, overlay)

@@ -13,6 +13,7 @@ from tetris_env import Action, Game
 from tetris_env.checks import whole_number
 from tetris_env.render import Theme
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
+from tetris_env.text import printable
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Agent, Suggestion
@@ -55,7 +56,7 @@ class AgentShow(Show):
         self, agent: Agent, env: gym.Env[Any, Any], theme: Theme, seed: int, cap: int | None
     ) -> None:
         core: Any = env.unwrapped
-        self.player = agent.name
+        self.player = printable(agent.name)
         self.game = core.game
         self._agent, self._env, self._actions, self._cap = agent, env, core.actions, cap
         self._last_action = int(core.action_space.n) - 1
