@@ -1,8 +1,14 @@
 """The shipped weights. They are also the version-1 files of the "linear" and "value" kinds."""
 
+import os
+import subprocess
+import sys
+
+import gymnasium as gym
 import pytest
 
 import tetris_agents
+from tetris_agents.loading import AGENT_NAMES
 from tetris_agents.shipped import SHIPPED_FOLDER, best_weights
 from tetris_agents.weights import load_weights
 from tetris_env import PRESETS, TASKS
@@ -42,3 +48,67 @@ def test_search_lasts_longer_than_best(preview):
         tetris_agents.evaluate(name, "research-10x10", 150, env_kwargs=rules) for name in ("best", "search")
     )
     assert search.lines_mean - search.lines_ci95 > best.lines_mean + best.lines_ci95
+
+
+@pytest.mark.parametrize("gravity_steps", [4, 0])
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("name", [name for name in AGENT_NAMES if name != "random"])
+def test_every_agent_plays_every_preset_by_keys(name, preset, gravity_steps):
+    rules = PRESETS[preset].replace(gravity_steps=gravity_steps)
+    evaluation = tetris_agents.evaluate(
+        name, "big", 5, actions="keys", max_pieces=100, env_kwargs={"rules": rules}
+    )
+    assert evaluation.game_overs <= (2 if preset == "mini" else 0)
+    for game in evaluation.results:
+        assert game.decisions < 12 * game.pieces
+        assert game.ending == "game_over" or (game.pieces == 100 and game.lines >= 400 / rules.width - 8)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_random_plays_every_preset_to_its_end(preset):
+    assert tetris_agents.evaluate("random", games=2, env_kwargs={"rules": preset}).game_overs == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("preset", "most_lost"), [("compact", 2), ("mini", 8)])
+def test_ppo_lasts_on_the_presets_without_hidden_rows(preset, most_lost):
+    evaluation = tetris_agents.evaluate("ppo", max_pieces=500, env_kwargs={"rules": preset})
+    assert evaluation.game_overs <= most_lost
+
+
+def test_every_agent_plays_the_same_with_the_jit_off():
+    program = (
+        "from tetris_agents import evaluate; from tetris_agents.loading import AGENT_NAMES\n"
+        "for name in AGENT_NAMES:\n"
+        "    print(evaluate(name, 'research-10x10', 1, actions='keys', max_pieces=4).results)"
+    )
+    off, on = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"NUMBA_DISABLE_JIT": flag})
+        for flag in "10"
+    )
+    assert off == on and off.count(b"pieces=4") == len(AGENT_NAMES)
+
+
+@pytest.mark.parametrize("name", ["best", "random"])
+def test_given_an_environments_game_an_agent_returns_that_environments_actions(name):
+    env, agent = gym.make("BigTetris-Placement-v0"), tetris_agents.load(name)
+    env.reset(seed=0)
+    for seed in range(20):
+        actions = [agent.reset(seed) or agent.act(each) for each in (env, env.unwrapped.game)]
+        assert actions[0] == actions[1]
+        env.step(actions[0])
+
+
+def test_keys_are_not_taken_for_placements_in_silence():
+    class Dropper(tetris_agents.Agent):
+        actions = "keys"
+
+        def act(self, env):
+            return 6
+
+    with pytest.warns(UserWarning, match="presses keys"):
+        tetris_agents.evaluate(Dropper(), games=1, actions="placements")
+    env = gym.make("BigTetris-Placement-v0")
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="presses keys"):
+        tetris_agents.load("ppo").act(env.unwrapped.game)

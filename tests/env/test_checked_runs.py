@@ -39,7 +39,13 @@ def test_with_the_jit_off():
 
 @pytest.mark.slow
 def test_with_bounds_checks(tmp_path):
-    files = [*HARD_ON_THE_KERNELS, "test_vector.py", "test_snapshots.py"]
+    files = [
+        *HARD_ON_THE_KERNELS,
+        "test_vector.py",
+        "test_snapshots.py",
+        "test_threads.py",
+        "../agents/test_shared_agents.py",
+    ]
     assert passes(files, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path) > 300
 
 

@@ -203,3 +203,15 @@ def test_the_close_button_shuts_the_window_and_training_goes_on(make):
         assert env.step(env.action_space.sample())[0] in env.observation_space
     assert not pygame.display.get_init() or pygame.display.get_surface() is None
     env.close()
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_it_plays_after_ctrl_c_in_the_first_reset(env_id, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    env, twin = gym.make(env_id), gym.make(env_id)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("tetris_env.batch.entry_point", interrupted)
+        env.reset(seed=0)
+    assert_same((env.reset(seed=0), env.step(6)), (twin.reset(seed=0), twin.step(6)))

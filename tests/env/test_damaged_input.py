@@ -166,7 +166,10 @@ def test_typed_boards(effort):
                 assert_same(env.clone_state().to_dict(), before)
                 outcomes["refused"] += 1
                 continue
-            typed = text.lstrip("\ufeff").upper().replace("X", "#").split()
+            typed = [
+                "".join("#" if mark.isalpha() else mark for mark in row)
+                for row in text.lstrip("\ufeff").split()
+            ]
             assert cells_of(drawn(observation["board"])[::-1], "#") == cells_of(typed[::-1], "#")
             check_that_it_plays(env, rng, steps=4)
             outcomes["played"] += 1

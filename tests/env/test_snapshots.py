@@ -142,3 +142,14 @@ def test_a_version_1_snapshot_continues_as_it_did():
     env.reset(seed=77)
     env.restore_state(Snapshot.from_dict(stored))
     assert_same(random_steps(env, 100), random_steps(mid_game(KEYS).unwrapped, 100))
+
+
+def test_snapshots_of_one_state_are_equal_and_hash_alike():
+    game, twin = Game("guideline", seed=0), Game("guideline", seed=1)
+    game.press(Action.HARD_DROP)
+    first = game.clone_state()
+    twin.restore_state(Snapshot.from_dict(first.to_dict()))
+    assert len({first, game.clone_state(), twin.clone_state(), pickle.loads(pickle.dumps(first))}) == 1
+    assert game.scene() == twin.scene()
+    game.press(Action.LEFT)
+    assert game.clone_state() != first and game.scene() != twin.scene()

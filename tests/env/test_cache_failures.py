@@ -1,0 +1,88 @@
+"""Whatever happens to the kernel cache, the game plays."""
+
+import shutil
+import subprocess
+import sys
+
+import numba
+import pytest
+
+import tetris_agents
+
+from .children import run_python
+from .probes import probe
+
+pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="the JIT is off")
+
+
+def flip_a_byte(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[: len(data) // 2], flip_a_byte])
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_file_is_compiled_again_and_replaced(package, ending, damage):
+    probe(package)
+    (path,) = package.parent.rglob(f"*.{ending}")
+    path.write_bytes(damage(path.read_bytes()))
+    assert probe(package).startswith("11")
+    assert probe(package) == "11 cached"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX limit")
+def test_a_full_disk_gives_a_warning_and_the_result(package, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    program = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); import user.probe"
+    done = subprocess.run(
+        [sys.executable, "-Bc", program], cwd=package.parent, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout.strip()) == (0, "11 compiled")
+    assert done.stderr.count("cannot cache its compiled code") == 1
+    assert [probe(package), probe(package)] == ["11 compiled", "11 cached"]
+
+
+def test_the_digest_looks_into_subfolders(package):
+    probe(package)
+    (package / "engine" / "deeper").mkdir()
+    (package / "engine" / "deeper" / "new.py").write_text("NUMBER = 1")
+    assert probe(package) == "11 compiled"
+
+
+@pytest.mark.slow
+def test_the_packages_play_from_a_zip(package, tmp_path_factory):
+    shutil.copytree(
+        tetris_agents.__path__[0],
+        package.parent / "tetris_agents",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    folder = tmp_path_factory.mktemp("zipped")
+    archive = shutil.make_archive(folder / "packages", "zip", package.parent)
+    program = (
+        "import tetris_agents, tetris_env; assert '.zip' in tetris_env.__file__ + tetris_agents.__file__; "
+        "print([tetris_agents.evaluate(each, games=1, max_pieces=30).pieces_mean for each in ('best','ppo')])"
+    )
+    variables = {"PYTHONPATH": archive, "XDG_CACHE_HOME": folder, "NUMBA_CACHE_DIR": None}
+    assert run_python("-c", program, cwd=folder, **variables) == "[30.0, 30.0]"
+
+
+def test_ctrl_c_while_numba_loads_its_tables_leaves_it_working(package):
+    program = """
+import signal
+from numba.core.typing.context import BaseContext
+
+def interrupted(*arguments, insert=BaseContext.insert_attributes):
+    BaseContext.insert_attributes = insert
+    signal.raise_signal(signal.SIGINT)
+    insert(*arguments)
+    print("loaded")
+
+BaseContext.insert_attributes = interrupted
+try:
+    import user.probe
+except KeyboardInterrupt:
+    print("interrupted")
+    import user.probe
+"""
+    printed = run_python("-c", program, cwd=package.parent, NUMBA_CACHE_DIR=None)
+    assert printed.splitlines() == ["loaded", "interrupted", "11 compiled"]
