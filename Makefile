@@ -16,8 +16,8 @@ HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
 LOOPBACK_ONLY := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user) \
 	sh -c 'ip link set lo up && exec "$$@"' --
 
-.PHONY: help install demo lint format test test-slow test-docs test-notebooks test-wheel test-pythons test-ray \
-	test-rllib performance-page
+.PHONY: help install demo lint format test test-slow test-docs test-notebooks test-wheel test-pythons test-lowest \
+	test-ray test-rllib performance-page
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -61,6 +61,9 @@ test-pythons: $(OTHER_PYTHONS:%=.venv-%/installed) ## Run the environment's test
 		.venv-$$version/$(SCRIPTS)/python -m pytest -n auto -m "not slow" tests/env; \
 	done
 
+test-lowest: .venv-lowest/installed ## Run the environment's tests at the lowest versions that pyproject.toml allows
+	.venv-lowest/$(SCRIPTS)/python -m pytest -n auto -m "not slow" tests/env
+
 test-ray: install ## Run the tests on a Ray cluster of two nodes (Linux)
 	$(LOOPBACK_ONLY) $(PYTEST) -m cluster --ignore tests/cluster/test_rllib_example.py
 
@@ -85,6 +88,12 @@ performance-page: install ## Run the benchmark, and put its tables and chart in 
 	$(PYTHON) -m venv $(@D)
 	grep -v '^gymnasium==' constraints.txt > $(@D)/constraints.txt
 	$(@D)/bin/python -m pip install -q -c $(@D)/constraints.txt -e ".[train]" "ray[rllib]" $(TEST_TOOLS)
+	touch $@
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	sed -n '/^dependencies/,/^]/s/^ *"\([a-z-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > $(@D)/lowest.txt
+	$(@D)/$(SCRIPTS)/python -m pip install -q -r $(@D)/lowest.txt -e . $(TEST_TOOLS)
 	touch $@
 
 # PYENV_VERSION lets pyenv, where it is used, run a version other than the selected one.
