@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tetris_env.engine import stepping
 from tetris_env.engine.compiler import entry_point
 from tetris_env.engine.queries import all_below
-from tetris_env.engine.results import FLAGS, Results
+from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Results, info_of
 from tetris_env.engine.stepping import LOOK, RESET
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.games import Games
@@ -20,9 +20,11 @@ from tetris_env.reset_options import ResetOptions
 from tetris_env.setting import Setting
 from tetris_env.threads import Crew
 
+Transition = tuple[Any, float, bool, bool, dict[str, Any]]
+
 
 class Batch:
-    """Each method holds `games.lock`. So must a caller that then reads `kept`, `finals` or `replaced`."""
+    """Its methods take `games.lock`. So must a caller that goes on to read `finals` or `replaced`."""
 
     def __init__(self, games: Games, setting: Setting, num_threads: int = 1) -> None:
         self.games = games
@@ -39,6 +41,7 @@ class Batch:
         self._one_action = np.zeros(1, np.int64)
         self.kept = self._new_results(1)
         """Where `step_one` leaves its results."""
+        self._kept_row = self.first_row(self.kept)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Batch, (self.games, self.setting, self.num_threads)
@@ -86,12 +89,24 @@ class Batch:
         """Check the actions, step every game, and return fresh arrays."""
         return self._run(self._checked(actions))
 
+    def final_observation(self, index: int) -> Any:
+        """The last observation of a game that the last step ended and reset."""
+        (images, numbers), observation = self.finals, self.setting.observation
+        return observation.of_one(observation.image_of(images, index), numbers[index])
+
     def look(self) -> Results:
         """Observe every game as it stands."""
         return self._run(np.full(self.games.count, LOOK, np.int64))
 
-    def step_one(self, action: Any) -> None:
-        """Check the action and step a batch of one game, into `kept`."""
+    def step_one(self, action: Any) -> Transition:
+        """Check the action, step a batch of one game, and return what Gymnasium's `step` does."""
+        if type(action) is not int or not 0 <= action < self.setting.action_count:
+            action = self.checked_action(action)
+        with self.games.lock:
+            self.step_one_unchecked(action)
+            return self.transition(*self._kept_row)
+
+    def checked_action(self, action: Any) -> int:
         try:
             number = operator.index(action)
         except TypeError:
@@ -99,23 +114,28 @@ class Batch:
         if not 0 <= number < self.setting.action_count:
             last = self.setting.action_count - 1
             raise ValueError(f"action must be a whole number from 0 to {last}; got {reprlib.repr(action)}.")
-        self.step_one_unchecked(number)
+        return number
 
     def step_one_unchecked(self, action: int) -> None:
+        """The caller holds `games.lock`."""
         games, actions, kernel = self.games, self._one_action, self._kernel or self._compile()
-        with games.lock:
-            actions[0] = action
-            kernel(
-                games.specs,
-                self.setting.terms,
-                games.state,
-                games.sheets,
-                actions,
-                self.kept,
-                self.finals,
-                0,
-                1,
-            )
+        actions[0] = action
+        terms, kept, finals = self.setting.terms, self.kept, self.finals
+        kernel(games.specs, terms, games.state, games.sheets, actions, kept, finals, 0, 1)
+
+    def first_row(self, results: Results) -> tuple[Any, ...]:
+        """Views of the first game's part, as `transition` takes them."""
+        images, numbers, rewards, flags = results
+        return self.setting.observation.image_of(images, 0), numbers[0], rewards[:1], flags[:, 0]
+
+    def transition(self, image: Any, numbers: Any, reward: Any, flag_column: Any) -> Transition:
+        """Turn one game's part of the results into Python's own types, sharing no memory with it."""
+        setting, flags = self.setting, flag_column.tolist()
+        observation, info = (
+            setting.observation.of_one(image, numbers),
+            info_of(numbers.tolist(), flags, setting.actions),
+        )
+        return observation, reward.item(), flags[TERMINATED], flags[TRUNCATED], info
 
     @functools.cached_property
     def _afterstate_viewer(self) -> "Batch":

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from tetris_env.actions import Action
 from tetris_env.batch import Batch
-from tetris_env.engine.results import TERMINATED, TRUNCATED, Results, info_of
 from tetris_env.game import Game
 from tetris_env.games import Games
 from tetris_env.read_only import ReadOnlySettings
@@ -95,27 +94,16 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             if seed is not None:
                 self._np_random, self._np_random_seed = generator, int(seed)
             self._keyed_by = generator
-            observation, _, _, _, info = self._report(results)
+        observation, _, _, _, info = self.batch.transition(*self.batch.first_row(results))
+        if self.render_mode == "human":
+            self.render()
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        batch = self.batch
-        with batch.games.lock:
-            batch.step_one(action)
-            return self._report(batch.kept)
-
-    def _report(self, results: Results) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        images, all_numbers, rewards, all_flags = results
-        numbers, flags = all_numbers[0], all_flags.ravel().tolist()
+        transition = self.batch.step_one(action)
         if self.render_mode == "human":
             self.render()
-        return (
-            self.batch.setting.observation.of_one(images[0], numbers),
-            rewards.item(),
-            flags[TERMINATED],
-            flags[TRUNCATED],
-            info_of(numbers.tolist(), flags, self.actions),
-        )
+        return transition
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are worth taking now. It is never all false."""

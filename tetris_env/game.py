@@ -98,20 +98,21 @@ class Game(ReadOnlySettings):
 
     def press(self, action: int) -> Outcome:
         """Play one step of `BigTetris-v0`."""
-        with self.games.lock:
-            self._batch().step_one(action)
-            return self._outcome()
+        batch = self._batch()
+        return self._play(batch, batch.checked_action(action))
 
     def fall(self) -> Outcome:
         """Let the piece fall one row, as gravity does. With `gravity_steps=0`, a clock can call this."""
-        with self.games.lock:
-            self._batch().step_one_unchecked(FALL)
-            return self._outcome()
+        return self._play(self._batch(), FALL)
 
     def place(self, action: int) -> Outcome:
         """Play one step of `BigTetris-Placement-v0`."""
+        batch = self._batch("placements")
+        return self._play(batch, batch.checked_action(action))
+
+    def _play(self, batch: Batch, action: int) -> Outcome:
         with self.games.lock:
-            self._batch("placements").step_one(action)
+            batch.step_one_unchecked(action)
             return self._outcome()
 
     def _outcome(self) -> Outcome:
@@ -123,8 +124,8 @@ class Game(ReadOnlySettings):
     def observe(self, obs_type: str = "board", actions: str = "keys") -> Any:
         """Return what an environment with this `obs_type`, played by "keys" or "placements", would show."""
         batch = self._batch(actions, obs_type)
-        images, numbers, _, _ = batch.look()
-        return batch.setting.observation.of_one(images[0], numbers[0])
+        image, numbers, _, _ = batch.first_row(batch.look())
+        return batch.setting.observation.of_one(image, numbers)
 
     def scene(self) -> Scene:
         return self.games.scene(0)

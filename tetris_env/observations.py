@@ -36,9 +36,13 @@ class Observation:
         """Return the observations of many games. They may be views of the arguments."""
         return images.reshape(self._batch_shape)
 
-    def of_one(self, image: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
+    def image_of(self, images: NDArray[Any], index: int) -> Any:
+        """Return a view of one game's row, as `of_one` takes it."""
+        return images[index].reshape(self.shape)
+
+    def of_one(self, image: Any, numbers: NDArray[np.int64]) -> Any:
         """Return one game's observation, sharing no memory with the arguments."""
-        return image.reshape(self.shape).copy()
+        return image.copy()
 
 
 class _Board(Observation):
@@ -57,8 +61,8 @@ class _Board(Observation):
             observation[name] = numbers[columns]
         return observation
 
-    def of_one(self, image: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
-        observation, numbers = {"board": image.reshape(self.shape).copy()}, numbers.copy()
+    def of_one(self, image: Any, numbers: NDArray[np.int64]) -> Any:
+        observation, numbers = {"board": image.copy()}, numbers.copy()
         for name, columns in self._columns:
             observation[name] = numbers[columns]
         return observation
@@ -107,8 +111,11 @@ class _Afterstates(Observation):
     def of_batch(self, images: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
         return {"features": images[:, : self._split], "valid": images[:, self._split :].astype(np.int8)}
 
-    def of_one(self, image: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
-        return {"features": image[: self._split].copy(), "valid": image[self._split :].astype(np.int8)}
+    def image_of(self, images: NDArray[Any], index: int) -> Any:
+        return images[index, : self._split], images[index, self._split :]
+
+    def of_one(self, image: Any, numbers: NDArray[np.int64]) -> Any:
+        return {"features": image[0].copy(), "valid": image[1].astype(np.int8)}
 
 
 def _feature_limits(rules: Rules) -> NDArray[np.float32]:

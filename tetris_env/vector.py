@@ -228,10 +228,10 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         return info
 
     def _finals(self, flags: NDArray[np.bool_], ended: NDArray[np.bool_]) -> dict[str, Any]:
-        images, numbers = self.batch.finals
+        _, numbers = self.batch.finals
         observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended).tolist():
-            observations[index] = self.batch.setting.observation.of_one(images[index], numbers[index])
+            observations[index] = self.batch.final_observation(index)
         final_numbers = np.zeros_like(numbers)
         final_numbers[ended] = numbers[ended]
         info = self._info(final_numbers, flags & ended, ended)

@@ -77,7 +77,9 @@ class Agent(ABC):
         """
         core, steps = single_env(env), 0
         while steps < max_steps and not core.ended:
-            core.batch.step_one(self.act(core))
+            action = core.batch.checked_action(self.act(core))
+            with core.batch.games.lock:
+                core.batch.step_one_unchecked(action)
             steps += 1
         return steps
 

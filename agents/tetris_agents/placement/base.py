@@ -40,11 +40,12 @@ class PlacementAgent(Agent):
         game, _ = game_and_actions(core)
         ended = game.games.state.games["ended"]
         while steps < max_steps and not ended[0]:
-            for key in self._keys_to_press(game)[: max_steps - steps]:
-                core.batch.step_one_unchecked(key)
-                steps += 1
-                if ended[0]:
-                    break
+            with game.games.lock:
+                for key in self._keys_to_press(game)[: max_steps - steps]:
+                    core.batch.step_one_unchecked(key)
+                    steps += 1
+                    if ended[0]:
+                        break
         return steps
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:

@@ -137,7 +137,7 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         return batch.setting.observation.of_batch(images, numbers), rewards.astype(np.float32), dones, infos
 
     def _end_episode(self, index: int, flags: list[bool]) -> dict[str, Any]:
-        image, numbers = (array[index] for array in self.games.batch.finals)
+        numbers = self.games.batch.finals[1][index]
         reward, length = float(self._returns[index]), self._steps - int(self._first_steps[index])
         self._returns[index], self._first_steps[index] = 0.0, self._steps
         self._finished += numbers[_COUNTED]
@@ -146,7 +146,7 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         return info_of(numbers.tolist(), flags, self.games.actions) | {
             "episode": {"r": reward, "l": length, "t": time.monotonic() - self._start_time},
             "TimeLimit.truncated": not flags[TERMINATED],
-            "terminal_observation": self.games.batch.setting.observation.of_one(image, numbers),
+            "terminal_observation": self.games.batch.final_observation(index),
         }
 
     def totals(self) -> Totals:
