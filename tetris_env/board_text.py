@@ -63,7 +63,7 @@ def _text_of(what: str, picture: object) -> str | None:
 def _read_text(what: str, text: str, piece_names: str) -> list[str]:
     rows = [row.strip() for row in text.splitlines() if row.strip()]
     marks = {mark for mark in set(text) if not mark.isspace()}
-    if marks & {"0", "1"} and marks <= set("01,;[]"):
+    if marks & {"0", "1"} and ("," in marks or marks <= set("01;[]")):
         return _read_bits(what, rows)
     filled = {mark for mark in marks if mark == "#" or mark.isalpha() or mark in piece_names}
     for number, row in enumerate(rows):

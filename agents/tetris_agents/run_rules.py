@@ -76,4 +76,4 @@ def _rule_flags(base: Rules, rules: Rules) -> list[str]:
 
 
 def _size(rules: Rules) -> str:
-    return f"{rules.width}×{rules.height}"
+    return f"width {rules.width}, height {rules.height}"

@@ -40,7 +40,7 @@ def test_the_rows_of_a_snapshot_are_a_board():
     assert ((env.game.scene().cells > 0) == (game.scene().cells > 0)).all()
 
 
-@pytest.mark.parametrize("board", ["#000000011", "1.......00", "10,0,0,0,0,0,0,1,1", "X0000000XX"])
+@pytest.mark.parametrize("board", ["#000000011", "1.......00", "10,0,0,0,0,0,0,1,1", "X0000000XX", "1,0,NaN"])
 def test_an_ambiguous_board_is_refused_by_name(board):
     with pytest.raises(ValueError, match="board is ambiguous"):
         floor_of(board)

@@ -34,7 +34,8 @@ class Saver:
             self._best_merit, self._unsaved_best = merit, weights
         written = [self._attempt(name, write) for name, write in self._writes(weights, state)]
         self._unsaved = None if all(written) else (weights, state)
-        self._attempt(folders.LOG_FOLDER, lambda _: self._log.update(self._rows))
+        if any(written):  # On a full disk, TensorBoard's own thread prints a traceback at each attempt.
+            self._attempt(folders.LOG_FOLDER, lambda _: self._log.update(self._rows))
 
     def draw_curve(self) -> None:
         if self._rows:
