@@ -118,7 +118,11 @@ class Game(ReadOnlySettings):
     def _outcome(self) -> Outcome:
         game = self.games.state.games[0]
         bits, landing_row = int(game["cleared_bits"]), self.rules.rows - 1 - int(game["landing"])
-        rows = tuple(landing_row - rise for rise in reversed(range(MAX_SIDE)) if bits >> rise & 1)
+        rows = (
+            tuple(landing_row - rise for rise in reversed(range(MAX_SIDE)) if bits >> rise & 1)
+            if bits
+            else ()
+        )
         return Outcome(bool(game["moved"]), bool(game["locked"]), rows, bool(game["over"]))
 
     def observe(self, obs_type: str = "board", actions: str = "keys") -> Any:

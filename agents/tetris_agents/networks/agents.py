@@ -13,6 +13,7 @@ from tetris_agents.placement import PlacementAgent
 from tetris_agents.placement.base import best_suggestions
 from tetris_agents.placement.path_finder import PathFinder
 from tetris_agents.weights import Weights
+from tetris_env.actions import Action
 from tetris_env.game import Game
 
 _SPARE_KEYS = 8
@@ -82,6 +83,8 @@ class _KeyAgent(Agent):
         if first_keys is None:  # The likeliest key would dither.
             return int((scores + self._generator.get().gumbel(size=len(scores))).argmax())
         key = int(first_keys[scores.argmax()])
+        if key == Action.HARD_DROP:
+            return key
         is_circling = game.games.state.games["piece_steps"][0] >= game.rules.width + _SPARE_KEYS
         if is_circling or not game.games.masks("keys")[0, key]:
             return self._finder.plan(game, self._rater.rate(game))[0]

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from tetris_env.checks import choose, whole_number
 from tetris_env.engine.results import FLAGS, LINES, LOCKED, PIECES, SCORE, TERMINATED, TRUNCATED, info_of
-from tetris_env.read_only import ReadOnlySettings
+from tetris_env.read_only import ReadOnlySettings, is_users_subclass
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import TetrisVectorEnv
 
@@ -31,6 +31,21 @@ class Totals(NamedTuple):
     steps: int = 0
     game_overs: int = 0
     reward: float = 0.0
+
+
+class _Tally:
+    """The counts since the last `reset`. The environment's own attributes are slower to set."""
+
+    def __init__(self, count: int) -> None:
+        self.start_time = time.monotonic()
+        self.steps = 0
+        self.locked = np.zeros(count, np.bool_)
+        self.first_steps = np.zeros(count, np.int64)
+        self.returns = np.zeros(count)
+        self.running = np.zeros((1, max(_COUNTED) + 1), np.int64)
+        self.finished = np.zeros(len(_COUNTED), np.int64)
+        self.finished_reward = 0.0
+        self.game_overs = 0
 
 
 def make_sb3_vec_env(
@@ -64,10 +79,8 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         self.rules = games.rules
         super().__init__(games.num_envs, games.single_observation_space, games.single_action_space)
         self.metadata = games.metadata
-        self.locked = np.zeros(self.num_envs, np.bool_)
-        """In which games the last step locked a piece."""
         self._actions: object = None
-        self._start_counting()
+        self._tally = _Tally(self.num_envs)
         self._built = True
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -77,15 +90,10 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
             value = getattr(self.games, name)
         super().__setattr__(name, value)
 
-    def _start_counting(self) -> None:
-        self._start_time = time.monotonic()
-        self._steps = 0
-        self._first_steps = np.zeros(self.num_envs, np.int64)
-        self._returns = np.zeros(self.num_envs)
-        self._running = np.zeros((1, max(_COUNTED) + 1), np.int64)
-        self._finished = np.zeros(len(_COUNTED), np.int64)
-        self._finished_reward = 0.0
-        self._game_overs = 0
+    @property
+    def locked(self) -> NDArray[np.bool_]:
+        """In which games the last step locked a piece."""
+        return self._tally.locked
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
         """Options for the next `reset`: the same for every game, or a list with each game's own."""
@@ -109,23 +117,29 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]
             self._reset_seeds()
-            self._start_counting()
+            self._tally = _Tally(self.num_envs)
         return cast(VecEnvObs, observations)
-
-    def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
-        with self.games.batch.games.lock:  # Or another thread's actions could come between the two halves.
-            return super().step(actions)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        return self._step(self._actions)
+
+    def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
+        if is_users_subclass(self):  # It may have its own `step_async` or `step_wait`.
+            with self.games.batch.games.lock:
+                return super().step(actions)
+        return self._step(actions)
+
+    def _step(self, actions: object) -> VecEnvStepReturn:
         batch = self.games.batch
         with batch.games.lock:
-            images, numbers, rewards, flags = batch.step(self._actions)
-            self.locked, self._running = flags[LOCKED], numbers
-            self._steps += 1
-            self._returns += rewards
+            images, numbers, rewards, flags = batch.step(actions)
+            tally = self._tally
+            tally.locked, tally.running = flags[LOCKED], numbers
+            tally.steps += 1
+            tally.returns += rewards
             dones = flags[TERMINATED] | flags[TRUNCATED]
             infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
             if batch.replaced:
@@ -137,23 +151,24 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         return batch.setting.observation.of_batch(images, numbers), rewards.astype(np.float32), dones, infos
 
     def _end_episode(self, index: int, flags: list[bool]) -> dict[str, Any]:
-        numbers = self.games.batch.finals[1][index]
-        reward, length = float(self._returns[index]), self._steps - int(self._first_steps[index])
-        self._returns[index], self._first_steps[index] = 0.0, self._steps
-        self._finished += numbers[_COUNTED]
-        self._finished_reward += reward
-        self._game_overs += flags[TERMINATED]
+        tally, numbers = self._tally, self.games.batch.finals[1][index]
+        reward, length = float(tally.returns[index]), tally.steps - int(tally.first_steps[index])
+        tally.returns[index], tally.first_steps[index] = 0.0, tally.steps
+        tally.finished += numbers[_COUNTED]
+        tally.finished_reward += reward
+        tally.game_overs += flags[TERMINATED]
         return info_of(numbers.tolist(), flags, self.games.actions) | {
-            "episode": {"r": reward, "l": length, "t": time.monotonic() - self._start_time},
+            "episode": {"r": reward, "l": length, "t": time.monotonic() - tally.start_time},
             "TimeLimit.truncated": not flags[TERMINATED],
             "terminal_observation": self.games.batch.final_observation(index),
         }
 
     def totals(self) -> Totals:
         """What has been played so far. A good policy's episodes are too long to wait for."""
-        lines, score, pieces = (self._finished + self._running[:, _COUNTED].sum(axis=0)).tolist()
-        reward = self._finished_reward + float(self._returns.sum())
-        return Totals(lines, score, pieces, self._steps * self.num_envs, self._game_overs, reward)
+        tally = self._tally
+        lines, score, pieces = (tally.finished + tally.running[:, _COUNTED].sum(axis=0)).tolist()
+        reward = tally.finished_reward + float(tally.returns.sum())
+        return Totals(lines, score, pieces, tally.steps * self.num_envs, tally.game_overs, reward)
 
     def close(self) -> None:
         self.games.close()
