@@ -8,11 +8,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from tetris_agents.agent import Agent, RandomAgent, as_agent
-from tetris_agents.networks import network_agent
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
 from tetris_agents.shipped import best_weights
-from tetris_agents.shipped.ppo import ShippedPPO
 from tetris_agents.weights import load_weights
 from tetris_env.checks import nearest_hint
 
@@ -21,7 +19,7 @@ _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
     **dict.fromkeys(PUBLISHED, lambda name: CompiledAgent(name, PUBLISHED[name])),
     "best": lambda name: CompiledAgent(name, best_weights),
     "search": lambda name: CompiledAgent(name, best_weights, looks_ahead=True),
-    "ppo": lambda name: ShippedPPO(name),
+    "ppo": lambda name: _shipped_ppo(name),
 }
 AGENT_NAMES = tuple(_BUILT_IN)
 
@@ -55,6 +53,12 @@ def load(name_or_path: str | os.PathLike[str]) -> Agent:
     )
 
 
+def _shipped_ppo(name: str) -> Agent:
+    from tetris_agents.shipped.ppo import ShippedPPO  # The other agents start without the networks' code.
+
+    return ShippedPPO(name)
+
+
 def _from_file(name: str, path: Path) -> Agent:
     if path.suffix.lower() == ".zip":
         raise ValueError(
@@ -65,6 +69,8 @@ def _from_file(name: str, path: Path) -> Agent:
     try:
         if weights.kind in CompiledAgent.KINDS:
             return CompiledAgent(name, weights)
+        from tetris_agents.networks import network_agent
+
         return network_agent(name, weights)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

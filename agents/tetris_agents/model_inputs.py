@@ -42,14 +42,11 @@ class ModelInputs:
         """Raise `ValueError` if the model was made for other observations than this game's."""
         if self._space is None:
             return
-        offered = {
-            name: make(game.rules, game.actions == "keys").space for name, make in OBSERVATIONS.items()
-        }
-        space = offered[game.obs_type]
+        space = _space_of(game, game.obs_type)
         if _sizes(self._space) != _sizes(space):
             raise ValueError(
                 f"{self._name} was made for other observations than obs_type={game.obs_type!r} under these "
-                f"rules. {self._likely_cause(offered)}"
+                f"rules. {self._likely_cause(game)}"
             )
         if self._last_seen is not None and (
             _is_narrower(self._space, space) or _is_outside(self._last_seen, space)
@@ -60,7 +57,8 @@ class ModelInputs:
                 f"env=VecNormalize.load(path, env). Otherwise: {OWN_FUNCTION_ADVICE}"
             )
 
-    def _likely_cause(self, offered: Mapping[str, spaces.Space[Any]]) -> str:
+    def _likely_cause(self, game: Game) -> str:
+        offered = {name: _space_of(game, name) for name in OBSERVATIONS}
         sizes = _sizes(self._space)
         for name, space in offered.items():
             if _sizes(space) == sizes:
@@ -75,6 +73,11 @@ class ModelInputs:
             "If it was trained on other rules, give them in env_kwargs. If it was trained under a wrapper "
             f"that changes observations: {OWN_FUNCTION_ADVICE}"
         )
+
+
+def _space_of(game: Game, obs_type: str) -> spaces.Space[Any]:
+    space: spaces.Space[Any] = OBSERVATIONS[obs_type](game.rules, game.actions == "keys").space
+    return space
 
 
 def _sizes(space: Any) -> Any:

@@ -13,6 +13,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
 from tetris_agents.model_inputs import OWN_FUNCTION_ADVICE
+from tetris_agents.sb3.vec_env import BigTetrisVecEnv
 from tetris_env.env import TetrisEnv
 from tetris_env.tasks import ENV_IDS
 
@@ -66,8 +67,8 @@ def _keywords_of(env: Any) -> dict[str, Any] | None:
         if env.closed or not env.has_attr("obs_type"):
             return None
         actions, rules, obs_type = (env.get_attr(name, 0)[0] for name in ("actions", "rules", "obs_type"))
-    elif isinstance(env, TetrisEnv) or type(env).__module__ == "tetris_agents.sb3.vec_env":
-        games = getattr(env, "games", env)
+    elif isinstance(env, TetrisEnv | BigTetrisVecEnv):
+        games = env.games if isinstance(env, BigTetrisVecEnv) else env
         actions, rules, obs_type = games.actions, games.rules, games.obs_type
     else:
         return None

@@ -59,7 +59,7 @@ class ThisProcess:
         self._stop.set()
 
     def close(self) -> None:
-        self._stop.clear()
+        """It holds nothing."""
 
 
 class ProcessPool:

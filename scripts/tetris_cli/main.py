@@ -14,13 +14,12 @@ from typing import Annotated, NoReturn
 import typer
 
 from tetris_cli.config import flags_by_key
-from tetris_cli.messages import print_error, print_warning
+from tetris_cli.messages import BAD_INPUT, FAILED, INTERRUPTED, print_error, print_warning
 from tetris_cli.options import with_shared_options
 from tetris_env.extras import MissingExtraError
 from tetris_env.text import printable
 
 COMMANDS = ("play", "watch", "train", "evaluate", "replay", "rules", "bench")
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

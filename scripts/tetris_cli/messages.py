@@ -1,4 +1,4 @@
-"""What the command prints about itself: errors, warnings, and commands to paste."""
+"""What the command says about itself: exit statuses, errors, warnings, and commands to paste."""
 
 import re
 import shlex
@@ -8,6 +8,9 @@ from collections.abc import Iterable
 import mslex
 
 from tetris_env.text import printable
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+"""The exit statuses."""
 
 _PLAIN = re.compile(r"[\w@+=:,./-]+")
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`%!]|\\\\|\\$')

@@ -10,14 +10,13 @@ from typing import Annotated, Any
 
 import typer
 
-from tetris_cli.messages import shell_command
+from tetris_cli.messages import INTERRUPTED, shell_command
 from tetris_cli.options import RayAddress, RuleFlags, WorkerCount
 from tetris_env.checks import choose
 from tetris_env.tasks import TASKS
 from tetris_env.text import printable
 
 DEFAULT_MINUTES = 2.0
-INTERRUPTED = 130
 
 
 def _flag(metavar: str, text: str, *names: str) -> Any:

@@ -22,7 +22,7 @@ from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.workers import Workers
 from tetris_env.checks import choose, whole_number
 from tetris_env.rules import RULE_FIELDS, resolve_rules
-from tetris_env.tasks import ENV_IDS, TASKS, Task
+from tetris_env.tasks import TASKS, Task
 
 DEFAULT_GAMES = 20
 _MOST_GAMES_IN_A_JOB = 50
@@ -130,7 +130,7 @@ def _player(policy: object, task: str | Task, actions: str | None, env_kwargs: M
     if actions is None:
         # Only the path finder lets an agent play in another way than its own.
         actions = task.actions if isinstance(agent, PlacementAgent) else agent.actions or task.actions
-    task = dataclasses.replace(task, max_pieces=cap, actions=choose("actions", actions, ENV_IDS))
+    task = dataclasses.replace(task, max_pieces=cap, actions=actions)
     warn_of_other_rules(policy, task)
     warn_of_other_actions(agent, task.actions)
     return Player(agent, task, keywords)

@@ -3,6 +3,7 @@
 from tetris_agents.agent import Agent, Playable, Suggestion, game_and_actions
 from tetris_agents.networks import network_agent
 from tetris_agents.shipped import shipped_weights
+from tetris_env.game import Game
 
 _MOST_ROWS_OF_A_SHORT_GRID = 20
 
@@ -18,11 +19,12 @@ class ShippedPPO(Agent):
         self._short = network_agent(name, shipped_weights("ppo-short"))
 
     def act(self, env: Playable) -> int:
-        return self._agent_for(env).act(env)
+        game, _ = game_and_actions(env)
+        return self._agent_for(game).act(game)
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
-        return self._agent_for(env).suggest(env, count)
+        game, _ = game_and_actions(env)
+        return self._agent_for(game).suggest(game, count)
 
-    def _agent_for(self, env: Playable) -> Agent:
-        rows = game_and_actions(env)[0].rules.rows
-        return self._short if rows <= _MOST_ROWS_OF_A_SHORT_GRID else self._tall
+    def _agent_for(self, game: Game) -> Agent:
+        return self._short if game.rules.rows <= _MOST_ROWS_OF_A_SHORT_GRID else self._tall

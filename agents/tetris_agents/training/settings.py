@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from tetris_env.checks import choose, finite_number, flag, whole_number
 from tetris_env.rules import Rules
-from tetris_env.tasks import ENV_IDS, TASKS, Task
+from tetris_env.tasks import TASKS, Task
 
 MAX_SEED = 2**32 - 1  # NumPy's legacy generator, which SB3 and cma seed, takes no more
 
@@ -46,8 +46,8 @@ class Settings:
             choose("task", task["name"], [*TASKS, "custom"]),
             Rules.from_dict(task["rules"]),
             None if cap is None else whole_number("max_pieces", cap, 1),
-            choose("measure", task["measure"], ("lines", "score")),
-            choose("actions", task["actions"], ENV_IDS),
+            task["measure"],
+            task["actions"],
         )
         return cls(**{**fields, "task": checked})
 
