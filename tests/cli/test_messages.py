@@ -176,3 +176,15 @@ def test_dots_in_strings_and_comments_are_no_keys(bigtetris, quote):
     dots = "a." * 50
     Path("config.toml").write_text(f"# {dots}\nout = {quote}{dots}{quote}\nwidth = 7")
     assert "width = 7" in bigtetris("rules", "--config", "config.toml").out
+
+
+def test_watch_warns_of_keys_taken_for_placements_however_the_flag_is_spelled(bigtetris, monkeypatch):
+    class Dropper(tetris_agents.Agent):
+        actions = "keys"
+
+        def act(self, env):
+            return 6
+
+    monkeypatch.setattr(tetris_agents, "load", lambda _: Dropper())
+    finished = bigtetris("watch", "mine", "--actions", "Placements", "--headless", "--max-pieces", 1)
+    assert finished.status == 0 and "presses keys" in finished.err

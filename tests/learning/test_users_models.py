@@ -1,5 +1,6 @@
 """A user's SB3 model is shown what it saw in training, or refused by name."""
 
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import gymnasium as gym
@@ -149,3 +150,13 @@ def test_sampling_on_another_device_is_seeded_and_leaves_its_stream_alone(monkey
 
     assert list(draws(1)) == list(draws(1)) != list(draws(2))
     assert len(set(draws(1))) == 3 and gpu.get_state().equal(before)
+
+
+def test_two_threads_evaluate_one_model_as_each_would_alone():
+    model = RecurrentPPO("MlpLstmPolicy", gym.make(KEYS, **FEATURES), **TINY)
+
+    def results(seed):
+        return evaluate(model, games=3, seed=seed, env_kwargs=FEATURES).results
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(results, [1, 2])) == [results(1), results(2)]

@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Watch an agent play: pause it, step it, speed it up, and see what it thinks of each placement."""
     import tetris_agents
-    from tetris_agents.agent import warn_of_other_actions
+    from tetris_agents.agent import single_env, warn_of_other_actions
     from tetris_agents.run_rules import warn_of_other_rules
     from tetris_cli.arcade.loop import starting
     from tetris_cli.watch.present import Stage
@@ -70,8 +70,8 @@ def command(
     if actions is None:
         actions = "keys" if isinstance(player, tetris_agents.PlacementAgent) else player.actions
     warn_of_other_rules(agent, chosen)
-    warn_of_other_actions(player, actions or chosen.actions)
     with chosen.make(actions, max_pieces=None, **env_kwargs) as env:
+        warn_of_other_actions(player, single_env(env).actions)
         with starting():
             show = AgentShow(player, env, look, seed_or_fresh(seed), cap)
         stage.present(show, overlay=overlay, leave_at_end=max_pieces is not None or record is not None)
