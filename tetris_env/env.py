@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.actions import Action
-from tetris_env.batch import Batch
+from tetris_env.core.batch_state import Games
+from tetris_env.core.rendering import RENDER_FPS, Rendering
+from tetris_env.core.step_config import Setting, refuse_unknown_keywords
+from tetris_env.core.stepper import Batch
 from tetris_env.game import Game
-from tetris_env.games import Games
-from tetris_env.read_only import ReadOnlySettings
 from tetris_env.render import RENDER_MODES
-from tetris_env.rendering import RENDER_FPS, Rendering
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
-from tetris_env.seeds import generator_for, take_key
-from tetris_env.setting import Setting, refuse_unknown_keywords
+from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot
+from tetris_env.support.seeds import generator_for, take_key
 
 
 class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from tetris_env.batch import Batch
-from tetris_env.engine.keys import FALL
-from tetris_env.games import Games
-from tetris_env.piece_sets import MAX_SIDE
-from tetris_env.read_only import ReadOnlySettings
+from tetris_env.core.batch_state import Games
+from tetris_env.core.step_config import Setting
+from tetris_env.core.stepper import Batch
+from tetris_env.engine.game.keys import FALL
 from tetris_env.rules import Rules, resolve_rules
+from tetris_env.rules.piece_sets import MAX_SIDE
+from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.scene import Scene
-from tetris_env.seeds import key_for
-from tetris_env.setting import Setting
 from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.support.seeds import key_for
 
 __all__ = ["Game", "Outcome", "Snapshot"]
 

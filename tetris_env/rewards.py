@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tetris_env.checks import choose, finite_number
+from tetris_env.support.checks import choose, finite_number
 
 REFERENCE_WIDTH = 20
 

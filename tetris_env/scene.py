@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.piece_sets import MAX_PIECES
 from tetris_env.rules import Rules
-from tetris_env.shapes import Shape
+from tetris_env.rules.piece_sets import MAX_PIECES
+from tetris_env.rules.shapes import Shape
 
 GARBAGE = MAX_PIECES + 1
 """The value of a filled cell that no piece left: garbage, or part of a board given to `reset`."""

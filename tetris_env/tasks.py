@@ -11,8 +11,8 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
 
-from tetris_env.checks import choose
 from tetris_env.rules import PRESETS, Rules
+from tetris_env.support.checks import choose
 
 ENV_IDS: Mapping[str, str] = {"keys": "BigTetris-v0", "placements": "BigTetris-Placement-v0"}
 

@@ -11,21 +11,21 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from tetris_env.batch import Batch
-from tetris_env.checks import choose, whole_number
-from tetris_env.engine import stepping
+from tetris_env.core.batch_state import Games
+from tetris_env.core.rendering import Rendering
+from tetris_env.core.step_config import Setting, refuse_unknown_keywords
+from tetris_env.core.stepper import Batch
+from tetris_env.core.sub_env import SubEnvs
+from tetris_env.engine import step as stepping
 from tetris_env.engine.results import TERMINATED, TRUNCATED, info_of
 from tetris_env.env import TetrisEnv
-from tetris_env.games import Games
-from tetris_env.memory import require_memory
-from tetris_env.read_only import ReadOnlySettings
-from tetris_env.rendering import Rendering
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
-from tetris_env.seeds import generator_for, key_for, take_key
-from tetris_env.setting import Setting, refuse_unknown_keywords
+from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot, state_of
-from tetris_env.sub_env import SubEnvs
+from tetris_env.support.checks import choose, whole_number
+from tetris_env.support.memory import require_memory
+from tetris_env.support.seeds import generator_for, key_for, take_key
 
 _MAX_THREADS = 1024
 _AUTORESET = {

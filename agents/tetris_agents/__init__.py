@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from tetris_env.extras import require
+from tetris_env.support.extras import require
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Agent, Suggestion

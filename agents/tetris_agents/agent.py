@@ -15,11 +15,11 @@ from tetris_agents.agent_state import PerGame, PerThread, agent_generator
 from tetris_agents.model_inputs import ModelInputs
 from tetris_agents.torch_stream import TorchStream
 from tetris_env.actions import Action
+from tetris_env.core.batch_state import action_count
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
-from tetris_env.games import action_count
-from tetris_env.read_only import is_users_subclass
-from tetris_env.shapes import Shape
+from tetris_env.rules.read_only import is_users_subclass
+from tetris_env.rules.shapes import Shape
 
 Playable = gym.Env[Any, Any] | Game
 """One of the two environments, wrapped or not, or a `Game`: an environment's, or else one played by keys."""

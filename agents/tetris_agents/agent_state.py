@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from tetris_env.games import Games
+from tetris_env.core.batch_state import Games
 
 Value = TypeVar("Value")
 

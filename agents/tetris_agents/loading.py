@@ -12,7 +12,7 @@ from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
 from tetris_agents.shipped import best_weights
 from tetris_agents.weights import load_weights
-from tetris_env.checks import nearest_hint
+from tetris_env.support.checks import nearest_hint
 
 _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
     "random": lambda name: RandomAgent(),

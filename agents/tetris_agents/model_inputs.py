@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from tetris_env.core.observations import OBSERVATIONS
 from tetris_env.game import Game
-from tetris_env.observations import OBSERVATIONS
 
 OWN_FUNCTION_ADVICE = (
     "Pass a function that changes the observation in the same way and returns model.predict's action."

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.checks import whole_number
-from tetris_env.files import MEMORY_PER_BYTE, read_document, write_document
-from tetris_env.memory import require_memory
+from tetris_env.support.checks import whole_number
+from tetris_env.support.files import MEMORY_PER_BYTE, read_document, write_document
+from tetris_env.support.memory import require_memory
 
 VERSION = 1
 AGENT_KINDS = ("linear", "value", "network")

@@ -18,7 +18,7 @@ from typing import Any, Protocol, TypeVar
 
 import cloudpickle
 
-from tetris_env.extras import require
+from tetris_env.support.extras import require
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

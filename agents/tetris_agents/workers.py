@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from typing import Self
 
 from tetris_agents.worker_pools import Job, Pool, ProcessPool, RayPool, Result, ThisProcess, stop_event
-from tetris_env.checks import whole_number
+from tetris_env.support.checks import whole_number
 
 MAX_WORKERS = 1024
 _JOBS_AHEAD = 16

@@ -15,8 +15,8 @@ from typing import Any
 import typer
 from typer.core import TyperOption
 
-from tetris_env.checks import nearest_hint
-from tetris_env.files import read_text
+from tetris_env.support.checks import nearest_hint
+from tetris_env.support.files import read_text
 
 LIMIT_BYTES = 1 << 20
 TABLES = ("colors", "keys", "piece_set")

@@ -16,8 +16,8 @@ import typer
 from tetris_cli.config import flags_by_key
 from tetris_cli.messages import BAD_INPUT, FAILED, INTERRUPTED, print_error, print_warning
 from tetris_cli.options import with_shared_options
-from tetris_env.extras import MissingExtraError
-from tetris_env.text import printable
+from tetris_env.support.extras import MissingExtraError
+from tetris_env.support.text import printable
 
 COMMANDS = ("play", "watch", "train", "evaluate", "replay", "rules", "bench")
 

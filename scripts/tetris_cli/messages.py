@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import mslex
 
-from tetris_env.text import printable
+from tetris_env.support.text import printable
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 """The exit statuses."""

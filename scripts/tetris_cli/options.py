@@ -17,8 +17,8 @@ from typing import Annotated, Any, NewType, get_type_hints
 import typer
 
 from tetris_cli.config import Config, read_config
-from tetris_env.checks import choose
 from tetris_env.rules import CHOICES, LIMITS, PRESETS, Rules, resolve_rules
+from tetris_env.support.checks import choose
 from tetris_env.tasks import TASKS, Task
 
 Seed = Annotated[int | None, typer.Option(min=0, help="The same seed gives the same pieces.")]

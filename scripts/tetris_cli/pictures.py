@@ -6,9 +6,9 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tetris_env.checks import choose
-from tetris_env.extras import require
-from tetris_env.files import write_atomically, write_here_or_beside
+from tetris_env.support.checks import choose
+from tetris_env.support.extras import require
+from tetris_env.support.files import write_atomically, write_here_or_beside
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

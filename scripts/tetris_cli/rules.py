@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 
 from tetris_cli.options import RuleFlags
-from tetris_env.checks import choose
 from tetris_env.rules import PRESETS
+from tetris_env.support.checks import choose
 
 
 def command(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tetris_env.text import printable
+from tetris_env.support.text import printable
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:

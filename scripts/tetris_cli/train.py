@@ -12,9 +12,9 @@ import typer
 
 from tetris_cli.messages import INTERRUPTED, shell_command
 from tetris_cli.options import RayAddress, RuleFlags, WorkerCount
-from tetris_env.checks import choose
+from tetris_env.support.checks import choose
+from tetris_env.support.text import printable
 from tetris_env.tasks import TASKS
-from tetris_env.text import printable
 
 DEFAULT_MINUTES = 2.0
 

@@ -10,7 +10,7 @@ from .children import run_python
 # Quick to compile. It calls a routine of another file, which reads a third file's constant.
 PROBE = """
 import numpy as np
-from tetris_env.engine.compiler import kernel
+from tetris_env.engine.jit.compiler import kernel
 from tetris_env.engine.probed import weigh
 
 @kernel
@@ -23,8 +23,8 @@ except IndexError:
     print("out of bounds")
 """
 PROBED = """
-from tetris_env.engine.compiler import routine
-from tetris_env.scoring import LINES_PER_LEVEL
+from tetris_env.engine.jit.compiler import routine
+from tetris_env.rules.scoring import LINES_PER_LEVEL
 
 @routine
 def weigh(number):

@@ -29,7 +29,7 @@ def test_the_cache_misses_when_a_callee_a_constant_or_the_bounds_checks_change(p
     assert [probe(package), probe(package)] == ["11 compiled", "11 cached"]
     edit(package / "engine" / "probed.py", "+ 1", "+ 2")
     assert probe(package) == "12 compiled"
-    edit(package / "scoring.py", "LINES_PER_LEVEL = 10", "LINES_PER_LEVEL = 20")
+    edit(package / "rules" / "scoring.py", "LINES_PER_LEVEL = 10", "LINES_PER_LEVEL = 20")
     assert probe(package) == "22 compiled"
     assert probe(package, bounds_checks=1) == "out of bounds"
 

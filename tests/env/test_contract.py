@@ -212,6 +212,6 @@ def test_it_plays_after_ctrl_c_in_the_first_reset(env_id, monkeypatch):
 
     env, twin = gym.make(env_id), gym.make(env_id)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("tetris_env.batch.entry_point", interrupted)
+        patch.setattr("tetris_env.core.stepper.entry_point", interrupted)
         env.reset(seed=0)
     assert_same((env.reset(seed=0), env.step(6)), (twin.reset(seed=0), twin.step(6)))

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from tetris_env.engine.lanes import LANES, count_ones, leading_zeros, load, store
+from tetris_env.engine.jit.lanes import LANES, count_ones, leading_zeros, load, store
 
 
 @numba.njit

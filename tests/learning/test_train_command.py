@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tetris_agents import evaluate, load
 from tetris_agents.training import Budget, Machines, Run, Settings, algorithms, history, ppo
 from tetris_agents.weights import Weights, load_weights
-from tetris_env.files import write_document
+from tetris_env.support.files import write_document
 
 TINY = ("--set", "n_envs=8", "--set", "n_steps=8", "--set", "batch_size=32")
 

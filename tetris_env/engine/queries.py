@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.board import ghost_y
-from tetris_env.engine.compiler import kernel
-from tetris_env.engine.dealing import begin_game
-from tetris_env.engine.drops import DROP_ROWS, is_offered, list_choices
-from tetris_env.engine.locking import settle
-from tetris_env.engine.observe_board import observe_locked
-from tetris_env.engine.placements import aim
-from tetris_env.engine.state import State, board_of, copy_game
-from tetris_env.engine.stepping import Observer
+from tetris_env.engine.game.board import ghost_y
+from tetris_env.engine.game.dealing import begin_game
+from tetris_env.engine.game.drops import DROP_ROWS, is_offered, list_choices
+from tetris_env.engine.game.locking import settle
+from tetris_env.engine.game.placements import aim
+from tetris_env.engine.game.state import State, board_of, copy_game
+from tetris_env.engine.jit.compiler import kernel
+from tetris_env.engine.observe.board import observe_locked
+from tetris_env.engine.step import Observer
 
 
 @functools.cache

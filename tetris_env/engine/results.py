@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.compiler import inlined, wide
-from tetris_env.engine.lanes import BYTES, prefetch
-from tetris_env.engine.state import NOTHING_HELD, Record
+from tetris_env.engine.game.state import NOTHING_HELD, Record
+from tetris_env.engine.jit.compiler import inlined, wide
+from tetris_env.engine.jit.lanes import BYTES, prefetch
 
 Results = tuple[NDArray[Any], NDArray[np.int64], NDArray[np.float64], NDArray[np.bool_]]
 """`images` and `numbers` with a row for each game, `rewards`, and `flags` with a column for each game."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tetris_env.pieces import spawn_shapes
 from tetris_env.render.view import first_shown_row
+from tetris_env.rules.pieces import spawn_shapes
 from tetris_env.scene import Scene
 
 LOCKED, FALLING, GHOST, EMPTY, EMPTY_HIDDEN = "#", "@", "+", ".", " "

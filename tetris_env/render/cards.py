@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from tetris_env.pieces import spawn_shapes
 from tetris_env.render.backend import pygame
 from tetris_env.render.layout import CLOSE_UP_WIDTH, INFO_WIDTH, QUEUE_WIDTH, Layout
 from tetris_env.render.pen import Pen
@@ -10,6 +9,7 @@ from tetris_env.render.themes import Color, mix
 from tetris_env.render.tiles import block_tile
 from tetris_env.render.view import Marks, View
 from tetris_env.render.well import Patch, patch_image, pixel_surface
+from tetris_env.rules.pieces import spawn_shapes
 from tetris_env.scene import Scene
 
 CARD_GAP = 12

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.checks import choose
 from tetris_env.render.ansi import scene_text
 from tetris_env.render.themes import find_theme
 from tetris_env.render.view import View
 from tetris_env.scene import Scene
+from tetris_env.support.checks import choose
 
 if TYPE_CHECKING:
     from tetris_env.render.viewer import Viewer

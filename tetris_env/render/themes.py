@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from tetris_env.checks import choose
 from tetris_env.rules import Rules
+from tetris_env.support.checks import choose
 
 Color = tuple[int, int, int]
 TileStyle = Literal["soft", "bevel", "outline"]

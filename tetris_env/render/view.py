@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tetris_env.render.themes import Theme
 from tetris_env.rules import Rules
-from tetris_env.shapes import Shape
+from tetris_env.rules.shapes import Shape
 
 MOST_HIDDEN_ROWS = 4
 

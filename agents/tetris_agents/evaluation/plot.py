@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tetris_agents.evaluation.results import Evaluation
-from tetris_env.extras import require
-from tetris_env.text import printable
+from tetris_env.support.extras import require
+from tetris_env.support.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

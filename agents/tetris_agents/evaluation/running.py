@@ -20,8 +20,8 @@ from tetris_agents.loading import load
 from tetris_agents.placement import PlacementAgent
 from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.workers import Workers
-from tetris_env.checks import choose, whole_number
 from tetris_env.rules import RULE_FIELDS, resolve_rules
+from tetris_env.support.checks import choose, whole_number
 from tetris_env.tasks import TASKS, Task
 
 DEFAULT_GAMES = 20

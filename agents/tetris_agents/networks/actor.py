@@ -10,8 +10,8 @@ from tetris_agents.networks.key_table import KeyTable
 from tetris_agents.networks.layers import run_layers
 from tetris_agents.networks.network import Network
 from tetris_env import Rules
+from tetris_env.core.step_config import Setting
 from tetris_env.game import Game
-from tetris_env.setting import Setting
 
 
 class Actor:

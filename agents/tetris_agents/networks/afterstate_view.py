@@ -13,8 +13,8 @@ from tetris_agents.networks.drops import (
     routes,
 )
 from tetris_env import AFTERSTATE_FEATURES, Action
-from tetris_env.engine.dealing import piece_after_hold
-from tetris_env.engine.observe_afterstates import after_turns, columns_away
+from tetris_env.engine.game.dealing import piece_after_hold
+from tetris_env.engine.observe.afterstates import after_turns, columns_away
 from tetris_env.game import Game
 
 _FEATURES = len(AFTERSTATE_FEATURES)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.networks.drops import Drops, Floats, Observations, rescaled
 from tetris_agents.networks.key_table import KeyTable
-from tetris_env.engine.compiler import kernel
+from tetris_env.engine.jit.compiler import kernel
 
 LOCKED = 1
 STEEPEST = 3  # larger steps between neighbouring columns look like this one

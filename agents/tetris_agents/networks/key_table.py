@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from tetris_agents.networks.drops import INVALID_SCORE, PRESS_COST, Floats, routes
 from tetris_env import Action, Rules
-from tetris_env.pieces import turnings
-from tetris_env.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
+from tetris_env.rules.pieces import turnings
+from tetris_env.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
 
 
 class Keys(NamedTuple):

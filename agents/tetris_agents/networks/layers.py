@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tetris_agents.networks.drops import Floats
 from tetris_agents.weights import Weights
-from tetris_env.checks import choose, whole_number
+from tetris_env.support.checks import choose, whole_number
 
 _MOST_PRODUCTS = 2**31  # for one observation; several times what the largest board needs
 _ACTIVATIONS: Mapping[str, Callable[[Floats], Floats]] = {

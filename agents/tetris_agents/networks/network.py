@@ -8,11 +8,11 @@ from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.layers import Layer, check_layers, pack_layers, unpack_layers
 from tetris_agents.weights import AGENT_KINDS, Weights
-from tetris_env.checks import choose
-from tetris_env.pieces import turnings
+from tetris_env.core.step_config import Setting
 from tetris_env.rules import Rules
-from tetris_env.setting import Setting
-from tetris_env.shapes import Shape
+from tetris_env.rules.pieces import turnings
+from tetris_env.rules.shapes import Shape
+from tetris_env.support.checks import choose
 
 KIND = "network"
 SCORED = ("afterstates", "board")

@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from tetris_agents.placement.network import DENSE_INPUTS, describe
 from tetris_agents.placement.rating import rate_drops, try_drop
 from tetris_agents.placement.sheet import CODES_PER_COLUMN, best_drop
-from tetris_env.engine.compiler import inlined, kernel, wide
-from tetris_env.engine.dealing import add_garbage, restart
-from tetris_env.engine.drops import DROP_ROWS
-from tetris_env.engine.locking import garbage_follows
-from tetris_env.engine.state import Record, State, board_of
+from tetris_env.engine.game.dealing import add_garbage, restart
+from tetris_env.engine.game.drops import DROP_ROWS
+from tetris_env.engine.game.locking import garbage_follows
+from tetris_env.engine.game.state import Record, State, board_of
+from tetris_env.engine.jit.compiler import inlined, kernel, wide
 
 DRAWS = 2
 """Uniform numbers that each walker uses up in a step: one picks the piece, and one the drop."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Playable, Suggestion, game_and_actions, single_env
 from tetris_agents.placement.path_finder import PathFinder
-from tetris_env.engine.board import landing_from_above
-from tetris_env.engine.dealing import piece_after_hold
-from tetris_env.engine.state import board_of
+from tetris_env.engine.game.board import landing_from_above
+from tetris_env.engine.game.dealing import piece_after_hold
+from tetris_env.engine.game.state import board_of
 from tetris_env.game import Game
 
 

@@ -14,12 +14,12 @@ from tetris_agents.placement.models import check_fit, model_of
 from tetris_agents.placement.playing import rate_or_play
 from tetris_agents.placement.sheet import SHEET
 from tetris_agents.weights import Weights
-from tetris_env.engine.compiler import entry_point
-from tetris_env.engine.drops import FEATURES, new_drops
-from tetris_env.engine.state import new_state
-from tetris_env.engine.stepping import TERMS
+from tetris_env.core.batch_state import action_count
+from tetris_env.engine.game.drops import FEATURES, new_drops
+from tetris_env.engine.game.state import new_state
+from tetris_env.engine.jit.compiler import entry_point
+from tetris_env.engine.step import TERMS
 from tetris_env.game import Game
-from tetris_env.games import action_count
 from tetris_env.rules import Rules
 
 _NO_TERMS = np.zeros(1, TERMS)

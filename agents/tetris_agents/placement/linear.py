@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from tetris_agents.placement.move_features import find_highest_holes, weigh_move
 from tetris_agents.placement.sheet import offered_only
-from tetris_env.engine.compiler import routine
-from tetris_env.engine.drops import BEFORE, DROP_ROWS, FEATURES
-from tetris_env.engine.lanes import LANES, load, store
-from tetris_env.engine.state import Board, Record
-from tetris_env.engine.survey import ERODED_CELLS, LANDING_HEIGHT, ROW_TRANSITIONS
+from tetris_env.engine.features.board import ERODED_CELLS, LANDING_HEIGHT, ROW_TRANSITIONS
+from tetris_env.engine.game.drops import BEFORE, DROP_ROWS, FEATURES
+from tetris_env.engine.game.state import Board, Record
+from tetris_env.engine.jit.compiler import routine
+from tetris_env.engine.jit.lanes import LANES, load, store
 
 
 @routine

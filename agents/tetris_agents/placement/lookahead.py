@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from tetris_agents.placement.rating import is_network, rate_drops, try_drop
 from tetris_agents.placement.sheet import MASKED, best_drop
-from tetris_env.engine.compiler import inlined, spliced, wide
-from tetris_env.engine.drops import DROP_ROWS
-from tetris_env.engine.state import NOTHING_HELD, Record, State, board_of, copy_game
+from tetris_env.engine.game.drops import DROP_ROWS
+from tetris_env.engine.game.state import NOTHING_HELD, Record, State, board_of, copy_game
+from tetris_env.engine.jit.compiler import inlined, spliced, wide
 
 CANDIDATES = 4
 _CLOSE = 0.7

@@ -10,11 +10,11 @@ from tetris_agents.placement.move_features import MOVE_FEATURES
 from tetris_agents.placement.network import DENSE_INPUTS, HIDDEN_STEP, code_count
 from tetris_agents.placement.sheet import MAX_HIDDEN
 from tetris_agents.weights import Weights
-from tetris_env.checks import choose, whole_number
-from tetris_env.engine.drops import BAND
-from tetris_env.engine.lanes import LANES, aligned_zeros
+from tetris_env.engine.game.drops import BAND
+from tetris_env.engine.jit.lanes import LANES, aligned_zeros
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rules import MAX_WIDTH, Rules
+from tetris_env.support.checks import choose, whole_number
 
 LINEAR_FEATURES = (*AFTERSTATE_FEATURES, *MOVE_FEATURES)
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.placement.sheet import COVERED_ROWS
-from tetris_env.engine.compiler import inlined, routine
-from tetris_env.engine.drops import BAND, BEFORE, FEATURES, MARGIN
-from tetris_env.engine.lanes import (
+from tetris_env.engine.game.drops import BAND, BEFORE, FEATURES, MARGIN
+from tetris_env.engine.game.state import Board, Record
+from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.jit.lanes import (
     LANES,
     Lanes,
     as_float,
@@ -22,7 +23,6 @@ from tetris_env.engine.lanes import (
     store,
     where,
 )
-from tetris_env.engine.state import Board, Record
 
 MOVE_FEATURES = (
     "short_clear",  # rows removed, if fewer than four

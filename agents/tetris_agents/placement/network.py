@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 
 from tetris_agents.placement.sheet import CODES_PER_COLUMN, MASKED
-from tetris_env.engine.compiler import inlined, routine
-from tetris_env.engine.drops import AFTER, BAND, BEFORE, DROP_ROWS, FEATURES, MARGIN, is_offered
-from tetris_env.engine.lanes import (
+from tetris_env.engine.features.board import ROW_TRANSITIONS, survey_after
+from tetris_env.engine.game.drops import AFTER, BAND, BEFORE, DROP_ROWS, FEATURES, MARGIN, is_offered
+from tetris_env.engine.game.state import Record
+from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.jit.lanes import (
     LANES,
     Lanes,
     lane_numbers,
@@ -29,8 +31,6 @@ from tetris_env.engine.lanes import (
     total,
     where,
 )
-from tetris_env.engine.state import Record
-from tetris_env.engine.survey import ROW_TRANSITIONS, survey_after
 
 DENSE_INPUTS = FEATURES - ROW_TRANSITIONS
 HIDDEN_STEP = 2 * LANES

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from tetris_agents.agent_state import PerGame
 from tetris_agents.placement.routes import NODE, PHASES, POSE, find_route
 from tetris_env.actions import Action
-from tetris_env.engine.state import GAME
+from tetris_env.core.batch_state import action_count
+from tetris_env.engine.game.state import GAME
 from tetris_env.game import Game
-from tetris_env.games import action_count
 
 
 class _Route(NamedTuple):

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from tetris_agents.placement.lookahead import look_ahead
 from tetris_agents.placement.rating import rate_drops
 from tetris_agents.placement.sheet import best_drop
-from tetris_env.engine.compiler import kernel, wide
-from tetris_env.engine.dealing import piece_after_hold
-from tetris_env.engine.drops import DROP_ROWS
-from tetris_env.engine.placements import place
-from tetris_env.engine.state import State, board_of
-from tetris_env.engine.stepping import begin_step, end_step
+from tetris_env.engine.game.dealing import piece_after_hold
+from tetris_env.engine.game.drops import DROP_ROWS
+from tetris_env.engine.game.placements import place
+from tetris_env.engine.game.state import State, board_of
+from tetris_env.engine.jit.compiler import kernel, wide
+from tetris_env.engine.step import begin_step, end_step
 
 
 @kernel

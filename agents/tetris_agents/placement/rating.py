@@ -4,12 +4,12 @@ from typing import Any
 
 from tetris_agents.placement.linear import rate_linearly
 from tetris_agents.placement.network import rate_by_network
-from tetris_env.engine.afterstates import measure_drops
-from tetris_env.engine.compiler import inlined, routine
-from tetris_env.engine.drops import list_drops
-from tetris_env.engine.locking import settle
-from tetris_env.engine.placements import aim
-from tetris_env.engine.state import Board, Record
+from tetris_env.engine.features.afterstates import measure_drops
+from tetris_env.engine.game.drops import list_drops
+from tetris_env.engine.game.locking import settle
+from tetris_env.engine.game.placements import aim
+from tetris_env.engine.game.state import Board, Record
+from tetris_env.engine.jit.compiler import inlined, routine
 
 
 @inlined

@@ -6,10 +6,10 @@ So it follows gravity, kicks, lock delay and the walls' jump under any rules.
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.board import ghost_y, landing_from_above
-from tetris_env.engine.compiler import inlined, kernel, routine
-from tetris_env.engine.keys import LEFT, NOOP, RIGHT, ROTATE_CCW, ROTATE_CW, SOFT_DROP, steer
-from tetris_env.engine.state import Board, Record, State, board_of, record_type
+from tetris_env.engine.game.board import ghost_y, landing_from_above
+from tetris_env.engine.game.keys import LEFT, NOOP, RIGHT, ROTATE_CCW, ROTATE_CW, SOFT_DROP, steer
+from tetris_env.engine.game.state import Board, Record, State, board_of, record_type
+from tetris_env.engine.jit.compiler import inlined, kernel, routine
 
 POSE = ("form", "x", "y", "gravity", "rest", "restarts", "lowest")
 NODE = record_type([(name, "i4") for name in (*POSE, "place", "parent", "key")])

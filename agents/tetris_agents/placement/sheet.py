@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tetris_env.engine.compiler import inlined
-from tetris_env.engine.drops import DROP_ROWS
-from tetris_env.engine.lanes import LANES, first_set, lane_numbers, largest, load, where
-from tetris_env.engine.state import Record, record_type
+from tetris_env.engine.game.drops import DROP_ROWS
+from tetris_env.engine.game.state import Record, record_type
+from tetris_env.engine.jit.compiler import inlined
+from tetris_env.engine.jit.lanes import LANES, first_set, lane_numbers, largest, load, where
 from tetris_env.rules import MAX_WIDTH
 
 MASKED = np.float32(-np.inf)

@@ -1,6 +1,6 @@
 """Stable-Baselines3 on BigTetris: a native batch of games, and policies that suit them."""
 
-from tetris_env.extras import require
+from tetris_env.support.extras import require
 
 require("sb3_contrib", "train")
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from tetris_env.checks import choose, whole_number
 from tetris_env.engine.results import FLAGS, LINES, LOCKED, PIECES, SCORE, TERMINATED, TRUNCATED, info_of
-from tetris_env.read_only import ReadOnlySettings, is_users_subclass
+from tetris_env.rules.read_only import ReadOnlySettings, is_users_subclass
+from tetris_env.support.checks import choose, whole_number
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import TetrisVectorEnv
 

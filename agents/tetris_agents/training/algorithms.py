@@ -8,8 +8,8 @@ from typing import Protocol, cast
 from tetris_agents.training import folders
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Budget, Machines, Settings
-from tetris_env.checks import choose
-from tetris_env.extras import require
+from tetris_env.support.checks import choose
+from tetris_env.support.extras import require
 
 ALGORITHMS = {name: f"tetris_agents.training.{name}" for name in ("ppo", "cma", "value")}
 

@@ -18,7 +18,7 @@ from tetris_agents.training.settings import Machines, Settings, with_options
 from tetris_agents.training.trials import TRAINING_SEEDS, Totals, complete_for_placements, play
 from tetris_agents.weights import Weights
 from tetris_agents.workers import Workers
-from tetris_env.checks import choose, whole_number
+from tetris_env.support.checks import choose, whole_number
 from tetris_env.tasks import Task
 
 _LENGTH = 10.0

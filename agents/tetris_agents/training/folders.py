@@ -10,9 +10,9 @@ from pathlib import Path
 from tetris_agents.training.history import Row, checked_rows
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights, load_weights, save_weights
-from tetris_env.checks import finite_number, whole_number
-from tetris_env.extras import require
-from tetris_env.files import read_document, write_document
+from tetris_env.support.checks import finite_number, whole_number
+from tetris_env.support.extras import require
+from tetris_env.support.files import read_document, write_document
 
 VERSION = 1
 SETTINGS_FILE = "settings.json"

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tetris_env.checks import finite_number
-from tetris_env.extras import require
-from tetris_env.files import write_atomically
-from tetris_env.text import printable
+from tetris_env.support.checks import finite_number
+from tetris_env.support.extras import require
+from tetris_env.support.files import write_atomically
+from tetris_env.support.text import printable
 
 Row = Mapping[str, float]
 CLOCKS = ("steps", "seconds", "cpu_seconds")

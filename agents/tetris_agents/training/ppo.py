@@ -22,9 +22,9 @@ from tetris_agents.training.ppo_options import DEFAULT_OPTIONS, DEFAULT_REWARDS,
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
 from tetris_agents.weights import require_storable
-from tetris_env.checks import choose
-from tetris_env.memory import require_memory
 from tetris_env.rewards import Reward, resolve_reward
+from tetris_env.support.checks import choose
+from tetris_env.support.memory import require_memory
 from tetris_env.tasks import ENV_IDS
 
 OBS_TYPES = ("afterstates", "board", "features", "pixels")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from tetris_env.checks import whole_number
+from tetris_env.support.checks import whole_number
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tetris_agents.training import folders, history
 from tetris_agents.weights import Weights, save_weights
-from tetris_env.files import write_here_or_beside
+from tetris_env.support.files import write_here_or_beside
 
 _NO_MERIT = -1e299  # JSON has no infinity.
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from tetris_env.checks import choose, finite_number, flag, whole_number
 from tetris_env.rules import Rules
+from tetris_env.support.checks import choose, finite_number, flag, whole_number
 from tetris_env.tasks import TASKS, Task
 
 MAX_SEED = 2**32 - 1  # NumPy's legacy generator, which SB3 and cma seed, takes no more

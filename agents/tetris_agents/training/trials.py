@@ -10,9 +10,9 @@ from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights
 from tetris_agents.workers import stop_requested
-from tetris_env.checks import choose
+from tetris_env.core.step_config import refuse_blind_hold
 from tetris_env.env import BigTetrisPlacementEnv
-from tetris_env.setting import refuse_blind_hold
+from tetris_env.support.checks import choose
 from tetris_env.tasks import ENV_IDS, Task
 
 TRAINING_SEEDS = 2**63

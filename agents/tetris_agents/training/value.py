@@ -20,14 +20,14 @@ from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
 from tetris_agents.training.trials import complete_for_placements, measure_for_a_while
 from tetris_agents.weights import Weights
-from tetris_env.batch import Batch
-from tetris_env.checks import whole_number
-from tetris_env.engine.drops import BAND, new_drops
-from tetris_env.engine.lanes import LANES
-from tetris_env.games import Games
+from tetris_env.core.batch_state import Games
+from tetris_env.core.step_config import Setting
+from tetris_env.core.stepper import Batch
+from tetris_env.engine.game.drops import BAND, new_drops
+from tetris_env.engine.jit.lanes import LANES
 from tetris_env.rules import Rules
-from tetris_env.seeds import take_key
-from tetris_env.setting import Setting
+from tetris_env.support.checks import whole_number
+from tetris_env.support.seeds import take_key
 
 # Typical sizes of the dense inputs, from row transitions to well runs. They are divided by these in training.
 _DENSE_SCALES = np.array([16, 8, 4, 16, 16, 4, 2, 16], np.float32)

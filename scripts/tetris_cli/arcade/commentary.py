@@ -13,7 +13,7 @@ from tetris_env.render.backend import pygame
 from tetris_env.render.cards import CARD_GAP
 from tetris_env.render.pen import Pen
 from tetris_env.render.well import rank_color
-from tetris_env.shapes import Shape, size
+from tetris_env.rules.shapes import Shape, size
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Suggestion

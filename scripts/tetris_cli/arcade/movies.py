@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from tetris_env.extras import require
 from tetris_env.render.tiles import Pixels
+from tetris_env.support.extras import require
 
 FRAME_MS = 40
 MOST_COLORS = 255  # one more index stands for "as before"

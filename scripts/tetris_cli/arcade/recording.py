@@ -14,9 +14,9 @@ from tetris_cli.arcade.movies import FRAME_MS, Gif, Movie, Mp4
 from tetris_cli.arcade.pictures import Picture, picture_pixels, picture_size
 from tetris_cli.arcade.replays import LONGEST_WAIT_MS, Move, Opening, Replay, Totals, write_replay
 from tetris_cli.messages import print_warning
-from tetris_env.extras import require
-from tetris_env.files import free_name, write_here_or_beside
-from tetris_env.text import printable
+from tetris_env.support.extras import require
+from tetris_env.support.files import free_name, write_here_or_beside
+from tetris_env.support.text import printable
 
 LAST_PICTURE_MS = 1_200
 ROOM_FOR_HEADER_BYTES = 2 << 20

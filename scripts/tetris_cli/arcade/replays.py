@@ -15,13 +15,13 @@ from typing import NamedTuple
 
 from tetris_cli.arcade.documents import header, naming, read_header, table
 from tetris_env import Action, Rules
-from tetris_env.checks import whole_number
-from tetris_env.files import read_document, write_document
+from tetris_env.core.step_config import refuse_blind_hold
 from tetris_env.game import Game, Outcome
 from tetris_env.render import Theme
 from tetris_env.scene import Scene
-from tetris_env.setting import refuse_blind_hold
 from tetris_env.snapshot import Snapshot
+from tetris_env.support.checks import whole_number
+from tetris_env.support.files import read_document, write_document
 
 VERSION = 1
 LIMIT_BYTES = 32 << 20

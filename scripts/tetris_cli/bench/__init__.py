@@ -9,7 +9,7 @@ import typer
 
 from tetris_cli.options import JsonOutput, RuleFlags
 from tetris_cli.pictures import check_picture_path, save_picture
-from tetris_env.checks import choose, finite_number
+from tetris_env.support.checks import choose, finite_number
 
 SECTIONS = (
     "keys",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tetris_cli.bench.report import short
 from tetris_cli.bench.rows import Row
-from tetris_env.extras import require
+from tetris_env.support.extras import require
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

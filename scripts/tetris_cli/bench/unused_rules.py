@@ -22,7 +22,7 @@ from tetris_cli.bench import workloads
 from tetris_cli.bench.rows import Row
 from tetris_cli.bench.timing import Bench
 from tetris_cli.bench.workloads import GAMES, KEYS
-from tetris_env.engine.spec import build_spec
+from tetris_env.engine.game.spec import build_spec
 
 _COPY = "tetris_env_pruned"
 _UNUSED_FIELDS = (
@@ -71,7 +71,7 @@ def _write_pruned_copy(copy: Path) -> None:
     replaced: set[str] = set()
     for path in copy.rglob("*.py"):
         source = re.sub(r"\btetris_env\b", _COPY, path.read_text(encoding="utf-8"))
-        if path.parent.name == "engine" and path.name != "spec.py":  # That one fills the record in.
+        if "engine" in path.parts and path.name != "spec.py":  # That one fills the record in.
             replaced.update(field.findall(source))
             source = field.sub(lambda match: f"({default[match[1]]})", source)
         path.write_text(source, encoding="utf-8")

@@ -8,8 +8,8 @@ from typing import Any
 
 from tetris_agents.evaluation import Comparison, Evaluation, compare
 from tetris_cli.tables import markdown_table
+from tetris_env.support.text import printable
 from tetris_env.tasks import TASKS
-from tetris_env.text import printable
 
 FORMAT_VERSION = 1
 _BAR_COLUMNS = 50

@@ -13,7 +13,7 @@ import typer
 
 from tetris_cli.arcade.flags import RecordFile, ThemeFlags, ThemeName
 from tetris_cli.options import ConfigTables, RuleFlags, Seed
-from tetris_env.checks import choose
+from tetris_env.support.checks import choose
 
 NO_DISPLAY_ADVICE = (
     "Playing needs one. `bigtetris watch --headless --max-pieces 100 --record game.gif`, "

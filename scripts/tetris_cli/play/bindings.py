@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from enum import StrEnum, auto
 
 from tetris_cli.arcade.keys import SCANCODES, key_name
-from tetris_env.checks import choose, nearest_hint
+from tetris_env.support.checks import choose, nearest_hint
 
 
 class Command(StrEnum):

@@ -12,8 +12,8 @@ from tetris_cli.arcade.documents import naming, table
 from tetris_cli.play.match import DIFFICULTIES
 from tetris_cli.play.menu import Choice
 from tetris_env import PRESETS, Rules
-from tetris_env.checks import choose, whole_number
-from tetris_env.files import read_document, write_document
+from tetris_env.support.checks import choose, whole_number
+from tetris_env.support.files import read_document, write_document
 
 VERSION = 1
 LIMIT_BYTES = 4 << 20

@@ -10,9 +10,9 @@ from tetris_cli.arcade.documents import header, naming, read_header, table
 from tetris_cli.arcade.replays import Totals
 from tetris_cli.play.match import DIFFICULTIES, LOCK_RESTARTS, Match, Timers
 from tetris_env import Rules
-from tetris_env.checks import choose, finite_number, flag, whole_number
-from tetris_env.files import read_document, write_document
 from tetris_env.snapshot import Snapshot
+from tetris_env.support.checks import choose, finite_number, flag, whole_number
+from tetris_env.support.files import read_document, write_document
 
 VERSION = 1
 LIMIT_BYTES = 4 << 20

@@ -16,7 +16,7 @@ from tetris_cli.play.notices import Notices
 from tetris_cli.play.profile import Profile, read_profile, rules_key, write_profile
 from tetris_cli.play.saves import read_save, write_save
 from tetris_env import Rules
-from tetris_env.files import NewerVersionError
+from tetris_env.support.files import NewerVersionError
 
 Contents = TypeVar("Contents")
 

@@ -10,10 +10,10 @@ import gymnasium as gym
 from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_cli.arcade.replays import KEY_WORDS, Move, Opening, Replay, apply_move, placement_word
 from tetris_env import Action, Game
-from tetris_env.checks import whole_number
 from tetris_env.render import Theme
+from tetris_env.support.checks import whole_number
+from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
-from tetris_env.text import printable
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Agent, Suggestion

@@ -1,0 +1,1 @@
+"""What the interfaces share: checked access to the engine's arrays and kernels."""

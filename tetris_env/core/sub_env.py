@@ -1,0 +1,119 @@
+"""One game of a batch, as Gymnasium's `call` and `get_attr` and SB3's `env_method` see a sub-environment."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.core.batch_state import Games
+from tetris_env.core.stepper import Batch
+from tetris_env.rules.read_only import ReadOnlySettings
+from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.support.checks import nearest_hint
+from tetris_env.support.seeds import key_for
+
+if TYPE_CHECKING:
+    from tetris_env.vector import TetrisVectorEnv
+
+_SPACES = ("observation_space", "action_space")
+_WHOLE_BATCH_ONLY = ("np_random", "np_random_seed")
+
+
+class SubEnv(ReadOnlySettings):
+    """Has the single environment's attributes and methods, but is stepped and reset only with its batch."""
+
+    _READ_ONLY = (
+        *("rules", "obs_type", "actions", "ended", "game", "num_envs", "autoreset_mode", "num_threads"),
+        *("render_mode", "metadata", "spec", *_SPACES, *_WHOLE_BATCH_ONLY),
+    )
+
+    _env: TetrisVectorEnv
+    _games: Games
+    _index: int
+
+    def __init__(self, env: TetrisVectorEnv, index: int) -> None:
+        vars(self).update(_env=env, _games=env.batch.games, _index=index, _built=True)
+
+    def __getattr__(self, name: str) -> Any:
+        """What the games share, they have from the batch."""
+        if not name.startswith("_") and name not in _WHOLE_BATCH_ONLY:
+            value = getattr(self._env, f"single_{name}" if name in _SPACES else name, self)
+            if value is not self and not callable(value):
+                return value
+        own = [each for each in dir(type(self)) if not each.startswith("_")]
+        raise AttributeError(
+            f"One game of a batch has no {name!r}; it has the batch's settings, and {', '.join(own)}."
+            f"{nearest_hint(name, own)}"
+        )
+
+    @property
+    def unwrapped(self) -> Self:
+        return self
+
+    @property
+    def ended(self) -> bool:
+        return bool(self._games.state.games["ended"][self._index])
+
+    def get_wrapper_attr(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def has_wrapper_attr(self, name: str) -> bool:
+        return hasattr(self, name)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        with self._games.only(self._index) as games:
+            return games.masks(self._env.actions).reshape(-1)
+
+    def clone_state(self) -> Snapshot:
+        return self._games.snapshot(self._index)
+
+    def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
+        self._games.require_started()  # The other games must have begun too.
+        key = None if seed is None else key_for(seed)
+        self._games.load(self._index, state_of(snapshot, self._env.rules), key)
+
+    def render(self) -> Any:
+        frames = self._env.render_games([self._index])
+        return None if frames is None else frames[0]
+
+
+class PlacementSubEnv(SubEnv):
+    def afterstate_features(self) -> NDArray[np.float32]:
+        with self._games.only(self._index) as games:
+            features: NDArray[np.float32] = Batch(games, self._env.batch.setting).afterstate_features()[0]
+        return features
+
+    def afterstate_boards(self) -> NDArray[np.uint8]:
+        with self._games.only(self._index) as games:
+            boards: NDArray[np.uint8] = games.afterstate_boards()[0]
+        return boards
+
+
+class SubEnvs:
+    """A batch's games by index. It keeps the attributes that the caller has set on each."""
+
+    def __init__(self, env: TetrisVectorEnv, attributes: dict[int, dict[str, Any]]) -> None:
+        self._env, self._attributes = env, attributes
+
+    def __getitem__(self, index: int) -> SubEnv:
+        index = range(self._env.num_envs)[index]
+        game = (PlacementSubEnv if self._env.actions == "placements" else SubEnv)(self._env, index)
+        vars(game).update(self._attributes.get(index, {}))
+        return game
+
+    def set_attr(self, name: str, values: Mapping[int, Any]) -> None:
+        """Set an attribute of the games with these indices. If one refuses, none changes."""
+        indices = range(self._env.num_envs)
+        values = {indices[index]: value for index, value in values.items()}
+        if name == "render_mode" and len(values) == len(indices) and len(set(values.values())) == 1:
+            self._env.render_mode = values[0]
+            return
+        for index, value in values.items():
+            if hasattr(type(self[index]), name):
+                raise AttributeError(f"{name} cannot be replaced in one game of a batch.")
+            setattr(self[index], name, value)
+        for index, value in values.items():
+            self._attributes.setdefault(index, {})[name] = value

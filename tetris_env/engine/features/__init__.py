@@ -1,0 +1,1 @@
+"""The features of a board, and of the board that each drop leaves."""

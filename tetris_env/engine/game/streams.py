@@ -1,0 +1,40 @@
+"""Random streams: SplitMix64, so that a seed gives the same game on every NumPy and every machine.
+
+Pieces, spawns and garbage each have a stream, which keeps the piece sequence independent of play.
+The arithmetic goes through ufuncs, which wrap without a warning when the JIT is off.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from tetris_env.engine.game.state import Record
+from tetris_env.engine.jit.compiler import inlined
+
+PIECES, SPAWNS, GARBAGE_GAPS = range(3)
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+@inlined
+def _mix(z: Any) -> Any:
+    z = np.multiply(z ^ (z >> np.uint64(30)), _FIRST)
+    z = np.multiply(z ^ (z >> np.uint64(27)), _SECOND)
+    return z ^ (z >> np.uint64(31))
+
+
+@inlined
+def start_streams(game: Record) -> None:
+    """Derive the streams from the game's key and episode number alone."""
+    for stream in range(3):
+        steps = np.uint64(3 * game.episode + stream + 1)
+        game.streams[stream] = _mix(np.add(game.key, np.multiply(steps, _STEP)))
+
+
+@inlined
+def draw(game: Record, stream: int, choices: int) -> Any:
+    """Return a uniform whole number below `choices`."""
+    state = np.add(game.streams[stream], _STEP)
+    game.streams[stream] = state
+    return (np.int64(_mix(state) >> np.uint64(32)) * choices) >> 32

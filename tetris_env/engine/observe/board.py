@@ -1,0 +1,44 @@
+"""The "board" observation's grid. Like every observer, these fill one game's flat row of the output."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.engine.game.board import cell_index
+from tetris_env.engine.game.spec import USUAL_CELLS
+from tetris_env.engine.game.state import Board, Record
+from tetris_env.engine.jit.compiler import inlined
+from tetris_env.engine.jit.lanes import BYTES, unpack_bits
+
+LOCKED, FALLING = 1, 2
+
+
+@inlined
+def observe_locked(spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.uint8]) -> None:
+    count = len(out)
+    if count < BYTES:
+        for cell in range(count):
+            out[cell] = board.cells[cell] != 0
+        return
+    word = 0
+    while BYTES * (word + 1) <= count:
+        unpack_bits(out, BYTES * word, board.filled[np.uint64(word)])
+        word += 1
+    left = count % BYTES
+    if left:  # The last cells go with the end of the word before, written again.
+        before, last = board.filled[np.uint64(word - 1)], board.filled[np.uint64(word)]
+        unpack_bits(out, count - BYTES, before >> np.uint64(left) | last << np.uint64(BYTES - left))
+
+
+@inlined
+def observe_with_piece(
+    spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.uint8]
+) -> None:
+    observe_locked(spec, game, board, drops, out)
+    if not game.over:
+        form, corner = game.form, cell_index(spec, game.x, game.y)
+        for cell in range(USUAL_CELLS):
+            out[np.uint64(corner + spec.cell_offset[form, cell])] = FALLING
+        cell = USUAL_CELLS
+        while cell < spec.cell_count[form]:
+            out[np.uint64(corner + spec.cell_offset[form, cell])] = FALLING
+            cell += 1

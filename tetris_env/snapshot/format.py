@@ -1,0 +1,145 @@
+"""A game's state as plain data. Reading checks every field, since kernels trust the result."""
+
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.core.reset_options import MAX_QUEUE, piece_fits, refuse_full_rows, set_position
+from tetris_env.engine.game.spec import build_spec
+from tetris_env.engine.game.state import (
+    MAX_RESTARTS,
+    NOT_TURNED,
+    NOTHING_HELD,
+    Record,
+    State,
+    grid_of,
+    new_state,
+    set_grid,
+)
+from tetris_env.rules import RULE_FIELDS, Rules
+from tetris_env.scene import GARBAGE
+from tetris_env.support.checks import flag, whole_number
+from tetris_env.support.files import NewerVersionError
+
+VERSION = 1
+
+_FLAGS = ("over", "ended", "can_hold", "back_to_back")
+
+
+def _counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
+    """The fields that are stored as they stand, with their limits."""
+    return {
+        **dict.fromkeys(("score", "pieces", "piece_steps"), (0, 2**62)),
+        "lines": (0, 2**36),  # These two multiply into the score, which must not overflow.
+        "combo": (0, 2**20),
+        "kick": (NOT_TURNED, 4),
+        "gravity": (0, max(rules.gravity_steps - 1, 0)),
+        "rest": (0, max(rules.lock_delay_steps - (not over), 0)),
+        "restarts": (0, MAX_RESTARTS),
+        "lowest": (0, rules.rows),
+        "episode": (0, 2**60),
+        "key": (0, 2**64 - 1),
+    }
+
+
+def _marks(rules: Rules) -> dict[int, str]:
+    return {0: ".", GARBAGE: "#"} | dict(enumerate(rules.piece_names, 1))
+
+
+def write_state(rules: Rules, state: State) -> dict[str, Any]:
+    game, names, marks = state.games[0], rules.piece_names, _marks(rules)
+    stack = grid_of(state, 0, rules)[rules.rows - game.stack_height :]
+    piece_height = build_spec(rules)[0].form_height[game.form]
+    return {
+        "version": VERSION,
+        "rules": rules.to_dict(),
+        "board": [row.tobytes().decode("ascii").translate(marks) for row in stack],
+        "piece": names[game.form // 4],
+        "position": [int(game.form % 4), int(rules.rows - game.y - piece_height), int(game.x)],
+        "queue": "".join(names[piece] for piece in game.queue[: rules.preview]),
+        "scripted": "".join(names[piece] for piece in state.script[0, game.script_next : game.script_end]),
+        "hold": "" if game.held == NOTHING_HELD else names[game.held],
+        "bag": "".join(name for piece, name in enumerate(names) if game.bag >> piece & 1),
+        **{name: bool(game[name]) for name in _FLAGS},
+        **{name: int(game[name]) for name in _counters(rules, game.over)},
+        "streams": game.streams.tolist(),
+    }
+
+
+def read_state(data: object) -> tuple[Rules, State]:
+    if not isinstance(data, Mapping):
+        raise ValueError(f"A snapshot must be a mapping, as to_dict() gives; got {reprlib.repr(data)}.")
+    version = whole_number("The snapshot's version", data.get("version"), 1)
+    if version > VERSION:
+        raise NewerVersionError(
+            f"The snapshot has version {version}, and this release reads up to version {VERSION}. "
+            "Upgrade BigTetris to open it."
+        )
+    try:
+        rules = Rules.from_dict(data.get("rules"))
+        if missing := [name for name in RULE_FIELDS if name not in data["rules"]]:
+            raise ValueError(f"its rules lack {missing[0]}.")
+        return rules, _read_game(rules, data)
+    except ValueError as error:
+        raise ValueError(f"The snapshot is damaged: {error}") from None
+
+
+def _read_game(rules: Rules, data: Mapping[str, Any]) -> State:
+    script = _read_pieces(rules, data, "scripted", 0, MAX_QUEUE)
+    state = new_state(rules, 1)._replace(script=np.array([script], np.uint8))
+    game = state.games[0]
+    game.script_end = len(script)
+    for name in _FLAGS:
+        game[name] = flag(name, data.get(name))
+    for name, limits in _counters(rules, game.over).items():
+        game[name] = whole_number(name, data.get(name), *limits)
+    _read_coming_pieces(rules, data, game)
+    grid = _read_board(rules, data.get("board"))
+    set_grid(state, 0, grid)
+    set_position(rules, game, _read_pieces(rules, data, "piece", 1, 1)[0], data.get("position"))
+    if game.over:
+        game.ended = True
+    else:
+        refuse_full_rows(grid)
+        if not piece_fits(rules, state):
+            raise ValueError("the falling piece overlaps the board.")
+    return state
+
+
+def _read_coming_pieces(rules: Rules, data: Mapping[str, Any], game: Record) -> None:
+    game.queue[: rules.preview] = _read_pieces(rules, data, "queue", rules.preview, rules.preview)
+    (game.held,) = _read_pieces(rules, data, "hold", 0, int(rules.hold)) or [NOTHING_HELD]
+    game.bag = sum(1 << piece for piece in set(_read_pieces(rules, data, "bag", 0, len(rules.piece_names))))
+    if game.can_hold and not rules.hold:
+        raise ValueError("can_hold is true, but the rules have no hold.")
+    streams = data.get("streams")
+    if not isinstance(streams, list | tuple) or len(streams) != len(game.streams):
+        raise ValueError(f"streams must be a list of {len(game.streams)} whole numbers.")
+    for stream, value in enumerate(streams):
+        game.streams[stream] = whole_number("each of the streams", value, 0, 2**64 - 1)
+
+
+def _read_pieces(rules: Rules, data: Mapping[str, Any], key: str, fewest: int, most: int) -> list[int]:
+    letters, names = data.get(key), rules.piece_names
+    if not isinstance(letters, str) or not fewest <= len(letters) <= most or set(letters) - set(names):
+        count = most if fewest == most else f"up to {most:,}"
+        raise ValueError(f"{key} must be {count} of the letters {names}; got {reprlib.repr(letters)}.")
+    return [names.index(letter) for letter in letters]
+
+
+def _read_board(rules: Rules, rows: object) -> NDArray[np.uint8]:
+    values = {mark: value for value, mark in _marks(rules).items()}
+    if not isinstance(rows, list | tuple) or len(rows) > rules.rows:
+        raise ValueError(f"board must be a list of up to {rules.rows} rows.")
+    grid = np.zeros((rules.rows, rules.width), np.uint8)
+    for number, row in enumerate(rows):
+        if not isinstance(row, str) or len(row) != rules.width or set(row) - values.keys():
+            raise ValueError(
+                f"row {number} of board must be {rules.width} of the marks {''.join(values)}; "
+                f"got {reprlib.repr(row)}."
+            )
+        grid[rules.rows - len(rows) + number] = [values[mark] for mark in row]
+    return grid

@@ -1,0 +1,20 @@
+"""From a seed to the key that all of a game's randomness comes from."""
+
+import numpy as np
+from gymnasium.utils import seeding
+
+from tetris_env.support.checks import whole_number
+
+
+def generator_for(seed: int | None) -> np.random.Generator:
+    """Return the generator that Gymnasium makes from this seed; `None` takes fresh entropy."""
+    return seeding.np_random(None if seed is None else whole_number("seed", seed, 0))[0]
+
+
+def take_key(generator: np.random.Generator) -> int:
+    """NumPy keeps a bit generator's raw output the same in every version, unlike its distributions."""
+    return int(generator.bit_generator.random_raw())
+
+
+def key_for(seed: int | None) -> int:
+    return take_key(generator_for(seed))
