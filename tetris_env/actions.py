@@ -1,6 +1,29 @@
-"""The keys of `BigTetris-v0`."""
+"""The kinds of action, each with its environment id, and what their actions stand for."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
+
+from tetris_env.rules.shapes import Shape
+
+
+class Registration(NamedTuple):
+    """How Gymnasium makes the environment of an action kind."""
+
+    env_id: str
+    max_episode_steps: int
+    env_class: str = "TetrisEnv"
+    vector_class: str = "TetrisVectorEnv"
+
+
+ACTION_KINDS: Mapping[str, Registration] = {
+    "keys": Registration("BigTetris-v0", 20_000, "BigTetrisEnv", "BigTetrisVectorEnv"),
+    "placements": Registration(
+        "BigTetris-Placement-v0", 5_000, "BigTetrisPlacementEnv", "BigTetrisPlacementVectorEnv"
+    ),
+}
+"""Each is defined by the file of its name in `core/action_kinds`, which is imported only when it is used."""
 
 
 class Action(IntEnum):
@@ -14,3 +37,18 @@ class Action(IntEnum):
     SOFT_DROP = 5
     HARD_DROP = 6
     HOLD = 7
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where an action locks a piece."""
+
+    action: int
+    piece: str
+    """Its letter."""
+    cells: Shape
+    """The (row, column) of each cell, before any row is removed."""
+    spin: str
+    """One of "none", "mini" or "full". A straight drop is never a spin."""
+    hold: bool
+    """Whether the action holds first, and so places the piece that the hold brings."""

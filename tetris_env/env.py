@@ -1,28 +1,35 @@
 """The Gymnasium environments: one game, played by keys or by placements."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.actions import Action
-from tetris_env.core.batch_state import Games
+from tetris_env.core.batch_state import BatchState
+from tetris_env.core.keywords import refuse_unknown_keywords, take_actions
+from tetris_env.core.observations import OBSERVATIONS
 from tetris_env.core.rendering import RENDER_FPS, Rendering
-from tetris_env.core.step_config import Setting, refuse_unknown_keywords
-from tetris_env.core.stepper import Batch
+from tetris_env.core.step_config import StepConfig
+from tetris_env.core.stepper import Stepper
+from tetris_env.engine.jit.records import Records
+from tetris_env.engine.step import StepParams
 from tetris_env.game import Game
 from tetris_env.render import RENDER_MODES
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot
+from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, take_key
+
+OBS_TYPES = tuple(OBSERVATIONS)
 
 
 class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
-    """What the two environments share.
+    """What the environments share. Made directly, it needs the keyword `actions`.
 
     ## Observation
     By `obs_type`: "board" (a dict with the grid and the pieces), "features" (one vector for a plain
@@ -33,8 +40,8 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
     The totals in `info` are never shaped.
 
     ## Episode end
-    Terminated at game over; further steps change nothing and pay 0. Truncated after `max_pieces` locks,
-    or when one piece has taken `max_steps_per_piece` steps.
+    Terminated at game over; further steps change nothing, and their reward is 0. Truncated after
+    `max_pieces` locks, or when one piece has taken `max_steps_per_piece` steps.
 
     ## Arguments
     `rules` is a preset's name, a `Rules` or its dict, and each field of `Rules` is a keyword that
@@ -42,8 +49,8 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
     """
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
-    actions: ClassVar[str]
-    _READ_ONLY = ("rules", "obs_type", "actions", "game", "batch", "ended")
+    actions: str
+    _READ_ONLY = ("rules", "obs_type", "actions", "game", "ended")
 
     def __init__(
         self,
@@ -57,10 +64,11 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         theme: str | None = None,
         **overrides: Any,
     ) -> None:
-        refuse_unknown_keywords(TetrisEnv.__init__, overrides)
         self._built = False
+        self.actions = take_actions(self, overrides)
+        refuse_unknown_keywords(TetrisEnv.__init__, overrides)
         self.rules = resolve_rules(rules, **overrides)
-        setting = Setting(
+        config = StepConfig(
             self.rules,
             self.actions,
             obs_type,
@@ -69,45 +77,59 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             max_steps_per_piece=max_steps_per_piece,
         )
         self._set_up_rendering(render_mode, theme, rules)
-        self.obs_type = setting.obs_type
-        self.observation_space = setting.observation.space
-        self.action_space = gym.spaces.Discrete(setting.action_count)
-        self.game = Game.of(Games(self.rules, 1), self.actions, self.obs_type)
-        self.batch = Batch(self.game.games, setting)
+        self.obs_type = config.obs_type
+        self.observation_space = config.observation.space
+        self.action_space = gym.spaces.Discrete(config.action_count)
+        self._stepper = Stepper(BatchState(self.rules, 1), config)
+        self.game = Game.of(self._stepper.batch, self.actions, self.obs_type)
         self._keyed_by: np.random.Generator | None = None
         self._built = True
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(renamed(attributes, batch="_stepper"), _built=True)
+        if "batch" in attributes:  # In release 1.0, a game did not know how its environment is played.
+            vars(self)["game"] = Game.of(self._stepper.batch, self.actions, self.obs_type)
 
     @property
     def ended(self) -> bool:
         """Whether the last step terminated the episode, or truncated it by one of the two limits above."""
-        return bool(self.game.games.state.games["ended"].item())
+        return bool(self._stepper.batch.field(0, "ended"))
+
+    @property
+    def step_params(self) -> Records[StepParams]:
+        """The reward and the limits, for an agent that plays through `engine.api`."""
+        return self._stepper.config.params
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start a game. `options` may give its "board", "queue" and "position"; bad ones change nothing."""
-        with self.batch.games.lock:
+        with self._stepper.batch.lock:
             generator = self.np_random if seed is None else generator_for(seed)
-            results = self.batch.reset(
+            results = self._stepper.reset(
                 [None if generator is self._keyed_by else take_key(generator)], options
             )
             if seed is not None:
                 self._np_random, self._np_random_seed = generator, int(seed)
             self._keyed_by = generator
-        observation, _, _, _, info = self.batch.transition(*self.batch.first_row(results))
+        observation, _, _, _, info = self._stepper.first_transition(results)
         if self.render_mode == "human":
             self.render()
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        transition = self.batch.step_one(action)
+        transition = self._stepper.step_one(action)
         if self.render_mode == "human":
             self.render()
         return transition
 
+    def play_actions(self, actions: Iterable[Any]) -> int:
+        """Take actions until the episode ends, and return how many. Nothing is rendered."""
+        return self._stepper.play_until_ended(actions)
+
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are worth taking now. It is never all false."""
-        return self.game.games.masks(self.actions).reshape(-1)
+        return self._stepper.batch.masks(self._stepper.config.kind).reshape(-1)
 
     def clone_state(self) -> Snapshot:
         """Return a snapshot of the game. It does not hold the count of a `TimeLimit` wrapper."""
@@ -163,10 +185,10 @@ class BigTetrisPlacementEnv(TetrisEnv):
 
     def afterstate_features(self) -> NDArray[np.float32]:
         """The `AFTERSTATE_FEATURES` of each action, as (actions, 10); all zero for a masked one."""
-        features: NDArray[np.float32] = self.batch.afterstate_features()[0]
+        features: NDArray[np.float32] = self._stepper.afterstate_features()[0]
         return features
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
         """The board that each action leaves, as (actions, rows, width); all zero for a masked one."""
-        boards: NDArray[np.uint8] = self.game.games.afterstate_boards()[0]
+        boards: NDArray[np.uint8] = self._stepper.batch.afterstate_boards()[0]
         return boards

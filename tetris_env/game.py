@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
-from tetris_env.core.batch_state import Games
-from tetris_env.core.step_config import Setting
-from tetris_env.core.stepper import Batch
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.actions import Placement
+from tetris_env.core.action_kinds import ActionKind, action_kind
+from tetris_env.core.batch_state import BatchState
+from tetris_env.core.step_config import StepConfig
+from tetris_env.core.stepper import Stepper
 from tetris_env.engine.game.keys import FALL
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.support.checks import whole_number
+from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import key_for
 
-__all__ = ["Game", "Outcome", "Snapshot"]
+__all__ = ["ActionKind", "Game", "Outcome", "Snapshot", "action_kind"]
+
+_Result = TypeVar("_Result")
 
 
 class Outcome(NamedTuple):
@@ -33,58 +42,59 @@ class Outcome(NamedTuple):
 class Game(ReadOnlySettings):
     """A game that is ready to play. The same seed gives the same game as `reset(seed=...)` on either id."""
 
-    _READ_ONLY = ("rules", "actions", "obs_type", "games", "over", "lines", "score", "pieces", "resting")
+    _READ_ONLY = ("rules", "actions", "obs_type", "over", "lines", "score", "pieces", "resting")
     actions = "keys"
     """With `obs_type`, how an agent plays this game: as its environment is played, if it has one."""
     obs_type = "board"
 
     def __init__(self, rules: str | Rules = "big", seed: int | None = None) -> None:
-        self._attach(Games(resolve_rules(rules), 1))
-        self._batch().reset([key_for(seed)])
+        self._attach(BatchState(resolve_rules(rules), 1))
+        self._stepper().reset([key_for(seed)])
 
     @classmethod
-    def of(cls, games: Games, actions: str, obs_type: str) -> Game:
+    def of(cls, batch: BatchState, actions: str, obs_type: str) -> Game:
         """Return a view of an environment's one game."""
         game = cls.__new__(cls)
         game.actions, game.obs_type = actions, obs_type
-        game._attach(games)
+        game._attach(batch)
         return game
 
-    def _attach(self, games: Games) -> None:
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(renamed(attributes, games="_batch", _batches="_steppers"), _built=True)
+
+    def _attach(self, batch: BatchState) -> None:
         self._built = False
-        self.games = games
-        self._batches: dict[tuple[str, str], Batch] = {}
+        self._batch = batch
+        self._steppers: dict[tuple[str, str], Stepper] = {}
         self._built = True
 
-    def _batch(self, actions: str = "keys", obs_type: str = "board") -> Batch:
-        if (actions, obs_type) not in self._batches:
-            self._batches[actions, obs_type] = Batch(self.games, Setting(self.rules, actions, obs_type))
-        return self._batches[actions, obs_type]
-
-    def _field(self, name: str) -> Any:
-        with self.games.lock:
-            return self.games.state.games[name].item()
+    def _stepper(self, actions: str = "keys", obs_type: str = "board") -> Stepper:
+        if (actions, obs_type) not in self._steppers:
+            self._steppers[actions, obs_type] = Stepper(
+                self._batch, StepConfig(self.rules, actions, obs_type)
+            )
+        return self._steppers[actions, obs_type]
 
     @property
     def rules(self) -> Rules:
-        return self.games.rules
+        return self._batch.rules
 
     @property
     def over(self) -> bool:
-        return bool(self._field("over"))
+        return bool(self._batch.field(0, "over"))
 
     @property
     def lines(self) -> int:
-        return int(self._field("lines"))
+        return int(self._batch.field(0, "lines"))
 
     @property
     def score(self) -> int:
-        return int(self._field("score"))
+        return int(self._batch.field(0, "score"))
 
     @property
     def pieces(self) -> int:
         """How many pieces have locked."""
-        return int(self._field("pieces"))
+        return int(self._batch.field(0, "pieces"))
 
     @property
     def resting(self) -> bool:
@@ -92,31 +102,37 @@ class Game(ReadOnlySettings):
         scene = self.scene()
         return not scene.over and scene.falling == scene.ghost
 
+    def step_counts(self) -> tuple[int, int]:
+        """The steps since the game was reset, and since the last lock."""
+        return self._batch.field(0, "steps"), self._batch.field(0, "piece_steps")
+
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start a new game: that of the seed, or else the next episode. Options are the environments'."""
-        self._batch().reset([key_for(seed) if seed is not None or not self.games.started else None], options)
+        self._stepper().reset(
+            [key_for(seed) if seed is not None or not self._batch.started else None], options
+        )
 
     def press(self, action: int) -> Outcome:
         """Play one step of `BigTetris-v0`."""
-        batch = self._batch()
-        return self._play(batch, batch.checked_action(action))
+        stepper = self._stepper()
+        return self._play(stepper, stepper.checked_action(action))
 
     def fall(self) -> Outcome:
         """Let the piece fall one row, as gravity does. With `gravity_steps=0`, a clock can call this."""
-        return self._play(self._batch(), FALL)
+        return self._play(self._stepper(), FALL)
 
     def place(self, action: int) -> Outcome:
         """Play one step of `BigTetris-Placement-v0`."""
-        batch = self._batch("placements")
-        return self._play(batch, batch.checked_action(action))
+        stepper = self._stepper("placements")
+        return self._play(stepper, stepper.checked_action(action))
 
-    def _play(self, batch: Batch, action: int) -> Outcome:
-        with self.games.lock:
-            batch.step_one_unchecked(action)
+    def _play(self, stepper: Stepper, action: int) -> Outcome:
+        with self._batch.lock:
+            stepper.play_one(action)
             return self._outcome()
 
     def _outcome(self) -> Outcome:
-        game = self.games.state.games[0]
+        game = self._batch.arrays.games[0]
         bits, landing_row = int(game["cleared_bits"]), self.rules.rows - 1 - int(game["landing"])
         rows = (
             tuple(landing_row - rise for rise in reversed(range(MAX_SIDE)) if bits >> rise & 1)
@@ -127,16 +143,47 @@ class Game(ReadOnlySettings):
 
     def observe(self, obs_type: str = "board", actions: str = "keys") -> Any:
         """Return what an environment with this `obs_type`, played by "keys" or "placements", would show."""
-        batch = self._batch(actions, obs_type)
-        image, numbers, _, _ = batch.first_row(batch.look())
-        return batch.setting.observation.of_one(image, numbers)
+        stepper = self._stepper(actions, obs_type)
+        return stepper.first_observation(stepper.observe())
+
+    def action_masks(self, actions: str = "keys") -> NDArray[np.bool_]:
+        """Which actions of this kind are worth taking now. It is never all false."""
+        return self._batch.masks(action_kind(actions)).reshape(-1)
+
+    def placements(self, actions: str = "placements") -> list[Placement]:
+        """Return a `Placement` for each unmasked action; none once the game is over."""
+        if action_kind(actions).steers:
+            raise ValueError(f'An action of {actions!r} is not a placement; give actions="placements".')
+        with self._batch.lock:
+            unmasked = [] if self.over else np.flatnonzero(self.action_masks(actions)).tolist()
+            return [self.decode(action, actions) for action in unmasked]
+
+    def decode(self, action: int, actions: str) -> Any:
+        """Return what an action of this kind stands for now: an `Action` or a `Placement`."""
+        kind, rules = action_kind(actions), self.rules
+        action = whole_number("action", action, 0, kind.count(rules) - 1)
+        return self.call(lambda specs, state: kind.decode(rules, state, action))
+
+    def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+        """For code written with `engine.api`: return `function(specs, state, *arguments)`.
+
+        No other thread uses the game meanwhile.
+        """
+        batch = self._batch
+        batch.require_started()
+        with batch.lock:
+            return function(batch.specs, batch.arrays, *arguments)
+
+    def require_started(self) -> None:
+        """An environment's game begins only at its first `reset`."""
+        self._batch.require_started()
 
     def scene(self) -> Scene:
-        return self.games.scene(0)
+        return self._batch.scene(0)
 
     def clone_state(self) -> Snapshot:
-        return self.games.snapshot(0)
+        return self._batch.snapshot(0)
 
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         """Go back to a snapshot. A seed redraws the pieces beyond the preview, the spawns and the garbage."""
-        self.games.load(0, state_of(snapshot, self.rules), None if seed is None else key_for(seed))
+        self._batch.load(0, state_of(snapshot, self.rules), None if seed is None else key_for(seed))

@@ -15,9 +15,8 @@ REFERENCE_WIDTH = 20
 class RewardWeights:
     """The "shaped" reward. Each weight multiplies its quantity, so penalties are negative.
 
-    Only a lock or the end of the game is paid, so stalling earns nothing. The four terms that come
-    with every piece are also multiplied by 20 / width, which keeps them in step with the rows that a
-    piece is worth.
+    Only a lock or the end of the game has a reward, so stalling earns nothing. The four terms that come
+    with every piece are also multiplied by 20 / width, since a piece is worth fewer rows on a wider board.
     """
 
     lines: float = 1.0
@@ -27,7 +26,7 @@ class RewardWeights:
     piece: float = 0.1
     """1 for each piece locked."""
     holes: float = -0.4
-    """The change in holes over the step, rising garbage included; uncovering one pays it back."""
+    """The change in holes over the step, rising garbage included; uncovering one refunds it."""
     bumpiness: float = -0.02
     """The change over the step in the summed height differences of adjacent columns."""
     landing_height: float = -0.05

@@ -11,10 +11,11 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
 
+from tetris_env.actions import ACTION_KINDS
 from tetris_env.rules import PRESETS, Rules
 from tetris_env.support.checks import choose
 
-ENV_IDS: Mapping[str, str] = {"keys": "BigTetris-v0", "placements": "BigTetris-Placement-v0"}
+ENV_IDS: Mapping[str, str] = {actions: registration.env_id for actions, registration in ACTION_KINDS.items()}
 
 MAX_STEPS_PER_PIECE = 10_000
 """Ends a task's game as capped, so that an agent that never locks a piece cannot play for ever."""

@@ -2,8 +2,9 @@
 
 import functools
 import reprlib
+import threading
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -11,13 +12,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from tetris_env.core.batch_state import Games
+from tetris_env.core.batch_state import BatchState
+from tetris_env.core.keywords import refuse_unknown_keywords, take_actions
 from tetris_env.core.rendering import Rendering
-from tetris_env.core.step_config import Setting, refuse_unknown_keywords
-from tetris_env.core.stepper import Batch
+from tetris_env.core.step_config import StepConfig
+from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
-from tetris_env.engine import step as stepping
-from tetris_env.engine.results import TERMINATED, TRUNCATED, info_of
+from tetris_env.engine.results import TERMINATED, TRUNCATED, Results, info_of
+from tetris_env.engine.step import DISABLED, NEXT_STEP, SAME_STEP
 from tetris_env.env import TetrisEnv
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
@@ -25,13 +27,16 @@ from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot, state_of
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.memory import require_memory
+from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, key_for, take_key
+
+__all__ = ["BigTetrisPlacementVectorEnv", "BigTetrisVectorEnv", "EndedEpisode", "TetrisVectorEnv"]
 
 _MAX_THREADS = 1024
 _AUTORESET = {
-    AutoresetMode.NEXT_STEP: stepping.NEXT_STEP,
-    AutoresetMode.SAME_STEP: stepping.SAME_STEP,
-    AutoresetMode.DISABLED: stepping.DISABLED,
+    AutoresetMode.NEXT_STEP: NEXT_STEP,
+    AutoresetMode.SAME_STEP: SAME_STEP,
+    AutoresetMode.DISABLED: DISABLED,
 }
 
 Seeds = int | Sequence[int | None] | None
@@ -45,8 +50,8 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     """
 
     metadata: dict[str, Any] = TetrisEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-    actions: ClassVar[str]
-    _READ_ONLY = ("rules", "obs_type", "actions", "batch", "num_envs", "autoreset_mode", "num_threads")
+    actions: str
+    _READ_ONLY = ("rules", "obs_type", "actions", "num_envs", "autoreset_mode", "num_threads")
 
     def __init__(
         self,
@@ -65,12 +70,13 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         disable_env_checker: bool | None = None,  # `make_vec` passes it on; a batch has no checker.
         **overrides: Any,
     ) -> None:
-        refuse_unknown_keywords(TetrisVectorEnv.__init__, overrides)
         self._built = False
+        self.actions = take_actions(self, overrides)
+        refuse_unknown_keywords(TetrisVectorEnv.__init__, overrides)
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.rules = resolve_rules(rules, **overrides)
         mode = _autoreset_mode(autoreset_mode)
-        setting = Setting(
+        config = StepConfig(
             self.rules,
             self.actions,
             obs_type,
@@ -81,19 +87,30 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             autoreset=_AUTORESET[mode],
         )
         num_threads = whole_number("num_threads", num_threads, 1, _MAX_THREADS)
-        require_memory(f"num_envs={self.num_envs:,}", self.num_envs * setting.bytes_per_game)
+        require_memory(f"num_envs={self.num_envs:,}", self.num_envs * config.bytes_per_game)
         self._set_up_rendering(render_mode, theme, rules)
         self.autoreset_mode = self.metadata["autoreset_mode"] = mode
         self.num_threads = num_threads
-        self.obs_type = setting.obs_type
-        self.single_observation_space = setting.observation.space
-        self.single_action_space = gym.spaces.Discrete(setting.action_count)
+        self.obs_type = config.obs_type
+        self.single_observation_space = config.observation.space
+        self.single_action_space = gym.spaces.Discrete(config.action_count)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.batch = Batch(Games(self.rules, self.num_envs), setting, num_threads)
-        _, numbers, _, flags = self.batch.kept
-        self._mask_names = [f"_{name}" for name in info_of(numbers.T, flags, self.actions)]
+        self._stepper = Stepper(BatchState(self.rules, self.num_envs), config, num_threads)
+        self._mask_names = [f"_{name}" for name in config.info_names]
         self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
         self._built = True
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(renamed(attributes, batch="_stepper"), _built=True)
+
+    @property
+    def step_lock(self) -> "threading.RLock":
+        """An adapter holds this across calls that no other thread may come between."""
+        return self._stepper.batch.lock
+
+    @property
+    def bytes_per_game(self) -> int:
+        return self._stepper.config.bytes_per_game
 
     @functools.cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
@@ -106,7 +123,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
     @property
     def sub_envs(self) -> SubEnvs:
-        return SubEnvs(self, self._sub_env_attributes)
+        return SubEnvs(self, self._stepper, self._sub_env_attributes)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -118,37 +135,53 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self, seed: Seeds, options: object, own_options: Mapping[int, object]
     ) -> tuple[Any, dict[str, Any]]:
         """As `reset`, where some games, by index, have options of their own."""
-        keys, mask = self._keys(seed), None
+        rng_keys, mask = self._rng_keys(seed), None
         if isinstance(options, Mapping) and "reset_mask" in options:
             mask = self._checked_mask(options["reset_mask"])
             options = {name: value for name, value in options.items() if name != "reset_mask"}
-        with self.batch.games.lock:
-            if not self.batch.games.started:
-                keys, mask = [take_key(self.np_random) if key is None else key for key in keys], None
-            images, numbers, _, flags = self.batch.reset(keys, options, mask, own_options)
+        with self._stepper.batch.lock:
+            if not self._stepper.batch.started:
+                rng_keys, mask = [take_key(self.np_random) if key is None else key for key in rng_keys], None
+            results = self._stepper.reset(rng_keys, options, mask, own_options)
         if isinstance(seed, int):
             self._np_random, self._np_random_seed = generator_for(seed), seed
         if self.render_mode == "human":
             self.render()
-        return self.batch.setting.observation.of_batch(images, numbers), self._info(numbers, flags, mask)
+        observations = self._stepper.config.observation.of_batch(results)
+        return observations, self._info(results.scalars, results.flags, mask)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Any, Any, dict[str, Any]]:
-        batch = self.batch
-        with batch.games.lock:
-            images, numbers, rewards, flags = batch.step(actions)
-            terminated, truncated = flags[TERMINATED], flags[TRUNCATED]
-            if batch.replaced:
-                ended = terminated | truncated
-                info = self._info(numbers, flags & ~ended) | self._finals(flags, ended)
+        stepper = self._stepper
+        with stepper.batch.lock:
+            _, scalars, rewards, flags = results = stepper.step(actions)
+            if stepper.final_count:
+                ended = results.ended
+                info = self._info(scalars, flags & ~ended) | self._finals(flags, ended)
             else:
-                info = self._info(numbers, flags)
+                info = self._info(scalars, flags)
         if self.render_mode == "human":
             self.render()
-        return batch.setting.observation.of_batch(images, numbers), rewards, terminated, truncated, info
+        return (
+            stepper.config.observation.of_batch(results),
+            rewards,
+            flags[TERMINATED],
+            flags[TRUNCATED],
+            info,
+        )
+
+    def step_arrays(self, actions: Any) -> tuple[Any, Results, list[EndedEpisode]]:
+        """As `step`, for an adapter to another interface: it builds no `info` for the whole batch."""
+        stepper = self._stepper
+        with stepper.batch.lock:
+            results = stepper.step(actions)
+            episodes = stepper.ended_episodes(results)
+        if self.render_mode == "human":
+            self.render()
+        return stepper.config.observation.of_batch(results), results, episodes
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method of each game, or read its attribute, as `SyncVectorEnv` does."""
-        with self.batch.games.lock:
+        with self._stepper.batch.lock:
             games = self.sub_envs
             found = [getattr(games[index], name) for index in range(self.num_envs)]
             return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
@@ -165,12 +198,12 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.sub_envs.set_attr(name, dict(enumerate(values)))
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return self.batch.games.masks(self.actions)
+        return self._stepper.batch.masks(self._stepper.config.kind)
 
     def clone_state(self) -> tuple[Snapshot, ...]:
         """Return a snapshot of each game."""
-        with self.batch.games.lock:
-            return tuple(map(self.batch.games.snapshot, range(self.num_envs)))
+        with self._stepper.batch.lock:
+            return tuple(map(self._stepper.batch.snapshot, range(self.num_envs)))
 
     def restore_state(self, snapshots: Sequence[Snapshot], seed: Seeds = None) -> None:
         """Give each game a snapshot, which may be a single environment's. Seeds are dealt as by `reset`."""
@@ -178,10 +211,10 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             raise ValueError(
                 f"Expected a sequence of {self.num_envs} snapshots; got {reprlib.repr(snapshots)}."
             )
-        states, keys = [state_of(snapshot, self.rules) for snapshot in snapshots], self._keys(seed)
-        with self.batch.games.lock:
+        states, rng_keys = [state_of(snapshot, self.rules) for snapshot in snapshots], self._rng_keys(seed)
+        with self._stepper.batch.lock:
             for index, state in enumerate(states):
-                self.batch.games.load(index, state, keys[index])
+                self._stepper.batch.load(index, state, rng_keys[index])
 
     def render(self) -> Any:
         return self.render_games(
@@ -191,17 +224,17 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     def render_games(self, indices: Iterable[int]) -> Any:
         if self.render_mode is None:
             return None
-        with self.batch.games.lock:
-            scenes = [self.batch.games.scene(index) for index in indices]
+        with self._stepper.batch.lock:
+            scenes = [self._stepper.batch.scene(index) for index in indices]
         return self._render(scenes)
 
     def close_extras(self, **kwargs: Any) -> None:
-        if not hasattr(self, "batch"):  # The constructor refused its arguments.
+        if not hasattr(self, "_stepper"):  # The constructor refused its arguments.
             return
-        self.batch.close()
+        self._stepper.close()
         self._close_renderer()
 
-    def _keys(self, seed: Any) -> list[int | None]:
+    def _rng_keys(self, seed: Any) -> list[int | None]:
         if seed is None:
             return [None] * self.num_envs
         if not isinstance(seed, list | tuple | range | np.ndarray):
@@ -220,21 +253,21 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             )
         return mask
 
-    def _info(self, numbers: NDArray[np.int64], flags: NDArray[np.bool_], mask: Any = None) -> dict[str, Any]:
-        info = info_of(numbers.T, flags, self.actions)
+    def _info(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_], mask: Any = None) -> dict[str, Any]:
+        info = info_of(scalars.T, flags, self._stepper.config.kind.reports_illegal)
         masks = self._all_true.copy() if mask is None else self._all_true & mask
-        # The names end the walk: an array's own end costs an exception.
+        # Not strict, since reaching the end of an array costs an exception.
         info.update(zip(self._mask_names, masks, strict=False))
         return info
 
     def _finals(self, flags: NDArray[np.bool_], ended: NDArray[np.bool_]) -> dict[str, Any]:
-        _, numbers = self.batch.finals
+        scalars = self._stepper.finals.scalars
         observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended).tolist():
-            observations[index] = self.batch.final_observation(index)
-        final_numbers = np.zeros_like(numbers)
-        final_numbers[ended] = numbers[ended]
-        info = self._info(final_numbers, flags & ended, ended)
+            observations[index] = self._stepper.final_observation(index)
+        final_scalars = np.zeros_like(scalars)
+        final_scalars[ended] = scalars[ended]
+        info = self._info(final_scalars, flags & ended, ended)
         return {
             "final_obs": observations,
             "_final_obs": ended,
@@ -263,7 +296,7 @@ class BigTetrisPlacementVectorEnv(TetrisVectorEnv):
     actions = "placements"
 
     def afterstate_features(self) -> NDArray[np.float32]:
-        return self.batch.afterstate_features()
+        return self._stepper.afterstate_features()
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
-        return self.batch.games.afterstate_boards()
+        return self._stepper.batch.afterstate_boards()

@@ -14,12 +14,11 @@ import numpy as np
 from tetris_agents.agent_state import PerGame, PerThread, agent_generator
 from tetris_agents.model_inputs import ModelInputs
 from tetris_agents.torch_stream import TorchStream
-from tetris_env.actions import Action
-from tetris_env.core.batch_state import action_count
+from tetris_env.actions import ACTION_KINDS
 from tetris_env.env import TetrisEnv
-from tetris_env.game import Game
-from tetris_env.rules.read_only import is_users_subclass
+from tetris_env.game import Game, action_kind
 from tetris_env.rules.shapes import Shape
+from tetris_env.support.subclasses import is_users_subclass
 
 Playable = gym.Env[Any, Any] | Game
 """One of the two environments, wrapped or not, or a `Game`: an environment's, or else one played by keys."""
@@ -43,11 +42,10 @@ def single_env(env: object) -> TetrisEnv:
     return core
 
 
-def game_and_actions(env: Playable) -> tuple[Game, str]:
-    """Return the game, and whether it is played by "keys" or "placements"."""
+def game_of(env: Playable) -> Game:
     game = env if isinstance(env, Game) else single_env(env).game
-    game.games.require_started()
-    return game, game.actions
+    game.require_started()
+    return game
 
 
 class Agent(ABC):
@@ -77,10 +75,7 @@ class Agent(ABC):
         """
         core, steps = single_env(env), 0
         while steps < max_steps and not core.ended:
-            action = core.batch.checked_action(self.act(core))
-            with core.batch.games.lock:
-                core.batch.step_one_unchecked(action)
-            steps += 1
+            steps += core.play_actions([self.act(core)])
         return steps
 
 
@@ -104,8 +99,8 @@ class RandomAgent(Agent):
         self._generator.set(agent_generator(seed))
 
     def act(self, env: Playable) -> int:
-        game, actions = game_and_actions(env)
-        allowed = np.flatnonzero(game.games.masks(actions))
+        game = game_of(env)
+        allowed = np.flatnonzero(game.action_masks(game.actions))
         return int(allowed[self._generator.get().integers(len(allowed))])
 
 
@@ -115,12 +110,12 @@ class _FunctionAgent(Agent):
         self._function = function
 
     def act(self, env: Playable) -> int:
-        game, actions = game_and_actions(env)
-        return _as_action(self.name, self._function(game.observe(game.obs_type, actions)))
+        game = game_of(env)
+        return _as_action(self.name, self._function(game.observe(game.obs_type, game.actions)))
 
 
 class _ModelAgent(Agent):
-    """Anything with SB3's `predict`. Keys are sampled, as the likeliest key tends to dither."""
+    """Anything with SB3's `predict`. Keys are sampled: the likeliest tends to move back and forth."""
 
     def __init__(self, model: Any) -> None:
         self.name = type(model).__name__
@@ -132,7 +127,9 @@ class _ModelAgent(Agent):
         self._takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in (first, *others))
         self._choices = getattr(getattr(model, "action_space", None), "n", None)
         if self._choices is not None:
-            self.actions = "keys" if self._choices <= len(Action) else "placements"
+            self.actions = next(
+                name for name in ACTION_KINDS if action_kind(name).can_have_count(self._choices)
+            )
         self._checked: object = None
         self._stream: PerThread[TorchStream | None] = PerThread(None)
         self._recurrent_states: PerThread[PerGame[Any]] = PerThread(PerGame())
@@ -143,9 +140,9 @@ class _ModelAgent(Agent):
             self._stream.set(TorchStream(seed))
 
     def act(self, env: Playable) -> int:
-        game, actions = game_and_actions(env)
-        if self._checked != (situation := (game.rules, actions, game.obs_type)):
-            if self._choices not in (None, count := action_count(game.rules, actions)):
+        game = game_of(env)
+        if self._checked != (situation := (game.rules, game.actions, game.obs_type)):
+            if self._choices not in (None, count := action_kind(game.actions).count(game.rules)):
                 raise ValueError(
                     f"{self.name} chooses among {self._choices} actions, and this game has {count}."
                 )
@@ -155,22 +152,22 @@ class _ModelAgent(Agent):
         with stream.in_use(self._model) if stream else contextlib.nullcontext():
             answer = self._model.predict(observation, **keywords)
         action, state, *_ = (*answer, None, None) if isinstance(answer, tuple) else (answer, None)
-        self._recurrent_states.get()[game.games] = state
+        self._recurrent_states.get()[game] = state
         return _as_action(self.name, action)
 
     def _keywords(self, game: Game) -> dict[str, Any]:
         states = self._recurrent_states.get()
-        is_start = game.games not in states or game.games.state.games["steps"][0] == 0
-        recurrent = {"state": None if is_start else states[game.games], "episode_start": np.array([is_start])}
+        is_start = game not in states or game.step_counts()[0] == 0
+        recurrent = {"state": None if is_start else states[game], "episode_start": np.array([is_start])}
         keywords = {name: value for name, value in recurrent.items() if name in self._parameters}
         if self._takes_any_keyword and recurrent["state"] is not None:
             keywords = recurrent
         if "deterministic" in self._parameters:
-            keywords["deterministic"] = game.actions == "placements" or hasattr(
+            keywords["deterministic"] = not action_kind(game.actions).steers or hasattr(
                 self._model, "exploration_rate"
             )
         if "action_masks" in self._parameters:
-            keywords["action_masks"] = game.games.masks(game.actions)[0]
+            keywords["action_masks"] = game.action_masks(game.actions)
         return keywords
 
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from tetris_env.core.batch_state import Games
+from tetris_env.game import Game
 
 Value = TypeVar("Value")
 
@@ -29,7 +29,7 @@ class PerThread(Generic[Value]):
         self._local.value = self._latest = value
 
 
-class PerGame(weakref.WeakKeyDictionary[Games, Value]):
+class PerGame(weakref.WeakKeyDictionary[Game, Value]):
     """A value for each game, for as long as the game exists. A pickled copy starts empty."""
 
     def __reduce__(self) -> tuple[Any, ...]:

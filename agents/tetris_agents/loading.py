@@ -11,7 +11,7 @@ from tetris_agents.agent import Agent, RandomAgent, as_agent
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
 from tetris_agents.shipped import best_weights
-from tetris_agents.weights import load_weights
+from tetris_agents.weights import BEST_FILE, LATEST_FILE, load_weights
 from tetris_env.support.checks import nearest_hint
 
 _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
@@ -39,7 +39,7 @@ def load(name_or_path: str | os.PathLike[str]) -> Agent:
         return _BUILT_IN[name](name)
     path = Path(os.path.expanduser(text))
     if text and os.path.isdir(path):
-        for file in (path / "best.json", path / "latest.json"):
+        for file in (path / BEST_FILE, path / LATEST_FILE):
             if file.exists():
                 return _from_file(text, file)
         raise ValueError(f"{text} holds no weights: a training run's folder has best.json or latest.json.")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from tetris_env.core.observations import OBSERVATIONS
+from tetris_env.env import OBS_TYPES, TetrisEnv
 from tetris_env.game import Game
 
-OWN_FUNCTION_ADVICE = (
+_OWN_FUNCTION_ADVICE = (
     "Pass a function that changes the observation in the same way and returns model.predict's action."
 )
 
@@ -27,7 +27,10 @@ class ModelInputs:
         if base is not None and isinstance(model, base.BaseAlgorithm):
             from tetris_agents.training_wrappers import observation_transforms, vec_normalize_of
 
-            self._transforms = observation_transforms(model)
+            try:
+                self._transforms = observation_transforms(model)
+            except ValueError as error:
+                raise ValueError(f"{error} {_OWN_FUNCTION_ADVICE}") from None
             if vec_normalize_of(model) is None:
                 # A saved model has lost its wrappers, but keeps the last observations that they gave it.
                 self._last_seen = model._last_obs
@@ -54,30 +57,29 @@ class ModelInputs:
             raise ValueError(
                 f"{self._name} was trained on rescaled observations, by VecNormalize or another wrapper that "
                 "is not saved with a model. For VecNormalize, load the model with "
-                f"env=VecNormalize.load(path, env). Otherwise: {OWN_FUNCTION_ADVICE}"
+                f"env=VecNormalize.load(path, env). Otherwise: {_OWN_FUNCTION_ADVICE}"
             )
 
     def _likely_cause(self, game: Game) -> str:
-        offered = {name: _space_of(game, name) for name in OBSERVATIONS}
+        offered = {name: _space_of(game, name) for name in OBS_TYPES}
         sizes = _sizes(self._space)
         for name, space in offered.items():
             if _sizes(space) == sizes:
                 return f"It fits obs_type={name!r}: give that in env_kwargs, or as --obs-type."
         for name, space in offered.items():
             if spaces.flatdim(space) == sizes:
-                return f"It fits obs_type={name!r} under FlattenObservation. {OWN_FUNCTION_ADVICE}"
+                return f"It fits obs_type={name!r} under FlattenObservation. {_OWN_FUNCTION_ADVICE}"
         for name, space in offered.items():
             if _is_stack(sizes, _sizes(space)):
-                return f"It fits a frame stack of obs_type={name!r}. {OWN_FUNCTION_ADVICE}"
+                return f"It fits a frame stack of obs_type={name!r}. {_OWN_FUNCTION_ADVICE}"
         return (
             "If it was trained on other rules, give them in env_kwargs. If it was trained under a wrapper "
-            f"that changes observations: {OWN_FUNCTION_ADVICE}"
+            f"that changes observations: {_OWN_FUNCTION_ADVICE}"
         )
 
 
 def _space_of(game: Game, obs_type: str) -> spaces.Space[Any]:
-    space: spaces.Space[Any] = OBSERVATIONS[obs_type](game.rules, game.actions == "keys").space
-    return space
+    return TetrisEnv(game.rules, actions=game.actions, obs_type=obs_type).observation_space
 
 
 def _sizes(space: Any) -> Any:

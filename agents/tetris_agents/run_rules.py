@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tetris_agents.loading import is_built_in
 from tetris_agents.training import folders
+from tetris_agents.weights import BEST_FILE, LATEST_FILE
 from tetris_env.rules import PRESETS, Rules
 from tetris_env.tasks import TASKS, Task
 
@@ -17,7 +18,7 @@ def trained_task(agent: object) -> Task | None:
     if not isinstance(agent, str | os.PathLike) or is_built_in(agent):
         return None
     folder = Path(os.path.expanduser(agent))
-    if folder.name in (folders.BEST_FILE, folders.LATEST_FILE) and os.path.isfile(folder):
+    if folder.name in (BEST_FILE, LATEST_FILE) and os.path.isfile(folder):
         folder = folder.parent
     if not os.path.isfile(folder / folders.SETTINGS_FILE):
         return None

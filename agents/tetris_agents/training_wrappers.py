@@ -12,10 +12,9 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
-from tetris_agents.model_inputs import OWN_FUNCTION_ADVICE
-from tetris_agents.sb3.vec_env import BigTetrisVecEnv
 from tetris_env.env import TetrisEnv
 from tetris_env.tasks import ENV_IDS
+from tetris_env.vector import TetrisVectorEnv
 
 _TRIAL_STEPS = 50
 _HARMLESS = (
@@ -29,14 +28,14 @@ def observation_transforms(model: BaseAlgorithm) -> list[Callable[[Any], Any]]:
     """What to apply to an observation, in order. Raises `ValueError` for a wrapper that cannot be applied."""
     transforms: list[Callable[[Any], Any]] = []
     layers = list(_inside_out(model.env))
-    games = next(filter(None, map(_keywords_of, layers)), None)
+    keywords = next(filter(None, map(_keywords_of, layers)), None)
     for layer in layers:
         if isinstance(layer, vec_env.VecNormalize):
             transforms.append(layer.normalize_obs)  # It reads the statistics, and does not update them.
         elif isinstance(layer, vec_env.VecTransposeImage):
             transforms.append(layer.transpose_observations)
         elif isinstance(layer, gym.Wrapper | vec_env.VecEnvWrapper) and type(layer) not in _HARMLESS:
-            _check_wrapper(model, layer, games)
+            _check_wrapper(model, layer, keywords)
         elif _hides_observation_wrapper(layer):
             _warn(model, "an ObservationWrapper in another process")
     if _has_lost_vec_normalize(model):
@@ -67,9 +66,8 @@ def _keywords_of(env: Any) -> dict[str, Any] | None:
         if env.closed or not env.has_attr("obs_type"):
             return None
         actions, rules, obs_type = (env.get_attr(name, 0)[0] for name in ("actions", "rules", "obs_type"))
-    elif isinstance(env, TetrisEnv | BigTetrisVecEnv):
-        games = env.games if isinstance(env, BigTetrisVecEnv) else env
-        actions, rules, obs_type = games.actions, games.rules, games.obs_type
+    elif isinstance(ours := getattr(env, "vector_env", env), TetrisEnv | TetrisVectorEnv):
+        actions, rules, obs_type = ours.actions, ours.rules, ours.obs_type
     else:
         return None
     return {"id": ENV_IDS[actions], "rules": rules, "obs_type": obs_type}
@@ -90,50 +88,52 @@ def _has_lost_vec_normalize(model: BaseAlgorithm) -> bool:
     )
 
 
-def _check_wrapper(model: BaseAlgorithm, wrapper: Any, games: dict[str, Any] | None) -> None:
+def _check_wrapper(model: BaseAlgorithm, wrapper: Any, keywords: dict[str, Any] | None) -> None:
     name = type(wrapper).__name__
     if isinstance(wrapper, gym.ActionWrapper):
         _warn(model, f"{name}, which may change its actions")
     try:
-        if games is None:
+        if keywords is None:
             raise ValueError("its environment is not BigTetris")
         trial = _try_single if isinstance(wrapper, gym.Wrapper) else _try_vector
-        changes = not all(_same(*pair) for pair in trial(wrapper, games))
+        changes = not all(_same(*pair) for pair in trial(wrapper, keywords))
     except Exception as error:  # The wrapper is the user's, and may not be fit to copy.
         _warn(model, f"{name}, which could not be tried ({error})")
         return
     if changes:
         raise ValueError(
             f"{type(model).__name__} was trained under {name}, which changes its observations and is not "
-            f"applied here. {OWN_FUNCTION_ADVICE}"
+            "applied here."
         )
 
 
-def _try_single(wrapper: Any, games: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+def _try_single(wrapper: Any, keywords: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
     """What a copy of the wrapper shows of a new game, beside what the game itself shows."""
-    inner: Any = gym.make(**games)
+    inner: Any = gym.make(**keywords)
     game = inner.unwrapped.game
-    twin = copy.deepcopy(wrapper, {id(wrapper.env): inner, id(wrapper.unwrapped): inner.unwrapped})
-    twin.action_space.seed(0)
-    observation, _ = twin.reset(seed=0)
+    copied = copy.deepcopy(wrapper, {id(wrapper.env): inner, id(wrapper.unwrapped): inner.unwrapped})
+    copied.action_space.seed(0)
+    observation, _ = copied.reset(seed=0)
     for _ in range(_TRIAL_STEPS):
         yield observation, game.observe(game.obs_type, game.actions)
-        observation, _, terminated, truncated, _ = twin.step(twin.action_space.sample())
+        observation, _, terminated, truncated, _ = copied.step(copied.action_space.sample())
         if terminated or truncated:
-            observation, _ = twin.reset()
+            observation, _ = copied.reset()
 
 
-def _try_vector(wrapper: Any, games: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
-    inner = vec_env.DummyVecEnv([lambda: gym.make(**games)] * wrapper.num_envs)
+def _try_vector(wrapper: Any, keywords: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    inner = vec_env.DummyVecEnv([lambda: gym.make(**keywords)] * wrapper.num_envs)
     inner.seed(0)
-    twin = object.__new__(type(wrapper))  # `copy` would recurse for ever in the wrapper's `__getattr__`.
+    copied = object.__new__(type(wrapper))  # `copy` would recurse for ever in the wrapper's `__getattr__`.
     members = wrapper.class_attributes
-    vars(twin).update(copy.deepcopy(vars(wrapper), {id(wrapper.venv): inner, id(members): members}))
-    twin.action_space.seed(0)
-    observations = twin.reset()
+    vars(copied).update(copy.deepcopy(vars(wrapper), {id(wrapper.venv): inner, id(members): members}))
+    copied.action_space.seed(0)
+    observations = copied.reset()
     for _ in range(_TRIAL_STEPS):
         yield observations, inner._obs_from_buf()
-        observations, *_ = twin.step(np.array([twin.action_space.sample() for _ in range(twin.num_envs)]))
+        observations, *_ = copied.step(
+            np.array([copied.action_space.sample() for _ in range(copied.num_envs)])
+        )
 
 
 def _same(shown: Any, true: Any) -> bool:

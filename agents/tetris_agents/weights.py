@@ -15,6 +15,8 @@ from tetris_env.support.memory import require_memory
 
 VERSION = 1
 AGENT_KINDS = ("linear", "value", "network")
+BEST_FILE, LATEST_FILE = "best.json", "latest.json"
+"""The weights in a training run's folder."""
 _LIMIT_BYTES = 4_000_000_000
 _BYTES_PER_VALUE = 17
 _LARGEST = 3.4028235e38  # The largest float32, as it is written.

@@ -1,6 +1,7 @@
 """The three places where `Workers` can run a job."""
 
 import functools
+import logging
 import multiprocessing
 import os
 import pickle
@@ -14,6 +15,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextvars import ContextVar
 from importlib import metadata
 from multiprocessing.connection import Connection
+from multiprocessing.synchronize import Semaphore
 from typing import Any, Protocol, TypeVar
 
 import cloudpickle
@@ -23,6 +25,7 @@ from tetris_env.support.extras import require
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_compile_logger = logging.getLogger("tetris_env.compile")
 _worker_stop = threading.Event()
 stop_event = ContextVar("stop_event", default=_worker_stop)
 """Its event is set once the running job is asked to return early."""
@@ -69,7 +72,8 @@ class ProcessPool:
         context = multiprocessing.get_context("spawn")
         stop_signal, self._stop_switch = context.Pipe(duplex=False)
         lifeline, self._lifeline = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(size, context, _start_worker, (stop_signal, lifeline))
+        notices = context.Semaphore(int(_compile_logger.isEnabledFor(logging.WARNING)))
+        self._executor = ProcessPoolExecutor(size, context, _start_worker, (stop_signal, lifeline, notices))
 
     def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
         try:
@@ -203,10 +207,11 @@ def _worker_died() -> ChildProcessError:
     )
 
 
-def _start_worker(stop_signal: Connection, lifeline: Connection) -> None:
+def _start_worker(stop_signal: Connection, lifeline: Connection, notices: Semaphore) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The cores are already shared out among the workers.
     sys.stdout = sys.stderr  # What a job prints would end up among the parent's results.
+    _compile_logger.addFilter(lambda _: notices.acquire(block=False))  # One notice for all the workers.
     _when_closed(stop_signal, _worker_stop.set)
     _when_closed(lifeline, lambda: os._exit(0))
 

@@ -77,7 +77,7 @@ class Workers:
         """Start no more jobs, and ask the running ones to return. Meant for a Ctrl-C handler.
 
         `map` waits a few seconds more, and leaves out the jobs that have not returned by then.
-        Jobs on Ray do not hear the request.
+        The request does not reach jobs on Ray.
         """
         self._stop_time = time.monotonic()
         self._open_pool().request_stop()

@@ -15,11 +15,13 @@ import typer
 
 from tetris_cli.config import flags_by_key
 from tetris_cli.messages import BAD_INPUT, FAILED, INTERRUPTED, print_error, print_warning
-from tetris_cli.options import with_shared_options
+from tetris_cli.options import EVERY_CONFIG_KEY, GameSubcommand, Subcommand
 from tetris_env.support.extras import MissingExtraError
+from tetris_env.support.interrupts import calls_are_running
 from tetris_env.support.text import printable
 
-COMMANDS = ("play", "watch", "train", "evaluate", "replay", "rules", "bench")
+COMMANDS = ("play", "watch", "train", "evaluate", "replay", "rules", "bench", "compile")
+_WITHOUT_RULE_FLAGS = ("replay", "compile")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -33,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         print(end="", flush=True)
     except OSError:  # `run` has reported a failure. Python would fail on the same output as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if calls_are_running():  # An ordinary exit would wait for the compiler, for some seconds.
+        os._exit(status)
     sys.exit(status)
 
 
@@ -101,7 +105,7 @@ def _build_app(names: Iterable[str]) -> typer.Typer:
     app.callback()(_program)
     for name in names:
         module = importlib.import_module(f"tetris_cli.{name}")
-        app.command(name)(with_shared_options(module.command, _every_config_key))
+        app.command(name, cls=Subcommand if name in _WITHOUT_RULE_FLAGS else GameSubcommand)(module.command)
     return app
 
 
@@ -117,8 +121,10 @@ def _print_version(wanted: bool) -> None:
 
 
 def _program(
+    context: typer.Context,
     show_version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
     """Tetris on a 20×40 grid, or any other: play it, train agents on it, and measure them."""
+    context.meta[EVERY_CONFIG_KEY] = _every_config_key

@@ -1,23 +1,19 @@
 """The flags that subcommands share, written once.
 
-A subcommand asks for them through the annotations of its parameters:
-
-    def command(rule_flags: RuleFlags, tables: ConfigTables, seed: Seed = None) -> None: ...
-
-`RuleFlags` stands for `--rules`, `--width` and the rest, and `ConfigTables` for the config file's tables.
-Every subcommand gets `--config`.
+Every subcommand gets `--config`, and those that play a game get `--rules`, `--width` and the rest. They reach
+a subcommand through its context: `RuleFlags.of(context)` and `config_tables(context)`.
 """
 
-import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, NewType, get_type_hints
+from typing import Annotated, Any, ClassVar, Self
 
 import typer
+from typer.core import TyperCommand
 
 from tetris_cli.config import Config, read_config
-from tetris_env.rules import CHOICES, LIMITS, PRESETS, Rules, resolve_rules
+from tetris_env.rules import CHOICES, LIMITS, PRESETS, RULE_FIELDS, Rules, resolve_rules
 from tetris_env.support.checks import choose
 from tetris_env.tasks import TASKS, Task
 
@@ -28,28 +24,11 @@ RayAddress = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Spread the games over this Ray cluster.")
 ]
 JsonOutput = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the table.")]
-ConfigTables = NewType("ConfigTables", dict[str, dict[str, Any]])
 
-_RULE_FLAGS: dict[str, tuple[type, str]] = {
-    "rules": (str, "The preset that the other rule flags change"),
-    "width": (int, "Columns"),
-    "height": (int, "Visible rows (the 20×40 grid of `big` is 36 visible rows under 4 hidden ones)"),
-    "hidden_rows": (int, "Rows above the visible ones, where pieces appear"),
-    "teleport": (bool, "A piece pushed against one wall jumps to the other"),
-    "rotation": (str, "How pieces turn"),
-    "spawn": (str, "Where pieces appear"),
-    "randomizer": (str, "How pieces are drawn"),
-    "preview": (int, "Next pieces shown"),
-    "hold": (bool, "A piece can be put aside for later"),
-    "top_out": (str, "What ends the game"),
-    "scoring": (str, "What earns points"),
-    "soft_drop_rows": (int, "Rows that one soft drop falls"),
-    "gravity_steps": (int, "Key steps between two falls (0 turns gravity off)"),
-    "lock_delay_steps": (int, "Key steps that a piece may rest before it locks"),
-    "piece_set": (str, "Letters out of IOTSZJL. Shapes of your own go in the config's [piece_set] table"),
-    "garbage_rows": (int, "Garbage rows on the board at the start"),
-    "garbage_every": (int, "Pieces between two rising garbage rows (0 is never)"),
-}
+EVERY_CONFIG_KEY = "tetris_cli.every_config_key"
+"""In `context.meta`: a function that returns the keys of all the subcommands."""
+_SHARED_VALUES = "tetris_cli.shared_values"
+
 _ALLOWED = {
     "rules": ", ".join(PRESETS),
     **{name: ", ".join(choices) for name, choices in CHOICES.items()},
@@ -63,6 +42,22 @@ class RuleFlags:
 
     preset: str | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, context: typer.Context) -> Self:
+        values, config = context.meta[_SHARED_VALUES], context.ensure_object(Config)
+        overrides = {name: values[name] for name in RULE_FIELDS if values.get(name) is not None}
+        if "piece_set" in config.tables:
+            overrides.setdefault("piece_set", config.tables["piece_set"])
+        if "rules" in config.flags and _is_typed("rules", context):
+            # `--rules` beats the file's preset, and with it the lines that only spell that preset out.
+            spelled_out = resolve_rules(config.flags["rules"]).to_dict()
+            overrides = {
+                name: value
+                for name, value in overrides.items()
+                if _is_typed(name, context) or value != spelled_out[name]
+            }
+        return cls(None if values["rules"] is None else choose("rules", values["rules"], PRESETS), overrides)
 
     @property
     def given(self) -> bool:
@@ -79,74 +74,90 @@ class RuleFlags:
         return task.with_rules(self.resolve(task.rules))
 
 
-def with_shared_options(
-    command: Callable[..., None], every_key: Callable[[], Collection[str]]
-) -> Callable[..., None]:
-    """The function that typer reads: `command`, with its shared parameters spelled out as flags."""
-    hints = get_type_hints(command, include_extras=True)
-    rules_name = next((name for name, hint in hints.items() if hint is RuleFlags), None)
-    tables_name = next((name for name, hint in hints.items() if hint is ConfigTables), None)
-
-    def load_config(context: typer.Context, path: Path | None) -> Path | None:
-        config = Config() if path is None else read_config(path, context, every_key)
-        context.default_map = config.flags
-        context.obj = config
-        return path
-
-    def call(typer_context: typer.Context, config: Path | None, **values: Any) -> None:
-        if rules_name:
-            rule_values = {name: values.pop(name) for name in _RULE_FLAGS}
-            values[rules_name] = _rule_flags(rule_values, typer_context)
-        if tables_name:
-            values[tables_name] = typer_context.obj.tables
-        command(**values)
-
-    config_flag = typer.Option(
-        metavar="FILE",
-        help="A TOML file whose keys are the flags' names. Flags beat the file.",
-        callback=load_config,
-        is_eager=True,
-    )
-    parameters = [
-        _keyword(name, hints[name], parameter.default)
-        for name, parameter in inspect.signature(command).parameters.items()
-        if name not in (rules_name, tables_name)
-    ]
-    parameters.append(_keyword("config", Annotated[Path | None, config_flag], None))
-    parameters.append(_keyword("typer_context", typer.Context, inspect.Parameter.empty))
-    if rules_name:
-        parameters += [_rule_parameter(name, *description) for name, description in _RULE_FLAGS.items()]
-    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    call.__doc__ = command.__doc__
-    return call
+def config_tables(context: typer.Context) -> dict[str, dict[str, Any]]:
+    return context.ensure_object(Config).tables
 
 
-def _keyword(name: str, annotation: object, default: object) -> inspect.Parameter:
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+def _rule(name: str, meaning: str) -> Any:
+    text = f"{meaning}: {_ALLOWED[name]}." if name in _ALLOWED else f"{meaning}."
+    return typer.Option(None, help=text, rich_help_panel="Rules", show_default=False)
 
 
-def _rule_parameter(name: str, kind: type, meaning: str) -> inspect.Parameter:
-    help_text = f"{meaning}: {_ALLOWED[name]}." if name in _ALLOWED else f"{meaning}."
-    flag = typer.Option(help=help_text, rich_help_panel="Rules", show_default=False)
-    return _keyword(name, Annotated[kind | None, flag], None)
+def _declare_rule_flags(
+    rules: str | None = _rule("rules", "The preset that the other rule flags change"),
+    width: int | None = _rule("width", "Columns"),
+    height: int | None = _rule(
+        "height", "Visible rows (the 20×40 grid of `big` is 36 visible rows under 4 hidden ones)"
+    ),
+    hidden_rows: int | None = _rule("hidden_rows", "Rows above the visible ones, where pieces appear"),
+    teleport: bool | None = _rule("teleport", "A piece pushed against one wall jumps to the other"),
+    rotation: str | None = _rule("rotation", "How pieces turn"),
+    spawn: str | None = _rule("spawn", "Where pieces appear"),
+    randomizer: str | None = _rule("randomizer", "How pieces are drawn"),
+    preview: int | None = _rule("preview", "Next pieces shown"),
+    hold: bool | None = _rule("hold", "A piece can be put aside for later"),
+    top_out: str | None = _rule("top_out", "What ends the game"),
+    scoring: str | None = _rule("scoring", "What earns points"),
+    soft_drop_rows: int | None = _rule("soft_drop_rows", "Rows that one soft drop falls"),
+    gravity_steps: int | None = _rule("gravity_steps", "Key steps between two falls (0 turns gravity off)"),
+    lock_delay_steps: int | None = _rule(
+        "lock_delay_steps", "Key steps that a piece may rest before it locks"
+    ),
+    piece_set: str | None = _rule(
+        "piece_set", "Letters out of IOTSZJL. Shapes of your own go in the config's [piece_set] table"
+    ),
+    garbage_rows: int | None = _rule("garbage_rows", "Garbage rows on the board at the start"),
+    garbage_every: int | None = _rule("garbage_every", "Pieces between two rising garbage rows (0 is never)"),
+) -> None:
+    """Typer reads the flags from these parameters."""
 
 
-def _rule_flags(values: dict[str, Any], context: typer.Context) -> RuleFlags:
-    config: Config = context.obj
-    preset = values.pop("rules")
-    if values["piece_set"] is None:
-        values["piece_set"] = config.tables.get("piece_set")
-    overrides = {name: value for name, value in values.items() if value is not None}
-    if "rules" in config.flags and _is_typed("rules", context):
-        # `--rules` beats the file's preset, and with it the lines that only spell that preset out.
-        spelled_out = resolve_rules(config.flags["rules"]).to_dict()
-        overrides = {
-            name: value
-            for name, value in overrides.items()
-            if _is_typed(name, context) or value != spelled_out[name]
+def _load_config(context: typer.Context, path: Path | None) -> Path | None:
+    if path is not None:
+        context.obj = read_config(path, context, context.meta[EVERY_CONFIG_KEY])
+        context.default_map = context.obj.flags
+    return path
+
+
+def _declare_config_flag(
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A TOML file whose keys are the flags' names. Flags beat the file.",
+            callback=_load_config,
+            is_eager=True,
+        ),
+    ] = None,
+) -> None:
+    """Typer reads the flag from this parameter."""
+
+
+class Subcommand(TyperCommand):
+    """Has the flags of `shared` beside those of its own function, which finds them in `context.meta`."""
+
+    shared: ClassVar[tuple[Callable[..., None], ...]] = (_declare_config_flag,)
+
+    def __init__(self, name: str | None, **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self._shared_flags = [flag for declaration in self.shared for flag in _flags_of(declaration)]
+        self.params = [*self.params, *self._shared_flags]
+
+    def invoke(self, context: Any) -> Any:
+        context.meta[_SHARED_VALUES] = {
+            flag.name: context.params.pop(flag.name) for flag in self._shared_flags
         }
-    return RuleFlags(None if preset is None else choose("rules", preset, PRESETS), overrides)
+        return super().invoke(context)
+
+
+class GameSubcommand(Subcommand):
+    shared = (_declare_config_flag, _declare_rule_flags)
+
+
+def _flags_of(declaration: Callable[..., None]) -> list[Any]:
+    app = typer.Typer(add_completion=False)
+    app.command()(declaration)
+    return typer.main.get_command(app).params
 
 
 def _is_typed(name: str, context: typer.Context) -> bool:

@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from tetris_cli.arcade.flags import Headless, RecordFile, Speed, ThemeFlags, ThemeName, parse_speed
-from tetris_cli.options import ConfigTables
+from tetris_cli.options import config_tables
 
 
 def command(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A .json file that `--record` wrote.")],
-    tables: ConfigTables,
     speed: Speed = "1",
     theme: ThemeName = None,
     record: RecordFile = None,
@@ -23,6 +23,7 @@ def command(
     from tetris_cli.watch.present import Stage
     from tetris_cli.watch.shows import ReplayShow
 
+    tables = config_tables(context)
     if record is not None and record.resolve() == file.resolve():
         raise ValueError(f"--record would overwrite the replay {file}; give it another name.")
     replay = read_replay(file)

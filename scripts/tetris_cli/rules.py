@@ -15,13 +15,14 @@ from tetris_env.support.checks import choose
 
 
 def command(
-    rule_flags: RuleFlags,
+    context: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="The preset to print.")] = None,
 ) -> None:
     """List the presets, or print one as TOML that `--config` reads back.
 
     Rule flags change what is printed: `bigtetris rules guideline --width 30 > wide.toml`.
     """
+    rule_flags = RuleFlags.of(context)
     if name is not None:
         rule_flags = replace(rule_flags, preset=choose("preset", name, PRESETS))
     if rule_flags.given:

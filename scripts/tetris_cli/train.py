@@ -24,7 +24,7 @@ def _flag(metavar: str, text: str, *names: str) -> Any:
 
 
 def command(
-    rule_flags: RuleFlags,
+    context: typer.Context,
     algo: Annotated[str | None, _flag("NAME", "ppo (the default), cma or value.", "--algo")] = None,
     task: Annotated[str | None, _flag("NAME", f"One of {', '.join(TASKS)}; big by default.")] = None,
     actions: Annotated[str | None, _flag("KIND", "keys or placements; by default the task's.")] = None,
@@ -55,6 +55,7 @@ def command(
     from tetris_agents.training import Budget, Machines, Settings, train
     from tetris_agents.training.folders import SETTINGS_FILE, read_settings
 
+    rule_flags = RuleFlags.of(context)
     budget = Budget(DEFAULT_MINUTES if minutes is None and steps is None else minutes, steps)
     if resume and out is None:
         raise ValueError("--resume needs --out DIR, the folder of the run to continue.")

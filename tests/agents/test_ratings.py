@@ -8,7 +8,7 @@ import tetris_agents
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.models import linear_weights
 from tetris_agents.placement.move_features import MOVE_FEATURES
-from tetris_agents.placement.network import code_count
+from tetris_agents.placement.value_network import code_count
 from tetris_agents.weights import Weights
 from tetris_env import AFTERSTATE_FEATURES, PRESETS
 

@@ -17,10 +17,11 @@ from tetris_env.engine.probed import weigh
 def probe(array, index):
     return weigh(array[index])
 
-try:
-    print(probe(np.ones(9, np.int64)[:2], 5), "cached" if probe.stats.cache_hits else "compiled")
-except IndexError:
-    print("out of bounds")
+def main():
+    try:
+        print(probe(np.ones(9, np.int64)[:2], 5), "cached" if probe.stats.cache_hits else "compiled")
+    except IndexError:
+        print("out of bounds")
 """
 PROBED = """
 from tetris_env.engine.jit.compiler import routine
@@ -44,4 +45,4 @@ def copy_package(tmp_path):
 
 def probe(package, bounds_checks=None):
     variables = {"NUMBA_CACHE_DIR": None, "NUMBA_BOUNDSCHECK": bounds_checks, "PYTHONDONTWRITEBYTECODE": 1}
-    return run_python("-c", "import user.probe", cwd=package.parent, **variables)
+    return run_python("-c", "import user.probe; user.probe.main()", cwd=package.parent, **variables)

@@ -33,7 +33,10 @@ def test_a_damaged_file_is_compiled_again_and_replaced(package, ending, damage):
 @pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX limit")
 def test_a_full_disk_gives_a_warning_and_the_result(package, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
-    program = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); import user.probe"
+    program = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+        "import user.probe; user.probe.main()"
+    )
     done = subprocess.run(
         [sys.executable, "-Bc", program], cwd=package.parent, capture_output=True, text=True
     )
@@ -69,6 +72,7 @@ def test_the_packages_play_from_a_zip(package, tmp_path_factory):
 def test_ctrl_c_while_numba_loads_its_tables_leaves_it_working(package):
     program = """
 import signal
+import user.probe
 from numba.core.typing.context import BaseContext
 
 def interrupted(*arguments, insert=BaseContext.insert_attributes):
@@ -79,10 +83,10 @@ def interrupted(*arguments, insert=BaseContext.insert_attributes):
 
 BaseContext.insert_attributes = interrupted
 try:
-    import user.probe
+    user.probe.main()
 except KeyboardInterrupt:
     print("interrupted")
-    import user.probe
+    user.probe.main()
 """
     printed = run_python("-c", program, cwd=package.parent, NUMBA_CACHE_DIR=None)
     assert printed.splitlines() == ["loaded", "interrupted", "11 compiled"]

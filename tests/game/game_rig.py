@@ -102,7 +102,7 @@ class Player(Person):
         self.tap("enter")
 
     def wait_for_agent(self):
-        while self.session.coach.is_waking(self.session.match):
+        while self.session.coach.is_loading(self.session.match):
             time.sleep(0.01)
         run_frame(self.app, 0)
 

@@ -119,7 +119,7 @@ def test_cleared_rows_flash_and_swallow_no_input(play):
     player.tap("space")
     lit = player.look()
     assert player.session.picture().marks.flash_rows == (14, 15)
-    assert player.session.cheer.words == "Double   +40"
+    assert player.session.callout.words == "Double   +40"
     player.tap("right")
     assert player.left == 1
     player.tap("left")

@@ -51,9 +51,9 @@ def test_the_game_is_the_agents_until_it_is_handed_back(play):
     assert resumed.session.picture().marks.best_score == own_score < resumed.scene.score
 
 
-def test_while_the_agent_wakes_the_clock_waits_and_the_window_answers(play, monkeypatch):
+def test_while_the_agent_loads_the_clock_waits_and_the_window_answers(play, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(coach, "_wake_agent", lambda rules: compiled.wait(60))
+    monkeypatch.setattr(coach, "_load_agent", lambda rules: compiled.wait(60))
     player = play("--rules", "stone")
     player.tap("enter h")
     player.wait(2000)

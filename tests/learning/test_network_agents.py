@@ -73,7 +73,7 @@ def test_a_key_network_drops_the_piece_where_it_last_suggested(name, rules):
             (each.value for each in suggestions), reverse=True
         )
         key = agent.act(game)
-        if game.games.masks("keys")[0, 3:5].all():  # No wall stops a turn.
+        if game.action_masks()[3:5].all():  # No wall stops a turn.
             assert suggestions[0].hold == (key == 7)
             assert (set(suggestions[0].cells) == set(scene.ghost) and key != 7) == (key == 6)
         game.press(key)
@@ -84,7 +84,7 @@ def test_a_key_network_drops_the_piece_where_it_last_suggested(name, rules):
 def test_a_key_network_does_not_keep_turning_against_a_wall(name):
     agent, game = load(FIXTURES / name), Game(PRESETS["stone"].replace(gravity_steps=0))
     game.reset(options={"board": ["######...."], "queue": "I", "position": (0, 3, 9)})
-    assert not game.games.masks("keys")[0, 3:5].any()
+    assert not game.action_masks()[3:5].any()
     assert any(game.press(agent.act(game)).locked for _ in range(10))
 
 

@@ -128,7 +128,7 @@ def test_a_failed_write_warns_and_is_made_up_at_the_next_record(tmp_path, unwrit
             3,
         ]
         assert len((tmp_path / "progress.csv").read_text().splitlines()) == 3
-        assert folders.read_checkpoint(tmp_path).best_merit == 5
+        assert folders.read_checkpoint(tmp_path).best_metric == 5
 
 
 def test_a_file_that_stays_open_elsewhere_is_written_beside_it(train, folder, unwritable):

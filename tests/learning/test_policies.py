@@ -13,9 +13,9 @@ from tetris_agents import KeyPolicy, PlacementPolicy, evaluate, make_sb3_vec_env
 from tetris_agents.networks import network_agent
 from tetris_agents.networks.actor import Actor
 from tetris_agents.networks.board_view import CHANNELS, COVER, FILL, HEIGHT, STEEPEST, WALL, BoardView
-from tetris_agents.networks.drops import PRESS_COST, is_valid
 from tetris_agents.networks.key_table import KeyTable
 from tetris_agents.networks.network import Network
+from tetris_agents.networks.scorer_inputs import PRESS_COST, is_valid
 from tetris_agents.sb3.buffers import PieceBuffer
 from tetris_agents.sb3.storage import export_weights
 from tetris_env import PRESETS, Action, Game
@@ -77,7 +77,7 @@ def test_following_first_keys_reaches_each_drop(rules):
     for letter in "ITO":
         start = {"queue": letter, "position": (0, 5, 3)}
         game.reset(options=start)
-        offered = game.games.masks("placements")[0]
+        offered = game.action_masks("placements")
         assert is_valid(keys().offsets[0]).tolist() == offered.tolist()
         for drop in np.flatnonzero(offered):
             game.reset(options=start)

@@ -1,28 +1,28 @@
-"""The four observation types: their spaces, and how each is cut from what the step kernel writes."""
+"""The observation types: their spaces, and how each is made of what the step kernel writes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from tetris_env.core.action_kinds import ActionKind
 from tetris_env.engine import results
-from tetris_env.engine import step as stepping
+from tetris_env.engine.game.drops import group_count
 from tetris_env.engine.game.state import MAX_RESTARTS
-from tetris_env.engine.observe import afterstates as observe_afterstates
-from tetris_env.engine.observe import board as observe_board
-from tetris_env.engine.observe import features as observe_features
-from tetris_env.engine.observe import pixels as observe_pixels
+from tetris_env.engine.observe import afterstates, board, features, pixels, slots
+from tetris_env.engine.results import Results
+from tetris_env.engine.step import Observe
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rules import Rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 
 
 class Observation:
-    """An observation that is one array: the game's row of `images`, in its own shape."""
+    """An observation that is one array: the game's row of `Results.observations`, in its own shape."""
 
-    def __init__(self, write: stepping.Observer, box: spaces.Box) -> None:
+    def __init__(self, write: Observe, box: spaces.Box) -> None:
         self.write = write
         self.space: spaces.Space[Any] = box
         self.shape = box.shape
@@ -30,44 +30,44 @@ class Observation:
         self.dtype = np.dtype(box.dtype)
         self.length = int(np.prod(box.shape))
 
-    def of_batch(self, images: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
+    def of_batch(self, batch: Results) -> Any:
         """Return the observations of many games. They may be views of the arguments."""
-        return images.reshape(self._batch_shape)
+        return batch.observations.reshape(self._batch_shape)
 
-    def image_of(self, images: NDArray[Any], index: int) -> Any:
+    def view_of(self, rows: NDArray[Any], index: int) -> Any:
         """Return a view of one game's row, as `of_one` takes it."""
-        return images[index].reshape(self.shape)
+        return rows[index].reshape(self.shape)
 
-    def of_one(self, image: Any, numbers: NDArray[np.int64]) -> Any:
+    def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
         """Return one game's observation, sharing no memory with the arguments."""
-        return image.copy()
+        return view.copy()
 
 
 class _Board(Observation):
-    def __init__(self, rules: Rules, by_keys: bool) -> None:
-        write = observe_board.observe_with_piece if by_keys else observe_board.observe_locked
-        highest = observe_board.FALLING if by_keys else observe_board.LOCKED
+    def __init__(self, rules: Rules, kind: ActionKind) -> None:
+        write = board.observe_with_piece if kind.steers else board.observe_locked
+        highest = board.FALLING if kind.steers else board.LOCKED
         super().__init__(write, spaces.Box(0, highest, (rules.rows, rules.width), np.uint8))
-        parts = _board_parts(rules, by_keys)
+        parts = _board_parts(rules, kind)
         self.space = spaces.Dict({"board": self.space} | {name: space for name, (space, _) in parts.items()})
         self._columns = [(name, columns) for name, (_, columns) in parts.items()]
         self._batch_columns = [(name, np.s_[:, columns]) for name, columns in self._columns]
 
-    def of_batch(self, images: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
-        observation = {"board": images.reshape(self._batch_shape)}
+    def of_batch(self, batch: Results) -> Any:
+        observation = {"board": batch.observations.reshape(self._batch_shape)}
         for name, columns in self._batch_columns:
-            observation[name] = numbers[columns]
+            observation[name] = batch.scalars[columns]
         return observation
 
-    def of_one(self, image: Any, numbers: NDArray[np.int64]) -> Any:
-        observation, numbers = {"board": image.copy()}, numbers.copy()
+    def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
+        observation, scalars = {"board": view.copy()}, scalars.copy()
         for name, columns in self._columns:
-            observation[name] = numbers[columns]
+            observation[name] = scalars[columns]
         return observation
 
 
-def _board_parts(rules: Rules, by_keys: bool) -> dict[str, tuple[spaces.Space[Any], int | slice]]:
-    """The keys beside "board" that these rules use, each with its columns of the kernel's `numbers`."""
+def _board_parts(rules: Rules, kind: ActionKind) -> dict[str, tuple[spaces.Space[Any], int | slice]]:
+    """The keys beside "board" that these rules use, each with its columns of the kernel's `scalars`."""
     pieces = len(rules.piece_names)
     parts: dict[str, tuple[spaces.Space[Any], int | slice]] = {
         "piece": (spaces.Discrete(pieces), results.PIECE)
@@ -76,7 +76,7 @@ def _board_parts(rules: Rules, by_keys: bool) -> dict[str, tuple[spaces.Space[An
         parts["queue"] = spaces.MultiDiscrete([pieces] * rules.preview), slice(results.QUEUE, None)
     if rules.hold:
         parts["hold"] = spaces.Discrete(pieces + 1), results.HELD
-    if not by_keys:
+    if not kind.steers:
         return parts
     parts["orientation"] = spaces.Discrete(4), results.ORIENTATION
     parts["position"] = (
@@ -94,26 +94,24 @@ def _board_parts(rules: Rules, by_keys: bool) -> dict[str, tuple[spaces.Space[An
 
 
 class _Afterstates(Observation):
-    def __init__(self, rules: Rules, by_keys: bool) -> None:
-        columns = (
-            2 * observe_afterstates.reach_of(rules.width, rules.teleport) + 1 if by_keys else rules.width
-        )
-        slots = (8 if rules.hold else 4) * columns
-        limits = np.tile(_feature_limits(rules), slots)
-        write = observe_afterstates.observe_nearby if by_keys else observe_afterstates.observe_placements
+    def __init__(self, rules: Rules, kind: ActionKind) -> None:
+        count = slots.slot_count(rules) if kind.steers else group_count(rules.hold) * rules.width
+        limits = np.tile(_feature_limits(rules), count)
+        write = afterstates.observe_by_distance if kind.steers else afterstates.observe_by_action
         super().__init__(write, spaces.Box(0, limits, dtype=np.float32))
-        self.space = spaces.Dict({"features": self.space, "valid": spaces.MultiBinary(slots)})
+        self.space = spaces.Dict({"features": self.space, "valid": spaces.MultiBinary(count)})
         self._split = self.length
-        self.length += slots
+        self.length += count
 
-    def of_batch(self, images: NDArray[Any], numbers: NDArray[np.int64]) -> Any:
-        return {"features": images[:, : self._split], "valid": images[:, self._split :].astype(np.int8)}
+    def of_batch(self, batch: Results) -> Any:
+        rows = batch.observations
+        return {"features": rows[:, : self._split], "valid": rows[:, self._split :].astype(np.int8)}
 
-    def image_of(self, images: NDArray[Any], index: int) -> Any:
-        return images[index, : self._split], images[index, self._split :]
+    def view_of(self, rows: NDArray[Any], index: int) -> Any:
+        return rows[index, : self._split], rows[index, self._split :]
 
-    def of_one(self, image: Any, numbers: NDArray[np.int64]) -> Any:
-        return {"features": image[0].copy(), "valid": image[1].astype(np.int8)}
+    def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
+        return {"features": view[0].copy(), "valid": view[1].astype(np.int8)}
 
 
 def _feature_limits(rules: Rules) -> NDArray[np.float32]:
@@ -125,23 +123,21 @@ def _feature_limits(rules: Rules) -> NDArray[np.float32]:
     return np.array(list(limits.values()), np.float32)
 
 
-def _features(rules: Rules, by_keys: bool) -> Observation:
-    write = observe_features.observe_for_keys if by_keys else observe_features.observe_for_placements
-    return Observation(
-        write, spaces.Box(-1, 1, (observe_features.features_length(rules, by_keys),), np.float32)
-    )
+def _features(rules: Rules, kind: ActionKind) -> Observation:
+    write = features.observe_for_keys if kind.steers else features.observe_for_placements
+    return Observation(write, spaces.Box(-1, 1, (features.features_length(rules, kind.steers),), np.float32))
 
 
-def _pixels(rules: Rules, by_keys: bool) -> Observation:
-    rows, columns, scale = observe_pixels.layout(rules.width, rules.rows, rules.preview + rules.hold)
+def _pixels(rules: Rules, kind: ActionKind) -> Observation:
+    rows, columns, scale = pixels.layout(rules.width, rules.rows, rules.preview + rules.hold)
     box = spaces.Box(0, 255, (rows * scale, columns * scale, 3), np.uint8)
-    return Observation(observe_pixels.observe_pixels, box)
+    return Observation(pixels.observe_pixels, box)
 
 
-OBSERVATIONS: Mapping[str, Any] = {
+OBSERVATIONS: Mapping[str, Callable[[Rules, ActionKind], Observation]] = {
     "board": _Board,
     "features": _features,
     "afterstates": _Afterstates,
     "pixels": _pixels,
 }
-"""By `obs_type`: takes the rules and whether the actions are keys, and returns the `Observation`."""
+"""By `obs_type`."""

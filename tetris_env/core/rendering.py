@@ -6,9 +6,9 @@ from typing import Any
 
 from tetris_env.render import RENDER_MODES, Renderer, find_theme
 from tetris_env.rules import Rules, nearest_preset
-from tetris_env.rules.read_only import is_users_subclass
 from tetris_env.scene import Scene
 from tetris_env.support.checks import choose
+from tetris_env.support.subclasses import is_users_subclass
 
 RENDER_FPS = 30
 

@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.game.board import fits
-from tetris_env.engine.game.spec import build_spec
-from tetris_env.engine.game.state import Record, State, board_of, new_state, set_grid
-from tetris_env.engine.queries import begin_prepared
+from tetris_env.engine.game.state import State, new_state
+from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.positions import (
+    MAX_SCRIPT,
+    begin_games,
+    piece_fits,
+    refuse_full_rows,
+    set_grid,
+    set_position,
+)
 from tetris_env.rules import Rules
 from tetris_env.rules.board_text import read_board
 from tetris_env.scene import GARBAGE
-from tetris_env.support.checks import choose, whole_number
+from tetris_env.support.checks import choose
 
-MAX_QUEUE = 1_000_000
 _OPTIONS = ("board", "queue", "position")
 
 
@@ -36,15 +41,15 @@ class ResetOptions:
         self._script = _read_queue(rules, "" if given.get("queue") is None else given["queue"])
         self._position = given.get("position")
 
-    def begin(self, key: int, last_episode: int) -> State:
+    def begin(self, rng_key: int, last_episode: int) -> State:
         """Return the state of one new game, the episode after `last_episode` of this key."""
         rules = self._rules
         state = new_state(rules, 1)._replace(script=self._script)
         game = state.games[0]
-        game.key, game.episode, game.script_end = key, last_episode, self._script.size
+        game.rng_key, game.episode, game.script_end = rng_key, last_episode, self._script.size
         if self._grid is not None:
             set_grid(state, 0, self._grid)
-        begin_prepared(build_spec(rules), state, rules.garbage_rows if self._grid is None else 0)
+        begin_games(build_spec(rules), state, rules.garbage_rows if self._grid is None else 0)
         if self._position is not None:
             set_position(rules, game, game.form // 4, self._position)
             game.lowest, game.over = game.y, False
@@ -52,31 +57,6 @@ class ResetOptions:
             where = "where it appears" if self._position is None else f"at position {self._position}"
             raise ValueError(f"The first piece, {rules.piece_names[game.form // 4]}, does not fit {where}.")
         return state
-
-
-def set_position(rules: Rules, game: Record, piece: int, position: Any) -> None:
-    """Put a piece at (orientation, row, column), which must be inside the grid."""
-    if not isinstance(position, list | tuple | np.ndarray) or np.shape(np.array(position, object)) != (3,):
-        raise ValueError(f"position must be (orientation, row, column); got {reprlib.repr(position)}.")
-    spec = build_spec(rules)[0]
-    game.form = 4 * piece + whole_number("The position's orientation", position[0], 0, 3)
-    last_row = int(rules.rows - spec.form_height[game.form])
-    last_column = int(rules.width - spec.form_width[game.form])
-    what = f"For {rules.piece_names[piece]} to fit the grid, the position's"
-    game.y = last_row - whole_number(f"{what} row", position[1], 0, last_row)
-    game.x = whole_number(f"{what} column", position[2], 0, last_column)
-
-
-def piece_fits(rules: Rules, state: State) -> bool:
-    game = state.games[0]
-    return fits(build_spec(rules)[0], game, board_of(state, 0), game.form, game.x, game.y)
-
-
-def refuse_full_rows(grid: NDArray[np.uint8]) -> None:
-    if (full := np.flatnonzero(grid.all(axis=1))).size:
-        raise ValueError(
-            f"board has a full row, {len(grid) - full[0]} from the bottom; leave a gap in each row."
-        )
 
 
 def _read_board(rules: Rules, picture: object) -> NDArray[np.uint8]:
@@ -94,8 +74,8 @@ def _read_board(rules: Rules, picture: object) -> NDArray[np.uint8]:
 
 def _read_queue(rules: Rules, queue: object) -> NDArray[np.uint8]:
     names = rules.piece_names
-    if isinstance(queue, Sequence) and len(queue) > MAX_QUEUE:
-        raise ValueError(f"queue is longer than the limit of {MAX_QUEUE:,} pieces.")
+    if isinstance(queue, Sequence) and len(queue) > MAX_SCRIPT:
+        raise ValueError(f"queue is longer than the limit of {MAX_SCRIPT:,} pieces.")
     if not isinstance(queue, Sequence) or not all(isinstance(letter, str) for letter in queue):
         raise ValueError(f"queue must be letters of {names}; got {reprlib.repr(queue)}.")
     letters = "".join("".join(queue).upper().split())

@@ -1,54 +1,65 @@
-"""Stepping many games with one kernel call, on plain arrays. The Gymnasium and SB3 adapters wrap this."""
+"""Stepping many games with one kernel call, on plain arrays. The environments and `Game` wrap this."""
 
 import functools
 import operator
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.core.batch_state import Games
+from tetris_env.core.batch_state import BatchState
 from tetris_env.core.reset_options import ResetOptions
-from tetris_env.core.step_config import Setting
-from tetris_env.core.threads import Crew
-from tetris_env.engine import step as stepping
+from tetris_env.core.step_config import StepConfig
+from tetris_env.core.threads import StepThreads
+from tetris_env.engine.batch import step_kernel
 from tetris_env.engine.jit.compiler import entry_point
 from tetris_env.engine.queries import all_below
-from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Results, info_of
-from tetris_env.engine.step import LOOK, RESET
+from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Finals, Results, info_of
+from tetris_env.engine.step import OBSERVE_ONLY, RESET, SAME_STEP
 from tetris_env.features import AFTERSTATE_FEATURES
 
 Transition = tuple[Any, float, bool, bool, dict[str, Any]]
 
+_NO_FLAGS = (False,) * FLAGS
 
-class Batch:
-    """Its methods take `games.lock`. So must a caller that goes on to read `finals` or `replaced`."""
 
-    def __init__(self, games: Games, setting: Setting, num_threads: int = 1) -> None:
-        self.games = games
-        self.setting = setting
-        self.num_threads = min(num_threads, games.count)
-        self.replaced = 0
+class EndedEpisode(NamedTuple):
+    """One that a batch has reset within its last step."""
+
+    game: int
+    terminated: bool
+    observation: Any
+    info: dict[str, Any]
+    next_info: dict[str, Any]
+    """Of the episode that has begun in its place."""
+
+
+class Stepper:
+    """Its methods take `batch.lock`. So must a caller that goes on to read `finals` or `final_count`."""
+
+    def __init__(self, batch: BatchState, config: StepConfig, num_threads: int = 1) -> None:
+        self.batch = batch
+        self.config = config
+        self.num_threads = min(num_threads, batch.count)
+        self.final_count = 0
         """How many games the last step ended and reset at once."""
-        same_step = setting.terms["autoreset"][0] == stepping.SAME_STEP
-        self.finals = self._new_results(games.count if same_step else 1)[:2]
-        """Those games' last rows of `images` and `numbers`, until a later step overwrites them."""
+        same_step = config.params[0].autoreset == SAME_STEP
+        self.finals = Finals(*self._new_results(batch.count if same_step else 1)[:2])
         self._kernel: Callable[..., int] | None = None
-        self._crew = Crew(self.num_threads) if self.num_threads > 1 else None
+        self._threads = StepThreads(self.num_threads) if self.num_threads > 1 else None
         # One game is stepped through arrays that are made once, as allocating costs more than the step.
         self._one_action = np.zeros(1, np.int64)
-        self.kept = self._new_results(1)
-        """Where `step_one` leaves its results."""
-        self._kept_row = self.first_row(self.kept)
+        self._one_result = self._new_results(1)
+        self._one_result_views = self._first_game_of(self._one_result)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Batch, (self.games, self.setting, self.num_threads)
+        return Stepper, (self.batch, self.config, self.num_threads)
 
     def reset(
         self,
-        keys: Sequence[int | None],
+        rng_keys: Sequence[int | None],
         options: object = None,
         mask: Any = None,
         own_options: Mapping[int, object] | None = None,
@@ -57,112 +68,145 @@ class Batch:
 
         `own_options` gives some games, by index, other options than the rest.
         """
-        games = self.games
-        chosen = range(games.count) if mask is None else np.flatnonzero(mask).tolist()
+        batch = self.batch
+        chosen = range(batch.count) if mask is None else np.flatnonzero(mask).tolist()
         starts = {}
         if not (options is None or (isinstance(options, dict) and not options)):
-            starts = dict.fromkeys(chosen, ResetOptions(games.rules, options))
+            starts = dict.fromkeys(chosen, ResetOptions(batch.rules, options))
         for index, own in (own_options or {}).items():
-            starts[index] = ResetOptions(games.rules, own)
-        with games.lock:
+            starts[index] = ResetOptions(batch.rules, own)
+        with batch.lock:
             # All that may fail, or be slow enough for Ctrl-C, comes before any game changes.
-            kernel, records = self._kernel or self._entry_point(), games.state.games
+            kernel, games = self._kernel or self._entry_point(), batch.arrays.games
             states = {
-                index: start.begin(records["key"][index], records["episode"][index])
-                if (key := keys[index]) is None
-                else start.begin(key, -1)
+                index: start.begin(games["rng_key"][index], games["episode"][index])
+                if (rng_key := rng_keys[index]) is None
+                else start.begin(rng_key, -1)
                 for index, start in starts.items()
             }
-            actions = np.full(games.count, LOOK, np.int64)
+            actions = np.full(batch.count, OBSERVE_ONLY, np.int64)
             actions[slice(None) if mask is None else chosen] = RESET
-            if keyed := [index for index in chosen if keys[index] is not None]:
-                records["key"][keyed] = np.array([keys[index] for index in keyed], np.uint64)
-                records["episode"][keyed] = -1
+            if seeded := [index for index in chosen if rng_keys[index] is not None]:
+                games["rng_key"][seeded] = np.array([rng_keys[index] for index in seeded], np.uint64)
+                games["episode"][seeded] = -1
             for index, state in states.items():
-                games.load(index, state)
-                records["steps"][index], actions[index] = 0, LOOK
+                batch.load(index, state)
+                games["steps"][index], actions[index] = 0, OBSERVE_ONLY
             results = self._run(actions, kernel)
-            games.started, self._kernel = True, kernel
+            batch.started, self._kernel = True, kernel
             return results
 
     def step(self, actions: object) -> Results:
         """Check the actions, step every game, and return fresh arrays."""
         return self._run(self._checked(actions))
 
+    def observe(self) -> Results:
+        """Observe every game without a step."""
+        return self._run(np.full(self.batch.count, OBSERVE_ONLY, np.int64))
+
     def final_observation(self, index: int) -> Any:
         """The last observation of a game that the last step ended and reset."""
-        (images, numbers), observation = self.finals, self.setting.observation
-        return observation.of_one(observation.image_of(images, index), numbers[index])
+        finals, observation = self.finals, self.config.observation
+        return observation.of_one(observation.view_of(finals.observations, index), finals.scalars[index])
 
-    def look(self) -> Results:
-        """Observe every game as it stands."""
-        return self._run(np.full(self.games.count, LOOK, np.int64))
+    def ended_episodes(self, results: Results) -> list[EndedEpisode]:
+        """`results` are those of the last step."""
+        episodes, reports_illegal = [], self.config.kind.reports_illegal
+        for index in np.flatnonzero(results.ended).tolist() if self.final_count else ():
+            flags = results.flags[:, index].tolist()
+            info = info_of(self.finals.scalars[index].tolist(), flags, reports_illegal)
+            next_info = info_of(results.scalars[index].tolist(), _NO_FLAGS, reports_illegal)
+            episodes.append(
+                EndedEpisode(index, flags[TERMINATED], self.final_observation(index), info, next_info)
+            )
+        return episodes
 
     def step_one(self, action: Any) -> Transition:
         """Check the action, step a batch of one game, and return what Gymnasium's `step` does."""
-        if type(action) is not int or not 0 <= action < self.setting.action_count:
+        if type(action) is not int or not 0 <= action < self.config.action_count:
             action = self.checked_action(action)
-        with self.games.lock:
-            self.step_one_unchecked(action)
-            return self.transition(*self._kept_row)
+        with self.batch.lock:
+            self._step_one(action)
+            return self._transition(*self._one_result_views)
+
+    def play_one(self, action: int) -> None:
+        """Step a batch of one game by an action that is known to be valid."""
+        with self.batch.lock:
+            self._step_one(action)
+
+    def play_until_ended(self, actions: Iterable[Any]) -> int:
+        """Check and take actions in a batch of one game, and return how many."""
+        steps = 0
+        with self.batch.lock:
+            ended = self.batch.arrays.games["ended"]
+            for action in actions:
+                if ended[0]:
+                    break
+                self._step_one(self.checked_action(action))
+                steps += 1
+        return steps
 
     def checked_action(self, action: Any) -> int:
         try:
             number = operator.index(action)
         except TypeError:
             number = -1
-        if not 0 <= number < self.setting.action_count:
-            last = self.setting.action_count - 1
+        if not 0 <= number < self.config.action_count:
+            last = self.config.action_count - 1
             raise ValueError(f"action must be a whole number from 0 to {last}; got {reprlib.repr(action)}.")
         return number
 
-    def step_one_unchecked(self, action: int) -> None:
-        """The caller holds `games.lock`."""
-        games, actions, kernel = self.games, self._one_action, self._kernel or self._compile()
-        actions[0] = action
-        terms, kept, finals = self.setting.terms, self.kept, self.finals
-        kernel(games.specs, terms, games.state, games.sheets, actions, kept, finals, 0, 1)
+    def first_transition(self, results: Results) -> Transition:
+        return self._transition(*self._first_game_of(results))
 
-    def first_row(self, results: Results) -> tuple[Any, ...]:
-        """Views of the first game's part, as `transition` takes them."""
-        images, numbers, rewards, flags = results
-        return self.setting.observation.image_of(images, 0), numbers[0], rewards[:1], flags[:, 0]
-
-    def transition(self, image: Any, numbers: Any, reward: Any, flag_column: Any) -> Transition:
-        """Turn one game's part of the results into Python's own types, sharing no memory with it."""
-        setting, flags = self.setting, flag_column.tolist()
-        observation, info = (
-            setting.observation.of_one(image, numbers),
-            info_of(numbers.tolist(), flags, setting.actions),
-        )
-        return observation, reward.item(), flags[TERMINATED], flags[TRUNCATED], info
-
-    @functools.cached_property
-    def _afterstate_viewer(self) -> "Batch":
-        return Batch(self.games, Setting(self.games.rules, "placements", "afterstates"))
+    def first_observation(self, results: Results) -> Any:
+        observation = self.config.observation
+        return observation.of_one(observation.view_of(results.observations, 0), results.scalars[0])
 
     def afterstate_features(self) -> NDArray[np.float32]:
-        viewer = self._afterstate_viewer
-        features: NDArray[np.float32] = viewer.setting.observation.of_batch(*viewer.look()[:2])["features"]
-        return features.reshape(self.games.count, -1, len(AFTERSTATE_FEATURES))
+        stepper = self._afterstate_stepper
+        features: NDArray[np.float32] = stepper.config.observation.of_batch(stepper.observe())["features"]
+        return features.reshape(self.batch.count, -1, len(AFTERSTATE_FEATURES))
 
     def close(self) -> None:
-        if self._crew is not None:
-            with self.games.lock:
-                self._crew.dismiss()
+        if self._threads is not None:
+            with self.batch.lock:
+                self._threads.stop()
+
+    @functools.cached_property
+    def _afterstate_stepper(self) -> "Stepper":
+        return Stepper(self.batch, StepConfig(self.batch.rules, "placements", "afterstates"))
+
+    def _step_one(self, action: int) -> None:
+        batch, actions, kernel = self.batch, self._one_action, self._kernel or self._compile()
+        actions[0] = action
+        params, results = self.config.params, self._one_result
+        kernel(batch.specs, batch.arrays, params, batch.scratch, actions, results, self.finals, 0, 1)
+
+    def _first_game_of(self, results: Results) -> tuple[Any, ...]:
+        """Views, as `_transition` takes them."""
+        view = self.config.observation.view_of(results.observations, 0)
+        return view, results.scalars[0], results.rewards[:1], results.flags[:, 0]
+
+    def _transition(self, view: Any, scalars: Any, reward: Any, flag_column: Any) -> Transition:
+        """Turn one game's part of the results into Python's own types, sharing no memory with it."""
+        config, flags = self.config, flag_column.tolist()
+        observation = config.observation.of_one(view, scalars)
+        info = info_of(scalars.tolist(), flags, config.kind.reports_illegal)
+        return observation, reward.item(), flags[TERMINATED], flags[TRUNCATED], info
 
     @functools.cached_property
     def _all_below(self) -> Callable[[NDArray[np.int64], int], bool]:
         return entry_point(all_below, self._one_action, 1)
 
     def _checked(self, actions: object) -> NDArray[np.int64]:
-        count, limit = self.games.count, self.setting.action_count
+        count, limit = self.batch.count, self.config.action_count
         try:
             array = np.asarray(actions)
         except ValueError:
             array = np.empty(0)
         if array.shape == (count,) and array.dtype.kind in "iu":
-            array = array.astype(np.int64, order="C")  # A copy, which no other thread can change.
+            array = array.astype(np.int64)  # A copy, which no other thread can change.
             if self._all_below(array, limit):
                 return array
         raise ValueError(
@@ -170,55 +214,39 @@ class Batch:
         )
 
     def _new_results(self, count: int) -> Results:
-        observation = self.setting.observation
-        return (
+        observation = self.config.observation
+        return Results(
             np.empty((count, observation.length), observation.dtype),
-            np.empty((count, self.setting.number_count), np.int64),
+            np.empty((count, self.config.scalar_count), np.int64),
             np.empty(count, np.float64),
             np.empty((FLAGS, count), np.bool_),
         )
 
     def _compile(self) -> Callable[..., int]:
-        self.games.require_started()
+        self.batch.require_started()
         self._kernel = self._entry_point()
         return self._kernel
 
     def _entry_point(self) -> Callable[..., int]:
-        games, setting = self.games, self.setting
-        return entry_point(
-            stepping.step_kernel(setting.actions, setting.observation.write),
-            games.specs,
-            setting.terms,
-            games.state,
-            games.sheets,
-            self._one_action,
-            self.kept,
-            self.finals,
-            0,
-            0,
-        )
+        batch, config = self.batch, self.config
+        kernel = step_kernel(config.kind.apply, config.kind.fast_path, config.observation.write)
+        inputs = batch.specs, batch.arrays, config.params, batch.scratch, self._one_action
+        return entry_point(kernel, *inputs, self._one_result, self.finals, 0, 0)
 
     def _run(self, actions: NDArray[np.int64], kernel: Callable[..., int] | None = None) -> Results:
-        step, games, terms = kernel or self._kernel or self._compile(), self.games, self.setting.terms
-        results = self._new_results(games.count)
-        with games.lock:
-            if self._crew is None:
-                self.replaced = step(
-                    games.specs,
-                    terms,
-                    games.state,
-                    games.sheets,
-                    actions,
-                    results,
-                    self.finals,
-                    0,
-                    games.count,
+        step, batch, params = kernel or self._kernel or self._compile(), self.batch, self.config.params
+        results, finals, count = self._new_results(batch.count), self.finals, batch.count
+        with batch.lock:
+            specs, arrays = batch.specs, batch.arrays
+            if self._threads is None:
+                self.final_count = step(
+                    specs, arrays, params, batch.scratch, actions, results, finals, 0, count
                 )
             else:
-                self.replaced = self._crew.share(
-                    lambda sheets, start, stop: step(
-                        games.specs, terms, games.state, sheets, actions, results, self.finals, start, stop
+                self.final_count = self._threads.share(
+                    lambda scratch, *span: step(
+                        specs, arrays, params, scratch, actions, results, finals, *span
                     ),
-                    games.count,
+                    count,
                 )
         return results

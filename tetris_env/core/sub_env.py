@@ -1,25 +1,28 @@
 """One game of a batch, as Gymnasium's `call` and `get_attr` and SB3's `env_method` see a sub-environment."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.core.batch_state import Games
-from tetris_env.core.stepper import Batch
+from tetris_env.core.batch_state import BatchState
+from tetris_env.core.step_config import StepConfig
+from tetris_env.core.stepper import Stepper
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot, state_of
 from tetris_env.support.checks import nearest_hint
 from tetris_env.support.seeds import key_for
 
-if TYPE_CHECKING:
-    from tetris_env.vector import TetrisVectorEnv
-
 _SPACES = ("observation_space", "action_space")
 _WHOLE_BATCH_ONLY = ("np_random", "np_random_seed")
+
+
+class _VectorEnv(Protocol):
+    num_envs: int
+    render_mode: str | None
+
+    def render_games(self, indices: Iterable[int]) -> Any: ...
 
 
 class SubEnv(ReadOnlySettings):
@@ -30,15 +33,16 @@ class SubEnv(ReadOnlySettings):
         *("render_mode", "metadata", "spec", *_SPACES, *_WHOLE_BATCH_ONLY),
     )
 
-    _env: TetrisVectorEnv
-    _games: Games
+    _env: _VectorEnv
+    _batch: BatchState
+    _config: StepConfig
     _index: int
 
-    def __init__(self, env: TetrisVectorEnv, index: int) -> None:
-        vars(self).update(_env=env, _games=env.batch.games, _index=index, _built=True)
+    def __init__(self, env: _VectorEnv, stepper: Stepper, index: int) -> None:
+        vars(self).update(_env=env, _batch=stepper.batch, _config=stepper.config, _index=index, _built=True)
 
     def __getattr__(self, name: str) -> Any:
-        """What the games share, they have from the batch."""
+        """The settings that all games share are read from the vector environment."""
         if not name.startswith("_") and name not in _WHOLE_BATCH_ONLY:
             value = getattr(self._env, f"single_{name}" if name in _SPACES else name, self)
             if value is not self and not callable(value):
@@ -55,7 +59,7 @@ class SubEnv(ReadOnlySettings):
 
     @property
     def ended(self) -> bool:
-        return bool(self._games.state.games["ended"][self._index])
+        return bool(self._batch.field(self._index, "ended"))
 
     def get_wrapper_attr(self, name: str) -> Any:
         return getattr(self, name)
@@ -64,43 +68,44 @@ class SubEnv(ReadOnlySettings):
         return hasattr(self, name)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        with self._games.only(self._index) as games:
-            return games.masks(self._env.actions).reshape(-1)
+        with self._batch.only(self._index) as one:
+            return one.masks(self._config.kind).reshape(-1)
 
     def clone_state(self) -> Snapshot:
-        return self._games.snapshot(self._index)
+        return self._batch.snapshot(self._index)
 
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
-        self._games.require_started()  # The other games must have begun too.
-        key = None if seed is None else key_for(seed)
-        self._games.load(self._index, state_of(snapshot, self._env.rules), key)
+        self._batch.require_started()  # The other games must have begun too.
+        rng_key = None if seed is None else key_for(seed)
+        self._batch.load(self._index, state_of(snapshot, self._batch.rules), rng_key)
 
     def render(self) -> Any:
         frames = self._env.render_games([self._index])
         return None if frames is None else frames[0]
 
 
-class PlacementSubEnv(SubEnv):
+class AfterstateSubEnv(SubEnv):
     def afterstate_features(self) -> NDArray[np.float32]:
-        with self._games.only(self._index) as games:
-            features: NDArray[np.float32] = Batch(games, self._env.batch.setting).afterstate_features()[0]
+        with self._batch.only(self._index) as one:
+            features: NDArray[np.float32] = Stepper(one, self._config).afterstate_features()[0]
         return features
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
-        with self._games.only(self._index) as games:
-            boards: NDArray[np.uint8] = games.afterstate_boards()[0]
+        with self._batch.only(self._index) as one:
+            boards: NDArray[np.uint8] = one.afterstate_boards()[0]
         return boards
 
 
 class SubEnvs:
     """A batch's games by index. It keeps the attributes that the caller has set on each."""
 
-    def __init__(self, env: TetrisVectorEnv, attributes: dict[int, dict[str, Any]]) -> None:
-        self._env, self._attributes = env, attributes
+    def __init__(self, env: _VectorEnv, stepper: Stepper, attributes: dict[int, dict[str, Any]]) -> None:
+        self._env, self._stepper, self._attributes = env, stepper, attributes
 
     def __getitem__(self, index: int) -> SubEnv:
         index = range(self._env.num_envs)[index]
-        game = (PlacementSubEnv if self._env.actions == "placements" else SubEnv)(self._env, index)
+        sub_env_class = AfterstateSubEnv if hasattr(self._env, "afterstate_features") else SubEnv
+        game = sub_env_class(self._env, self._stepper, index)
         vars(game).update(self._attributes.get(index, {}))
         return game
 

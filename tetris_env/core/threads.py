@@ -7,20 +7,19 @@ import weakref
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tetris_env.engine.game.drops import new_drops
-from tetris_env.engine.jit.lanes import aligned_zeros
-from tetris_env.engine.jit.spin_wait import linger
+from tetris_env.engine.jit.records import Records, aligned_zeros
+from tetris_env.engine.jit.spin_wait import spin_until
+from tetris_env.engine.scratch import Scratch, new_scratch
 
-Work = Callable[[NDArray[np.record], int, int], int]
-"""Takes a work sheet and the games from `start` to `stop`, and returns a count."""
+Work = Callable[[Records[Scratch], int, int], int]
+"""Takes the thread's scratch memory and the games from `start` to `stop`, and returns a count."""
 
 _MOST_SLEEPS = 200
 
 
 class _Signal:
-    """A semaphore whose waiter keeps its core for a short while before it sleeps."""
+    """A semaphore whose waiter spins for a short while before it sleeps."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -37,77 +36,77 @@ class _Signal:
     def wait(self) -> None:
         if self._sleeps_left:
             self._sleeps_left -= 1
-        elif linger(self._counter, self._received + 1):
+        elif spin_until(self._counter, self._received + 1):
             self._back_off //= 2
-        else:  # The cores are taken, or the caller is slow: lingering would only keep others waiting.
+        else:  # The cores are taken, or the caller is slow: spinning would only keep others waiting.
             self._sleeps_left = self._back_off = min(4 * self._back_off + 1, _MOST_SLEEPS)
         self._lock.acquire()
         self._received += 1
 
 
-class _Helper(threading.Thread):
+class _Worker(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="bigtetris-step", daemon=True)
         self.begun, self.done = _Signal(), _Signal()
         self.job: tuple[Work, int, int] | None = None
         self.outcome: int | Exception = 0
-        self.dismissed = False
+        self.stopping = False
         self.start()
 
     def run(self) -> None:
-        sheets = new_drops()
-        while not self.dismissed:
+        scratch = new_scratch()
+        while not self.stopping:
             self.begun.wait()
             if self.job is not None:
                 try:
-                    self.outcome = self.job[0](sheets, *self.job[1:])
+                    self.outcome = self.job[0](scratch, *self.job[1:])
                 except Exception as error:
                     self.outcome = error
                 self.job = None
                 self.done.send()
 
 
-def _dismiss(helpers: list[_Helper]) -> None:
-    for helper in helpers:
-        helper.dismissed = True
+def _stop_workers(workers: list[_Worker]) -> None:
+    for worker in workers:
+        worker.stopping = True
         with contextlib.suppress(RuntimeError):  # It has a signal that it has not yet taken.
-            helper.begun.send()
-    for helper in helpers:
-        if helper is not threading.current_thread():
-            helper.join()
-    helpers.clear()
+            worker.begun.send()
+    for worker in workers:
+        if worker is not threading.current_thread():
+            worker.join()
+    workers.clear()
 
 
-class Crew:
+class StepThreads:
     """Each thread always takes the same games, which then stay in its core's cache."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._sheets = new_drops()
-        self._helpers: list[_Helper] = []
+        self._scratch = new_scratch()
+        self._workers: list[_Worker] = []
         self._process = os.getpid()
-        weakref.finalize(self, _dismiss, self._helpers)
+        weakref.finalize(self, _stop_workers, self._workers)
 
     def share(self, work: Work, count: int) -> int:
         """Return the sum of the work's counts over all the games."""
-        size, helpers = self._size, self._helpers
-        if not helpers or self._process != os.getpid():  # A fork leaves the threads behind.
-            linger(np.zeros(1, np.int64), 0)  # Compiles, before threads race to.
-            helpers[:], self._process = [_Helper() for _ in range(size - 1)], os.getpid()
+        size, workers = self._size, self._workers
+        if not workers or self._process != os.getpid():  # A fork leaves the threads behind.
+            spin_until(np.zeros(1, np.int64), 0)  # Compile it before the workers need it.
+            workers[:], self._process = [_Worker() for _ in range(size - 1)], os.getpid()
         try:
-            for number, helper in enumerate(helpers, 1):
-                helper.job = work, count * number // size, count * (number + 1) // size
-                helper.begun.send()
-            total = work(self._sheets, 0, count // size)
-            for helper in helpers:
-                helper.done.wait()
-                if isinstance(helper.outcome, Exception):
-                    raise helper.outcome
-                total += helper.outcome
-        except BaseException:  # After Ctrl-C, no thread may go on stepping behind the caller's back.
-            self.dismiss()
+            for number, worker in enumerate(workers, 1):
+                worker.job = work, count * number // size, count * (number + 1) // size
+                worker.begun.send()
+            total = work(self._scratch, 0, count // size)
+            for worker in workers:
+                worker.done.wait()
+                if isinstance(worker.outcome, Exception):
+                    raise worker.outcome
+                total += worker.outcome
+        except BaseException:  # After Ctrl-C, no thread may go on stepping.
+            self.stop()
             raise
         return total
 
-    def dismiss(self) -> None:
-        _dismiss(self._helpers)
+    def stop(self) -> None:
+        _stop_workers(self._workers)

@@ -1,64 +1,61 @@
-"""The small kernels beside stepping: masks, observations and afterstate boards on demand, and set-up."""
+"""The small kernels beside the step: masks, afterstate boards and the ghost."""
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import ghost_y
-from tetris_env.engine.game.dealing import begin_game
-from tetris_env.engine.game.drops import DROP_ROWS, is_offered, list_choices
-from tetris_env.engine.game.locking import settle
-from tetris_env.engine.game.placements import aim
-from tetris_env.engine.game.state import State, board_of, copy_game
-from tetris_env.engine.jit.compiler import kernel
+from tetris_env.engine.game.drops import GROUPS, Drop, Drops, action_of, is_unmasked, list_current_drops
+from tetris_env.engine.game.placements import try_drop
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import Board, GameState, State, board_of, copy_game
+from tetris_env.engine.jit.compiler import kernel, named_kernel
+from tetris_env.engine.jit.records import Records
 from tetris_env.engine.observe.board import observe_locked
-from tetris_env.engine.step import Observer
+from tetris_env.engine.scratch import Scratch
+
+WriteMask = Callable[[Spec, GameState, Board, Drops, NDArray[np.bool_]], None]
 
 
 @functools.cache
-def mask_kernel(write_mask: Observer) -> Callable[..., None]:
-    def masks(specs: NDArray[np.record], state: State, sheets: NDArray[np.record], out: NDArray[Any]) -> None:
+def mask_kernel(write_mask: WriteMask) -> Callable[..., None]:
+    def masks(
+        specs: Records[Spec], state: State, scratches: Records[Scratch], out: NDArray[np.bool_]
+    ) -> None:
         for index in range(len(out)):
-            if state.games[index].over:
+            game = state.games[index]
+            if game.over:
                 out[index, 0] = True
             else:
-                write_mask(specs[0], state.games[index], board_of(state, index), sheets[0], out[index])
+                write_mask(specs[0], game, board_of(state, index), scratches[0].drops, out[index])
 
-    masks.__qualname__ = write_mask.__name__
-    return kernel(masks)
+    return named_kernel(masks, write_mask)
 
 
 @kernel
 def afterstate_boards(
-    specs: NDArray[np.record], state: State, sheets: NDArray[np.record], trial: State, out: NDArray[np.uint8]
+    specs: Records[Spec], state: State, scratches: Records[Scratch], trial: State, out: NDArray[np.uint8]
 ) -> None:
     """Play each unmasked placement on the one game of `trial`. `out` is zeroed (games, actions, cells)."""
-    spec, drops, copy, copied_board = specs[0], sheets[0], trial.games[0], board_of(trial, 0)
+    spec, scratch, copy, copied_board = specs[0], scratches[0], trial.games[0], board_of(trial, 0)
+    drops = scratch.drops
     for index in range(len(out)):
         if state.games[index].over:
             continue
-        list_choices(spec, state.games[index], board_of(state, index), drops)
-        for row in range(DROP_ROWS):
-            for x in range(drops.count[row]):
-                if is_offered(drops, row, x):
+        list_current_drops(spec, state.games[index], board_of(state, index), drops)
+        for group in range(GROUPS):
+            for x in range(drops.count[group]):
+                if is_unmasked(drops, group, x):
                     copy_game(state, index, trial, 0)
-                    aim(spec, copy, copied_board, drops.form[row], x)
-                    if copy.y + spec.form_height[copy.form] <= spec.rows:
-                        settle(spec, copy, copied_board)
-                    observe_locked(spec, copy, copied_board, drops, out[index, row * spec.width + x])
+                    try_drop(spec, copy, copied_board, drops, Drop(group, x))
+                    row = out[index, action_of(spec, Drop(group, x))]
+                    observe_locked(spec, copy, copied_board, scratch, row)
 
 
 @kernel
-def begin_prepared(specs: NDArray[np.record], state: State, garbage_rows: int) -> None:
-    """Start the only game of `state` from the board and script that it has been given."""
-    begin_game(specs[0], state.games[0], board_of(state, 0), garbage_rows)
-
-
-@kernel
-def find_ghost(specs: NDArray[np.record], state: State, index: int) -> int:
+def find_ghost(specs: Records[Spec], state: State, index: int) -> int:
     return ghost_y(specs[0], state.games[index], board_of(state, index))
 
 

@@ -1,18 +1,15 @@
-"""The arrays that a step fills, and the `info` that is cut from them."""
+"""The arrays that a step fills, and the `info` that is made of them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.game.state import NOTHING_HELD, Record
-from tetris_env.engine.jit.compiler import inlined, wide
-from tetris_env.engine.jit.lanes import BYTES, prefetch
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import NOTHING_HELD, GameState
+from tetris_env.engine.jit.compiler import inlined
 
-Results = tuple[NDArray[Any], NDArray[np.int64], NDArray[np.float64], NDArray[np.bool_]]
-"""`images` and `numbers` with a row for each game, `rewards`, and `flags` with a column for each game."""
-
-# The columns of `numbers`; the preview follows them.
+# The columns of `scalars`; the preview follows them.
 (
     PIECE,
     ORIENTATION,
@@ -35,33 +32,63 @@ Results = tuple[NDArray[Any], NDArray[np.int64], NDArray[np.float64], NDArray[np
 TERMINATED, TRUNCATED, LOCKED, ILLEGAL = range(4)
 FLAGS = 4
 
-_GAMES_AHEAD = 2
+
+class Results(NamedTuple):
+    """Of a batch. `flags` has a column for each game, and the others a row."""
+
+    observations: NDArray[Any]
+    """Flat, as the observation's routine writes them."""
+    scalars: NDArray[np.int64]
+    rewards: NDArray[np.float64]
+    flags: NDArray[np.bool_]
+
+    @property
+    def ended(self) -> NDArray[np.bool_]:
+        ended: NDArray[np.bool_] = self.flags[TERMINATED] | self.flags[TRUNCATED]
+        return ended
+
+    @property
+    def locked(self) -> NDArray[np.bool_]:
+        locked: NDArray[np.bool_] = self.flags[LOCKED]
+        return locked
+
+    @property
+    def totals(self) -> NDArray[np.int64]:
+        """Each game's lines, score and pieces."""
+        return self.scalars[:, LINES : PIECES + 1]
 
 
-def info_of(numbers: Any, flags: Any, actions: str) -> dict[str, Any]:
-    """Name one game's numbers and flags, or a batch's, whose first axis must then be the names'."""
+class Finals(NamedTuple):
+    """The last rows of `Results` of the episodes that were reset within their last step."""
+
+    observations: NDArray[Any]
+    scalars: NDArray[np.int64]
+
+
+def info_of(scalars: Any, flags: Any, reports_illegal: bool) -> dict[str, Any]:
+    """Name one game's scalars and flags, or a batch's, whose first axis must then be the names'."""
     info = {
-        "lines": numbers[LINES],
-        "score": numbers[SCORE],
-        "pieces": numbers[PIECES],
-        "cleared": numbers[CLEARED],
+        "lines": scalars[LINES],
+        "score": scalars[SCORE],
+        "pieces": scalars[PIECES],
+        "cleared": scalars[CLEARED],
         "locked": flags[LOCKED],
-        "holes": numbers[HOLES],
-        "stack_height": numbers[STACK_HEIGHT],
+        "holes": scalars[HOLES],
+        "stack_height": scalars[STACK_HEIGHT],
     }
-    if actions == "placements":
+    if reports_illegal:
         info["illegal_action"] = flags[ILLEGAL]
     return info
 
 
 @inlined
-def write_numbers(spec: Record, game: Record, out: NDArray[np.int64]) -> None:
+def write_scalars(spec: Spec, game: GameState, out: NDArray[np.int64]) -> None:
     form = game.form
     out[PIECE], out[ORIENTATION], out[ROW] = form // 4, form % 4, spec.rows - game.y - spec.form_height[form]
-    # Read before any is written, each four become one load and one store.
+    # Four fields that are all read before any is written become one vector load and one store.
     out[COLUMN], out[LINES], out[SCORE], out[PIECES] = game.x, game.lines, game.score, game.pieces
-    rest_of_run = game.cleared, game.holes, game.stack_height, game.gravity
-    out[CLEARED], out[HOLES], out[STACK_HEIGHT], out[GRAVITY] = rest_of_run
+    next_four = game.cleared, game.holes, game.stack_height, game.gravity
+    out[CLEARED], out[HOLES], out[STACK_HEIGHT], out[GRAVITY] = next_four
     if spec.lock_delay_steps | spec.hold:  # No other rules show these.
         out[REST], out[RESTARTS] = game.rest, game.restarts
         out[HELD], out[CAN_HOLD] = spec.piece_count if game.held == NOTHING_HELD else game.held, game.can_hold
@@ -69,13 +96,3 @@ def write_numbers(spec: Record, game: Record, out: NDArray[np.int64]) -> None:
     while slot < spec.preview:
         out[QUEUE + slot] = game.queue[slot]
         slot += 1
-
-
-@inlined
-def prefetch_later_rows(images: NDArray[Any], numbers: NDArray[np.int64], index: int) -> None:
-    """Only the start of an image: asking for more crowds out what the present game is waiting for."""
-    later = wide(index) + _GAMES_AHEAD
-    for line in range(2):
-        prefetch(numbers, (later, line * BYTES // 8))
-    for line in range(4):
-        prefetch(images, (later, line * BYTES))

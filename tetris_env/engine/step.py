@@ -1,160 +1,165 @@
-"""The kernel that steps a batch: play, reward, time limits, autoreset and observation, in one pass."""
+"""One step of one game: apply the action, lock, compute the reward, check the limits, reset, observe."""
 
-import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.airborne import glide
+from tetris_env.engine.game.applied import Applied
 from tetris_env.engine.game.dealing import restart
-from tetris_env.engine.game.drops import BLOCK
-from tetris_env.engine.game.keys import HARD_DROP, press
-from tetris_env.engine.game.placements import place
-from tetris_env.engine.game.state import Board, Record, State, board_of, prefetch_board, record_type
-from tetris_env.engine.jit.compiler import inlined, kernel
+from tetris_env.engine.game.drops import Drops
+from tetris_env.engine.game.locking import NOTHING_CLEARED, LockFacts, lock_and_spawn
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.jit.compiler import inlined
+from tetris_env.engine.jit.records import Float64, Int64, Record
 from tetris_env.engine.results import (
-    FLAGS,
     ILLEGAL,
     LOCKED,
     TERMINATED,
     TRUNCATED,
+    Finals,
     Results,
-    prefetch_later_rows,
-    write_numbers,
+    write_scalars,
 )
-from tetris_env.rewards import REWARD_TERMS
+from tetris_env.engine.scratch import Scratch
 
-LOOK, RESET = -1, -2
-"""In place of an action: only observe the game, or start its next episode."""
+ApplyAction = Callable[[Spec, GameState, Board, Drops, int], Applied]
+Observe = Callable[[Spec, GameState, Board, Scratch, NDArray[Any]], None]
+
+OBSERVE_ONLY, RESET = -1, -2
+"""Given in place of a game's action. So a batch can reset some of its games, with no second kernel."""
 
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
+"""Gymnasium's modes of automatic reset."""
 NO_LIMIT = np.iinfo(np.int64).max
 
-TERMS = record_type(
-    [
-        *((name, "f8") for name in (*REWARD_TERMS, "score")),
-        ("max_steps", "i8"),
-        ("max_pieces", "i8"),
-        ("max_steps_per_piece", "i8"),
-        ("autoreset", "i8"),
-    ]
-)
-"""What an environment adds to the rules: the reward's factors, the limits and the autoreset mode."""
 
-Observer = Callable[[Record, Record, Board, Record, NDArray[Any]], None]
-ACTION_KINDS = ("keys", "placements")
+class RewardFactors(Record):
+    """Those of `RewardWeights`, scaled to the board, and one for the change in score."""
+
+    lines: Float64
+    multi_line: Float64
+    piece: Float64
+    holes: Float64
+    bumpiness: Float64
+    landing_height: Float64
+    game_over: Float64
+    score: Float64
+
+
+class StepParams(Record):
+    """What an environment adds to the rules."""
+
+    reward: RewardFactors
+    max_steps: Int64
+    max_pieces: Int64
+    max_steps_per_piece: Int64
+    autoreset: Int64
+
+
+class Played(NamedTuple):
+    reward: float
+    truncated: bool
+    illegal: bool
+
+
+class _Before(NamedTuple):
+    score: int
+    holes: int
+    bumpiness: int
+    height_sum: int
 
 
 @inlined
-def begin_step(game: Record) -> None:
+def step_game(
+    spec: Spec,
+    params: StepParams,
+    game: GameState,
+    board: Board,
+    scratch: Scratch,
+    action: int,
+    apply_action: ApplyAction,
+    observe: Observe,
+    results: Results,
+    finals: Finals,
+    index: int,
+) -> bool:
+    """Fill the game's part of `results`, where rewards and flags start at 0.
+
+    Return whether the episode ended and was reset, so that its last observation is in `finals`.
+    """
+    has_final = False
+    if action == OBSERVE_ONLY:
+        results.flags[TERMINATED, index], resets = game.over, False
+    else:
+        resets = action == RESET or (game.ended and params.autoreset == NEXT_STEP)
+        if not resets:
+            played = play_action(spec, params, game, board, scratch.drops, action, apply_action)
+            _write_outcome(game, played, results, index)
+            resets = has_final = game.ended and params.autoreset == SAME_STEP
+    if has_final:
+        observe(spec, game, board, scratch, finals.observations[index])
+        write_scalars(spec, game, finals.scalars[index])
+    if resets:
+        restart(spec, game, board)
+    observe(spec, game, board, scratch, results.observations[index])
+    write_scalars(spec, game, results.scalars[index])
+    return has_final
+
+
+@inlined
+def play_action(
+    spec: Spec,
+    params: StepParams,
+    game: GameState,
+    board: Board,
+    drops: Drops,
+    action: int,
+    apply_action: ApplyAction,
+) -> Played:
+    """The step as far as the limits. Once the game is over, only action 0 is legal, and nothing changes."""
     game.locked = game.moved = False
     game.cleared = game.cleared_bits = 0
     game.steps += 1
     game.piece_steps += 1
+    reward, illegal = 0.0, action != 0
+    if not game.over:
+        before = _Before(game.score, game.holes, game.bumpiness, game.height_sum)
+        locks, illegal = apply_action(spec, game, board, drops, action)
+        facts = lock_and_spawn(spec, game, board) if locks else NOTHING_CLEARED
+        reward = _reward(spec, params.reward, game, facts, before)
+    return Played(reward, _check_limits(params, game), illegal)
 
 
 @inlined
-def end_step(terms: Record, game: Record) -> bool:
-    """Return whether a limit truncates the episode. Like `TimeLimit`, the step limit does, lost or not."""
-    capped = (game.pieces >= terms.max_pieces) | (game.piece_steps >= terms.max_steps_per_piece)
-    truncated: bool = (capped & (not game.over)) | (game.steps >= terms.max_steps)
+def _reward(spec: Spec, factors: RewardFactors, game: GameState, facts: LockFacts, before: _Before) -> float:
+    reward = factors.score * (game.score - before.score) + factors.game_over * game.over
+    if game.locked:
+        reward += (
+            factors.lines * facts.rows
+            + factors.multi_line * (facts.rows * (facts.rows - 1) // 2)
+            + factors.piece
+            + factors.holes * (game.holes - before.holes)
+            + factors.bumpiness * (game.bumpiness - before.bumpiness)
+            + factors.landing_height * max(game.landing - before.height_sum / spec.width, 0.0)
+        )
+    return reward
+
+
+@inlined
+def _check_limits(params: StepParams, game: GameState) -> bool:
+    """Return whether the episode is truncated. As in `TimeLimit`, the step limit applies, lost or not."""
+    capped = (game.pieces >= params.max_pieces) | (game.piece_steps >= params.max_steps_per_piece)
+    truncated = (capped & (not game.over)) | (game.steps >= params.max_steps)
     game.ended = game.over | truncated
     return truncated
 
 
 @inlined
-def _reward(spec: Record, terms: Record, game: Record, before: tuple[int, int, int, int]) -> float:
-    score, holes, bumpiness, height_sum = before
-    reward: float = terms.score * (game.score - score) + terms.game_over * game.over
-    if game.locked:
-        rows = game.cleared
-        reward += (
-            terms.lines * rows
-            + terms.multi_line * (rows * (rows - 1) // 2)
-            + terms.piece
-            + terms.holes * (game.holes - holes)
-            + terms.bumpiness * (game.bumpiness - bumpiness)
-            + terms.landing_height * max(game.landing - height_sum / spec.width, 0.0)
-        )
-    return reward
-
-
-@functools.cache
-def step_kernel(action_kind: str, observe: Observer) -> Callable[..., int]:
-    """Return the kernel for one kind of action and one observation. Only those in use are compiled."""
-    # The kernel must close over no `spliced` function: the cache's key would differ in every process.
-    by_keys = action_kind == "keys"
-
-    def step(
-        specs: NDArray[np.record],
-        all_terms: NDArray[np.record],
-        state: State,
-        sheets: NDArray[np.record],
-        actions: NDArray[np.int64],
-        results: Results,
-        finals: tuple[NDArray[Any], NDArray[np.int64]],
-        start: int,
-        stop: int,
-    ) -> int:
-        """Step the games from `start` to `stop`. Return how many ended and were reset within the step.
-
-        Those games' last image and numbers go into `finals`.
-        """
-        spec, terms, drops = specs[0], all_terms[0], sheets[0]
-        images, numbers, rewards, flags = results
-        rewards[start:stop] = 0
-        for flag in range(FLAGS):
-            flags[flag][start:stop] = False
-        replaced = 0
-        for first in range(start, stop, BLOCK):
-            last = min(first + BLOCK, stop)
-            hard = others = 0
-            for index in range(np.uint64(first), np.uint64(last)):
-                game = state.games[index]
-                if by_keys:
-                    prefetch_later_rows(images, numbers, index)
-                if by_keys and glide(spec, terms, game, actions[index]):
-                    observe(spec, game, board_of(state, index), drops, images[index])
-                    write_numbers(spec, game, numbers[index])
-                else:
-                    # Hard drops gather at one end, so that the processor can guess the full step's branches.
-                    is_hard = actions[index] == HARD_DROP
-                    drops.waiting[np.uint64(BLOCK - hard - 1)] = index
-                    drops.waiting[np.uint64(BLOCK + others)] = index
-                    hard, others = hard + is_hard, others + (not is_hard)
-                    prefetch_board(spec, state, index)
-            for turn in range(BLOCK - hard, BLOCK + others):
-                index = drops.waiting[np.uint64(turn)]
-                game, board, action = state.games[index], board_of(state, index), actions[index]
-                if action == RESET or (game.ended and terms.autoreset == NEXT_STEP and action != LOOK):
-                    resets = True
-                elif action == LOOK:
-                    flags[TERMINATED, index], resets = game.over, False
-                else:
-                    begin_step(game)
-                    if game.over:
-                        flags[ILLEGAL, index] = action != 0
-                    else:
-                        before = game.score, game.holes, game.bumpiness, game.height_sum
-                        if by_keys:
-                            press(spec, game, board, action)
-                        else:
-                            flags[ILLEGAL, index] = place(spec, game, board, drops, action)
-                        rewards[index] = _reward(spec, terms, game, before)
-                    flags[TRUNCATED, index] = end_step(terms, game)
-                    flags[TERMINATED, index], flags[LOCKED, index] = game.over, game.locked
-                    resets = game.ended and terms.autoreset == SAME_STEP
-                    if resets:
-                        observe(spec, game, board, drops, finals[0][index])
-                        write_numbers(spec, game, finals[1][index])
-                        replaced += 1
-                if resets:
-                    restart(spec, game, board)
-                observe(spec, game, board, drops, images[index])
-                write_numbers(spec, game, numbers[index])
-        return replaced
-
-    step.__qualname__ = f"step_{action_kind}_{observe.__name__}"
-    return kernel(step)
+def _write_outcome(game: GameState, played: Played, results: Results, index: int) -> None:
+    flags = results.flags
+    results.rewards[index] = played.reward
+    flags[TERMINATED, index], flags[TRUNCATED, index] = game.over, played.truncated
+    flags[LOCKED, index], flags[ILLEGAL, index] = game.locked, played.illegal

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tetris_env.render.view import first_shown_row
-from tetris_env.rules.pieces import spawn_shapes
+from tetris_env.rules.pieces import spawn_shape
 from tetris_env.scene import Scene
 
 LOCKED, FALLING, GHOST, EMPTY, EMPTY_HIDDEN = "#", "@", "+", ".", " "
@@ -34,7 +34,7 @@ def _notes(scene: Scene) -> list[str]:
         notes.append(f"Hold   {'-' if scene.hold is None else names[scene.hold]}")
     if scene.queue:
         notes.append("Next   " + " ".join(names[piece] for piece in scene.queue))
-        shape = spawn_shapes(scene.rules)[scene.queue[0]]
+        shape = spawn_shape(scene.rules.piece_set, scene.rules.rotation, scene.queue[0])
         for row in range(1 + max(row for row, _ in shape)):
             notes.append(" " * 7 + "".join("o" if (row, column) in shape else " " for column in range(5)))
     if scene.over:

@@ -9,7 +9,7 @@ from tetris_env.render.themes import Color, mix
 from tetris_env.render.tiles import block_tile
 from tetris_env.render.view import Marks, View
 from tetris_env.render.well import Patch, patch_image, pixel_surface
-from tetris_env.rules.pieces import spawn_shapes
+from tetris_env.rules.pieces import spawn_shape
 from tetris_env.scene import Scene
 
 CARD_GAP = 12
@@ -73,7 +73,7 @@ def _draw_totals(pen: Pen, card: pygame.Rect, totals: list[tuple[str, int]]) -> 
 
 
 def _draw_piece(pen: Pen, scene: Scene, view: View, piece: int, slot: pygame.Rect, color: Color) -> None:
-    shape = spawn_shapes(scene.rules)[piece]
+    shape = spawn_shape(scene.rules.piece_set, scene.rules.rotation, piece)
     height, width = (1 + max(axis) for axis in zip(*shape, strict=True))
     cell = max(1, min(pen.px(22), slot.width // max(4, width), slot.height // height))
     tile = pixel_surface(block_tile(cell, color, pen.chrome.card, view.theme.tiles))

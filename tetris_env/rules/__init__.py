@@ -11,14 +11,17 @@ from typing import Any
 
 from tetris_env.rules import shapes
 from tetris_env.rules.piece_sets import STANDARD_LETTERS, PieceSet, checked_piece_set
-from tetris_env.rules.pieces import SPAWN_RULES, turnings
+from tetris_env.rules.pieces import turnings
+from tetris_env.rules.presets import PRESET_FIELDS
 from tetris_env.rules.rotation import ROTATION_SYSTEMS
 from tetris_env.rules.scoring import SCORINGS
+from tetris_env.rules.spawn import SPAWN_RULES
 from tetris_env.support.checks import choose, flag, unknown_keyword, whole_number
 
 MAX_WIDTH = 256
 MAX_HEIGHT = 512
 MAX_HIDDEN_ROWS = 32
+MAX_ROWS = MAX_HEIGHT + MAX_HIDDEN_ROWS
 MAX_PREVIEW = 7
 MAX_COUNT = 1_000_000
 
@@ -86,7 +89,7 @@ class Rules:
         self._check_that_pieces_fit()
 
     def _check_that_pieces_fit(self) -> None:
-        for name, turning in zip(self.piece_names, turnings(self), strict=True):
+        for name, turning in zip(self.piece_names, turnings(self.piece_set, self.rotation), strict=True):
             length = max(shapes.size(turning.shapes[0]))
             what = f"piece_set's piece {name!r} is {length} cells long"
             if length > self.width:
@@ -140,29 +143,8 @@ class Rules:
 
 RULE_FIELDS: tuple[str, ...] = tuple(field.name for field in dataclasses.fields(Rules))
 
-_NARROW = Rules(width=10, height=20, hidden_rows=0, teleport=False, spawn="center", top_out="block_out")
-
 PRESETS: Mapping[str, Rules] = MappingProxyType(
-    {
-        "big": Rules(),
-        "stone": _NARROW.replace(rotation="top_corner", spawn="random", preview=0, top_out="ceiling"),
-        "compact": _NARROW.replace(height=16, rotation="centroid", spawn="left", scoring="squared"),
-        "mini": _NARROW.replace(
-            width=9, height=12, rotation="pivot", spawn="scatter", preview=0, soft_drop_rows=2
-        ),
-        "basic": _NARROW.replace(hidden_rows=2, rotation="box", randomizer="bag", top_out="partial_lock_out"),
-        "guideline": _NARROW.replace(
-            hidden_rows=20,
-            rotation="srs",
-            randomizer="bag",
-            preview=5,
-            hold=True,
-            top_out="lock_out",
-            scoring="guideline",
-            lock_delay_steps=5,
-        ),
-        "research": _NARROW.replace(hidden_rows=4, rotation="box", preview=0, top_out="partial_lock_out"),
-    }
+    {name: Rules(**fields) for name, fields in PRESET_FIELDS.items()}
 )
 
 

@@ -1,17 +1,14 @@
-"""Refusing an assignment that would read back and change nothing."""
+"""Refusing an assignment such as `env.width = 10`, which would not change the game."""
 
 from typing import ClassVar
 
 from tetris_env.rules import RULE_FIELDS
+from tetris_env.support.subclasses import is_users_subclass
 
 _KEYWORDS = frozenset(
     (*RULE_FIELDS, "reward", "max_pieces", "max_steps_per_piece", "max_episode_steps", "theme")
 )
 _MISSING = object()
-
-
-def is_users_subclass(instance: object) -> bool:
-    return type(instance).__module__.partition(".")[0] not in ("tetris_env", "tetris_agents")
 
 
 class ReadOnlySettings:

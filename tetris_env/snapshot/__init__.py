@@ -47,10 +47,15 @@ class Snapshot:
         return self._rules, repr(self.to_dict())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Snapshot.from_dict, (self.to_dict(),)
+        return _unpickled, (self.to_dict(),)
 
     def __deepcopy__(self, memo: object) -> Snapshot:
         return self
+
+
+def _unpickled(data: object) -> Snapshot:
+    """Pickles name this function. cloudpickle would copy a class method's code, with all that it names."""
+    return Snapshot.from_dict(data)
 
 
 def state_of(snapshot: object, rules: Rules) -> State:

@@ -7,30 +7,40 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.core.reset_options import MAX_QUEUE, piece_fits, refuse_full_rows, set_position
-from tetris_env.engine.game.spec import build_spec
-from tetris_env.engine.game.state import (
-    MAX_RESTARTS,
-    NOT_TURNED,
-    NOTHING_HELD,
-    Record,
-    State,
+from tetris_env.engine.game.state import MAX_RESTARTS, NOT_TURNED, NOTHING_HELD, GameState, State, new_state
+from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.positions import (
+    MAX_SCRIPT,
     grid_of,
-    new_state,
+    piece_fits,
+    refuse_full_rows,
     set_grid,
+    set_position,
 )
-from tetris_env.rules import RULE_FIELDS, Rules
+from tetris_env.rules import Rules
 from tetris_env.scene import GARBAGE
 from tetris_env.support.checks import flag, whole_number
 from tetris_env.support.files import NewerVersionError
 
 VERSION = 1
 
+# What every snapshot has. A rule, flag or counter that is not listed may be missing, as it is from those
+# stored before it was added: a rule then has its default, a flag is false, and a counter is 0.
+_REQUIRED_RULES = (
+    *("width", "height", "hidden_rows", "teleport", "rotation", "spawn", "randomizer", "preview", "hold"),
+    *("top_out", "scoring", "soft_drop_rows", "lock_delay_steps", "gravity_steps", "piece_set"),
+    *("garbage_rows", "garbage_every"),
+)
+_REQUIRED_FIELDS = (
+    *("over", "ended", "can_hold", "back_to_back", "score", "pieces", "piece_steps", "lines", "combo"),
+    *("kick", "gravity", "rest", "restarts", "lowest", "episode"),
+)
+
 _FLAGS = ("over", "ended", "can_hold", "back_to_back")
 
 
 def _counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
-    """The fields that are stored as they stand, with their limits."""
+    """The fields of `GameState` that are stored unchanged, with their limits."""
     return {
         **dict.fromkeys(("score", "pieces", "piece_steps"), (0, 2**62)),
         "lines": (0, 2**36),  # These two multiply into the score, which must not overflow.
@@ -41,7 +51,6 @@ def _counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
         "restarts": (0, MAX_RESTARTS),
         "lowest": (0, rules.rows),
         "episode": (0, 2**60),
-        "key": (0, 2**64 - 1),
     }
 
 
@@ -65,6 +74,7 @@ def write_state(rules: Rules, state: State) -> dict[str, Any]:
         "bag": "".join(name for piece, name in enumerate(names) if game.bag >> piece & 1),
         **{name: bool(game[name]) for name in _FLAGS},
         **{name: int(game[name]) for name in _counters(rules, game.over)},
+        "key": int(game.rng_key),
         "streams": game.streams.tolist(),
     }
 
@@ -80,7 +90,7 @@ def read_state(data: object) -> tuple[Rules, State]:
         )
     try:
         rules = Rules.from_dict(data.get("rules"))
-        if missing := [name for name in RULE_FIELDS if name not in data["rules"]]:
+        if missing := [name for name in _REQUIRED_RULES if name not in data["rules"]]:
             raise ValueError(f"its rules lack {missing[0]}.")
         return rules, _read_game(rules, data)
     except ValueError as error:
@@ -88,14 +98,17 @@ def read_state(data: object) -> tuple[Rules, State]:
 
 
 def _read_game(rules: Rules, data: Mapping[str, Any]) -> State:
-    script = _read_pieces(rules, data, "scripted", 0, MAX_QUEUE)
+    script = _read_pieces(rules, data, "scripted", 0, MAX_SCRIPT)
     state = new_state(rules, 1)._replace(script=np.array([script], np.uint8))
     game = state.games[0]
     game.script_end = len(script)
     for name in _FLAGS:
-        game[name] = flag(name, data.get(name))
+        if name in data or name in _REQUIRED_FIELDS:
+            game[name] = flag(name, data.get(name))
     for name, limits in _counters(rules, game.over).items():
-        game[name] = whole_number(name, data.get(name), *limits)
+        if name in data or name in _REQUIRED_FIELDS:
+            game[name] = whole_number(name, data.get(name), *limits)
+    game.rng_key = whole_number("key", data.get("key"), 0, 2**64 - 1)
     _read_coming_pieces(rules, data, game)
     grid = _read_board(rules, data.get("board"))
     set_grid(state, 0, grid)
@@ -109,7 +122,7 @@ def _read_game(rules: Rules, data: Mapping[str, Any]) -> State:
     return state
 
 
-def _read_coming_pieces(rules: Rules, data: Mapping[str, Any], game: Record) -> None:
+def _read_coming_pieces(rules: Rules, data: Mapping[str, Any], game: GameState) -> None:
     game.queue[: rules.preview] = _read_pieces(rules, data, "queue", rules.preview, rules.preview)
     (game.held,) = _read_pieces(rules, data, "hold", 0, int(rules.hold)) or [NOTHING_HELD]
     game.bag = sum(1 << piece for piece in set(_read_pieces(rules, data, "bag", 0, len(rules.piece_names))))

@@ -1,7 +1,7 @@
 """Reading files of limited size, and writing them so that a crash leaves the old file or the new."""
 
-import codecs
 import contextlib
+import io
 import itertools
 import json
 import os
@@ -30,12 +30,10 @@ def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
         require_memory(f"Reading {path}", MEMORY_PER_BYTE * size, "Open it on a larger machine.")
         data = file.read(-1 if os.path.isfile(path) else limit_bytes + 1)  # A pipe has no size.
     _check_size(path, len(data), limit_bytes)
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 or UTF-16 text (at byte {error.start}).") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _check_size(path: str | os.PathLike[str], size: int, limit_bytes: int) -> None:

@@ -37,7 +37,7 @@ class GameResult(NamedTuple):
 
 
 class Job(NamedTuple):
-    place: int
+    player_index: int
     """Which of the players is to play."""
     seed: int
     games: range
@@ -45,7 +45,7 @@ class Job(NamedTuple):
 
 
 class Played(NamedTuple):
-    place: int
+    player_index: int
     results: list[GameResult]
     seconds: float
 
@@ -98,8 +98,8 @@ class Player:
 
 def play_games(players: Sequence[Player], job: Job) -> Played:
     """Play the job's games, or as much of them as there is time for once the workers are stopped."""
-    player = players[job.place]
+    player = players[job.player_index]
     player.ready_env()
     start = time.perf_counter()
     results = [player.play(job.seed, game) for game in job.games if not stop_requested()]
-    return Played(job.place, results, time.perf_counter() - start)
+    return Played(job.player_index, results, time.perf_counter() - start)

@@ -4,8 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import os
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -22,6 +20,7 @@ from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.workers import Workers
 from tetris_env.rules import RULE_FIELDS, resolve_rules
 from tetris_env.support.checks import choose, whole_number
+from tetris_env.support.interrupts import WaitInterrupted, long_wait, stop_request
 from tetris_env.tasks import TASKS, Task
 
 DEFAULT_GAMES = 20
@@ -90,21 +89,24 @@ def evaluate_all(
         for player in players:
             stack.callback(player.close)
         pool = stack.enter_context(Workers(workers, ray_address))
-        interrupted = stack.enter_context(_stopping_on_ctrl_c(pool))
+        interrupted = stack.enter_context(stop_request(pool.stop))
         advance = stack.enter_context(_progress_bar(games * len(players), progress))
-        list(pool.map(play, [Job(place, seed, range(0)) for place in range(len(players))] * pool.count))
-        advance(0)
-        start = time.perf_counter()
-        for batch in pool.map(play, _jobs(len(players), games, seed, pool.count)):
-            played.append(batch)
-            advance(len(batch.results))
-        seconds = time.perf_counter() - start
+        warm_ups = [Job(index, seed, range(0)) for index in range(len(players))] * pool.count
+        with contextlib.suppress(WaitInterrupted):
+            with long_wait():  # The workers may have to compile.
+                list(pool.map(play, warm_ups))
+            advance(0)
+            start = time.perf_counter()
+            for batch in pool.map(play, _jobs(len(players), games, seed, pool.count)):
+                played.append(batch)
+                advance(len(batch.results))
+        seconds = time.perf_counter() - start if played else 0.0
 
     # The players took turns, so each is charged its share of the wall clock.
     wall_share = seconds / sum(batch.seconds for batch in played) if played else 0.0
     evaluations = []
-    for place, player in enumerate(players):
-        own = [batch for batch in played if batch.place == place]
+    for index, player in enumerate(players):
+        own = [batch for batch in played if batch.player_index == index]
         results = [result for batch in own for result in batch.results]
         own_seconds = wall_share * sum(batch.seconds for batch in own)
         evaluations.append(
@@ -139,29 +141,8 @@ def _player(policy: object, task: str | Task, actions: str | None, env_kwargs: M
 def _jobs(players: int, games: int, seed: int, workers: int) -> Iterator[Job]:
     size = max(1, min(_MOST_GAMES_IN_A_JOB, games // (workers * _FEWEST_JOBS_FOR_A_WORKER)))
     for first in range(0, games, size):
-        for place in range(players):
-            yield Job(place, seed, range(first, min(first + size, games)))
-
-
-@contextlib.contextmanager
-def _stopping_on_ctrl_c(pool: Workers) -> Iterator[threading.Event]:
-    """The first Ctrl-C stops the games where they are. A second one interrupts as usual."""
-    interrupted = threading.Event()
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield interrupted
-        return
-
-    def stop(*_: object) -> None:
-        signal.signal(signal.SIGINT, usual)
-        interrupted.set()
-        pool.stop()
-
-    signal.signal(signal.SIGINT, stop)
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, usual)
+        for index in range(players):
+            yield Job(index, seed, range(first, min(first + size, games)))
 
 
 @contextlib.contextmanager
@@ -170,5 +151,5 @@ def _progress_bar(games: int, visible: bool) -> Iterator[Callable[[int], None]]:
     times = (TimeElapsedColumn(), TimeRemainingColumn())
     columns = (BarColumn(), MofNCompleteColumn(), "games", *times, "{task.description}")
     with Progress(*columns, console=Console(stderr=True), disable=not visible, refresh_per_second=4) as bar:
-        row = bar.add_task("starting (the first run compiles)", total=games)
+        row = bar.add_task("starting", total=games)
         yield lambda finished: bar.update(row, advance=finished, description="")

@@ -1,16 +1,18 @@
 """A network applied to one game."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
-from tetris_agents.networks.drops import Floats, View
 from tetris_agents.networks.key_table import KeyTable
 from tetris_agents.networks.layers import run_layers
 from tetris_agents.networks.network import Network
+from tetris_agents.networks.scorer_inputs import Floats, View
 from tetris_env import Rules
-from tetris_env.core.step_config import Setting
+from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
 
 
@@ -24,9 +26,8 @@ class Actor:
         self._view: View | None = None
         keys = network.actions == "keys"
         if network.obs_type == "afterstates":
-            slots = Setting(rules, network.actions, "afterstates").observation.length // (
-                1 + AfterstateView.input_size
-            )
+            space: Any = TetrisEnv(rules, actions=network.actions, obs_type="afterstates").observation_space
+            slots = space["valid"].n
             self._view = AfterstateView(slots, keys=keys, hold=rules.hold)
         elif network.obs_type == "board":
             self._view = BoardView(len(rules.piece_names), KeyTable(rules) if keys else None)

@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from tetris_agents.networks.drops import (
+from tetris_agents.networks.scorer_inputs import (
     INVALID_SCORE,
     PRESS_COST,
-    Drops,
     Floats,
     Observations,
+    ScorerInputs,
     is_valid,
     rescaled,
     routes,
 )
 from tetris_env import AFTERSTATE_FEATURES, Action
-from tetris_env.engine.game.dealing import piece_after_hold
-from tetris_env.engine.observe.afterstates import after_turns, columns_away
-from tetris_env.game import Game
+from tetris_env.engine.api import find_slots, slot_layout
+from tetris_env.game import Game, action_kind
 
 _FEATURES = len(AFTERSTATE_FEATURES)
 
@@ -35,24 +34,24 @@ class AfterstateView:
         self._offsets = np.zeros(slots, np.float32)
         self._if_invalid = np.full(slots, INVALID_SCORE, np.float32)
         if keys:
-            rows = 8 if hold else 4
-            row, column = np.divmod(np.arange(slots), slots // rows)
-            first_keys, presses = routes(row % 4, column - slots // rows // 2)
-            self._first_keys = np.where(row < 4, first_keys, Action.HOLD)[None]
-            self._offsets -= PRESS_COST * (presses + (row >= 4))
-            self._if_invalid[slots // rows // 2] *= 0.9  # A piece that has fallen past every drop is dropped.
+            holds, turns, away = slot_layout(slots, hold)
+            first_keys, presses = routes(turns, away)
+            self._first_keys = np.where(holds, Action.HOLD, first_keys)[None]
+            self._offsets -= PRESS_COST * (presses + holds)
+            # Where no slot is valid, the piece has fallen past every drop, and is dropped where it is.
+            self._if_invalid[self._first_keys[0] == Action.HARD_DROP] *= 0.9
 
     def check(self, observations: Observations) -> None:
         if not observations["features"].min() >= 0:
             raise rescaled("features", "counts")
 
-    def drops(self, observations: Observations) -> Drops:
+    def drops(self, observations: Observations) -> ScorerInputs:
         """Arrange a batch of observations."""
         valid = observations["valid"]
         inputs = observations["features"].reshape(len(valid), -1, _FEATURES)
-        return Drops(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
+        return ScorerInputs(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
 
-    def summary(self, drops: Drops) -> Floats:
+    def summary(self, drops: ScorerInputs) -> Floats:
         """The features of the mean drop, on a logarithmic scale."""
         assert drops.offsets is not None
         shares = is_valid(drops.offsets).astype(np.float32)
@@ -63,17 +62,6 @@ class AfterstateView:
 
 def placements_of_slots(game: Game, scores: Floats) -> Floats:
     """Rearrange the scores of the keys' slots, which go by turns and columns away, by placement action."""
-    spec, record, rules = game.games.specs[0], game.games.state.games[0], game.rules
-    slots = scores.reshape(8 if rules.hold else 4, -1)
-    placements = np.full((len(slots), rules.width), INVALID_SCORE, np.float32)
-    for turns, row_scores in enumerate(slots):
-        if turns < 4:
-            form, start, _ = after_turns(spec, record, turns)
-            row = spec.twin[form]
-        else:
-            row, form = turns, 4 * max(piece_after_hold(spec, record), 0) + turns % 4
-            start = (rules.width - spec.form_width[form] + 1) // 2
-        for x in range(rules.width - spec.form_width[form] + 1):
-            score = row_scores[len(row_scores) // 2 + columns_away(spec, form, start, x)]
-            placements[row, x] = max(placements[row, x], score)
-    return placements.ravel()
+    slots = np.empty(action_kind("placements").count(game.rules), np.int64)
+    game.call(find_slots, slots)
+    return np.where(slots < 0, np.float32(INVALID_SCORE), scores[slots])

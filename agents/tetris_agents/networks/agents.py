@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.agent import Agent, Playable, Suggestion, game_and_actions
+from tetris_agents.agent import Agent, Playable, Suggestion, game_of
 from tetris_agents.agent_state import PerThread, agent_generator
 from tetris_agents.networks.actor import Actor
 from tetris_agents.networks.afterstate_view import placements_of_slots
-from tetris_agents.networks.drops import is_valid
 from tetris_agents.networks.network import SCORED, Network
+from tetris_agents.networks.scorer_inputs import is_valid
 from tetris_agents.placement import PlacementAgent
 from tetris_agents.placement.base import best_suggestions
 from tetris_agents.placement.path_finder import PathFinder
@@ -45,12 +45,12 @@ class _RatingAgent(PlacementAgent):
 
     def rate(self, game: Game) -> NDArray[np.float32]:
         scores, _ = self.actor_for(game).scores(game)
-        offered = game.games.masks("placements")[0]
+        unmasked = game.action_masks("placements")
         if self.network.actions == "keys":
             if self.network.obs_type == "afterstates":
                 scores = placements_of_slots(game, scores)
-            offered &= is_valid(scores)
-        return np.where(offered, np.nan_to_num(scores), -np.inf)
+            unmasked &= is_valid(scores)
+        return np.where(unmasked, np.nan_to_num(scores), -np.inf)
 
 
 class _KeyAgent(Agent):
@@ -72,26 +72,26 @@ class _KeyAgent(Agent):
         self._generator.set(agent_generator(seed))
 
     def act(self, env: Playable) -> int:
-        game, actions = game_and_actions(env)
-        if actions != "keys":
+        game = game_of(env)
+        if game.actions != self.actions:
             raise ValueError(
-                f"{self.name} presses keys, so it plays BigTetris-v0 and cannot choose placements."
+                f"{self.name} presses keys, so it plays BigTetris-v0 and cannot choose {game.actions}."
             )
         if keys := self._finder.keys_left(game):
             return keys[0]
         scores, first_keys = self._rater.actor_for(game).scores(game)
-        if first_keys is None:  # The likeliest key would dither.
+        if first_keys is None:  # Sampled, since the likeliest key tends to move back and forth.
             return int((scores + self._generator.get().gumbel(size=len(scores))).argmax())
         key = int(first_keys[scores.argmax()])
         if key == Action.HARD_DROP:
             return key
-        is_circling = game.games.state.games["piece_steps"][0] >= game.rules.width + _SPARE_KEYS
-        if is_circling or not game.games.masks("keys")[0, key]:
+        is_circling = game.step_counts()[1] >= game.rules.width + _SPARE_KEYS
+        if is_circling or not game.action_masks()[key]:
             return self._finder.plan(game, self._rater.rate(game))[0]
         return key
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
-        game, _ = game_and_actions(env)
+        game = game_of(env)
         if game.over or self._rater.network.obs_type not in SCORED:
             return []
         ratings = self._finder.ratings_followed(game)

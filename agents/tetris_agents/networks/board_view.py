@@ -4,9 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tetris_agents.networks.drops import Drops, Floats, Observations, rescaled
 from tetris_agents.networks.key_table import KeyTable
-from tetris_env.engine.jit.compiler import kernel
+from tetris_agents.networks.scorer_inputs import Floats, Observations, ScorerInputs, rescaled
+from tetris_env.engine.api import kernel
 
 LOCKED = 1
 STEEPEST = 3  # larger steps between neighbouring columns look like this one
@@ -39,7 +39,7 @@ class BoardView:
         if sample.dtype.kind == "f" and (sample != np.abs(np.round(sample))).any():
             raise rescaled("board", "0, 1 and 2")
 
-    def drops(self, observations: Observations) -> Drops:
+    def drops(self, observations: Observations) -> ScorerInputs:
         """Arrange a batch of observations."""
         columns = _columns(observations["board"])
         games = len(columns)
@@ -49,16 +49,16 @@ class BoardView:
         both = pieces if swapped is None else np.hstack([pieces, swapped % self._piece_count])
         outputs = (4 * both[:, :, None] + np.arange(4)).reshape(games, -1)
         if self._key_table is None:
-            return Drops(windows.copy(), outputs, None, None)
+            return ScorerInputs(windows.copy(), outputs, None, None)
 
         column = _whole(observations["position"])[:, 1]
         keys = self._key_table.look_up(pieces[:, 0], _whole(observations["orientation"])[:, 0], column)
         if swapped is not None:
             allowed = (_whole(observations["can_hold"]) == 1) & (swapped < self._piece_count)
             keys = self._key_table.with_hold(keys, both[:, 1], allowed)
-        return Drops(windows.copy(), outputs, *keys)
+        return ScorerInputs(windows.copy(), outputs, *keys)
 
-    def summary(self, drops: Drops) -> Floats:
+    def summary(self, drops: ScorerInputs) -> Floats:
         """The channels of the mean column."""
         summary: Floats = (
             np.full(drops.inputs.shape[1], 1 / drops.inputs.shape[1], np.float32) @ drops.inputs
@@ -87,11 +87,11 @@ def _columns(boards: NDArray[np.uint8]) -> Floats:
 
 
 @kernel
-def _write_columns(boards: NDArray[np.uint8], tallies: NDArray[np.int32], out: Floats) -> None:
+def _write_columns(boards: NDArray[np.uint8], counts: NDArray[np.int32], out: Floats) -> None:
     games, rows, width = boards.shape
-    heights, column_cells, row_cells = tallies[0, :width], tallies[1], tallies[2]
+    heights, column_cells, row_cells = counts[0, :width], counts[1], counts[2]
     for game in range(games):
-        tallies[:] = 0
+        counts[:] = 0
         for row in range(rows):
             count = 0
             for x in range(width):

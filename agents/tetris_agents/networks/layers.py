@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tetris_agents.networks.drops import Floats
+from tetris_agents.networks.scorer_inputs import Floats
 from tetris_agents.weights import Weights
 from tetris_env.support.checks import choose, whole_number
 

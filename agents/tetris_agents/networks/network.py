@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.layers import Layer, check_layers, pack_layers, unpack_layers
 from tetris_agents.weights import AGENT_KINDS, Weights
-from tetris_env.core.step_config import Setting
+from tetris_env.env import TetrisEnv
 from tetris_env.rules import Rules
 from tetris_env.rules.pieces import turnings
 from tetris_env.rules.shapes import Shape
@@ -40,16 +40,16 @@ class Network:
         choose("The kind of an agent's weights", weights.kind, AGENT_KINDS)
         given = weights.settings
         rules = Rules.from_dict(given.get("rules"))
-        setting = Setting(rules, given.get("actions", ""), given.get("obs_type", ""))
+        env: Any = TetrisEnv(rules, actions=given.get("actions", ""), obs_type=given.get("obs_type", ""))
         layers = unpack_layers(weights)
-        if setting.obs_type == "afterstates":
+        if env.obs_type == "afterstates":
             check_layers(layers, (AfterstateView.input_size,), AfterstateView.output_size)
-        elif setting.obs_type == "board":
+        elif env.obs_type == "board":
             check_layers(layers, (BoardView.input_size,), 4 * len(rules.piece_names))
         else:
-            *sides, channels = setting.observation.shape
-            check_layers(layers, (channels, *sides), setting.action_count)
-        return cls(setting.actions, setting.obs_type, rules, layers)
+            *sides, channels = env.observation_space.shape
+            check_layers(layers, (channels, *sides), int(env.action_space.n))
+        return cls(env.actions, env.obs_type, rules, layers)
 
     def layers_for(self, rules: Rules) -> Sequence[Layer]:
         """The layers with which to play under these rules. Raises `ValueError` if there are none."""
@@ -72,4 +72,4 @@ class Network:
 
 
 def _forms(rules: Rules) -> list[Shape]:
-    return [shape for turning in turnings(rules) for shape in turning.shapes]
+    return [shape for turning in turnings(rules.piece_set, rules.rotation) for shape in turning.shapes]

@@ -1,96 +1,118 @@
 """Rating the best few drops again by what can follow them. It sees the preview, and nothing beyond."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tetris_agents.placement.rating import is_network, rate_drops, try_drop
-from tetris_agents.placement.sheet import MASKED, best_drop
-from tetris_env.engine.game.drops import DROP_ROWS
-from tetris_env.engine.game.state import NOTHING_HELD, Record, State, board_of, copy_game
-from tetris_env.engine.jit.compiler import inlined, spliced, wide
+from tetris_agents.placement.rated_drops import MASKED, Rate, RatedDrops, best_drop, rate_drops
+from tetris_env.engine.api import (
+    FIRST_HOLD_GROUP,
+    GROUPS,
+    NO_PIECE,
+    NOTHING_HELD,
+    Records,
+    Spec,
+    State,
+    board_of,
+    copy_game,
+    inlined,
+    try_drop,
+)
 
 CANDIDATES = 4
-_CLOSE = 0.7
-"""A network's drop is a candidate only if its value is this near the best: at most twice the risk."""
-_LOST = -1e5
-"""What a linear controller makes of a board on which the next piece loses."""
+
+
+class Scale(NamedTuple):
+    """How to read a model's ratings."""
+
+    lost: float
+    """The value of a board on which the next piece loses."""
+    margin: float
+    """A drop is a candidate only if its rating is this near the best."""
+    is_log_risk: bool
+    """Whether a rating is -log of the risk of losing. It is then the risks that are averaged."""
+
+
+LINEAR_SCALE = Scale(lost=-1e5, margin=np.inf, is_log_risk=False)
+NETWORK_SCALE = Scale(lost=0.0, margin=0.7, is_log_risk=True)  # At most twice the risk of the best.
+
+
+class Workspace(NamedTuple):
+    """A model, and the memory in which one thread rates drops with it."""
+
+    model: Any
+    scale: Scale
+    rated: Records[RatedDrops]
+    """For the game's own board, and for that of `trial`."""
+    trial: State
 
 
 @inlined
-def _best_value(drops: Record, sheet: Record, model: Any) -> float:
-    if not drops.any_safe:
-        return 0.0 if is_network(model) else _LOST
-    row, x = best_drop(drops, sheet)
-    return float(sheet.baseline + sheet.ratings[row, x])
+def _best_value(rated: RatedDrops, scale: Scale) -> float:
+    if not rated.drops.any_safe:
+        return scale.lost
+    group, x = best_drop(rated)
+    return float(rated.baseline + rated.ratings[group, x])
 
 
-@spliced
-def _over_preview(spec: Record, trial: State, drops: Record, sheet: Record, model: Any) -> float:
-    """Play the previewed pieces, each at its best drop, and return what that comes to."""
-    game, board = trial.games[0], board_of(trial, 0)
-    gained, value = 0.0, 0.0
+@inlined
+def _value_over_preview(spec: Spec, work: Workspace, rate: Rate) -> float:
+    """Play the previewed pieces on the trial, each at its best drop, and return the value of all that."""
+    game, board, rated = work.trial.games[0], board_of(work.trial, 0), work.rated[1]
+    for_moves = value = 0.0
     for slot in range(spec.preview):
-        rate_drops(spec, game, board, drops, sheet, model, wide(game.queue[slot]), wide(-1))
-        value = gained + _best_value(drops, sheet, model)
-        if not drops.any_safe:
+        rate_drops(spec, game, board, rated, rate, work.model, game.queue[slot], NO_PIECE)
+        value = for_moves + _best_value(rated, work.scale)
+        if not rated.drops.any_safe:
             break
-        row, x = best_drop(drops, sheet)
-        gained += sheet.gains[row, x]
-        try_drop(spec, game, board, drops.form[row], x)
+        drop = best_drop(rated)
+        for_moves += rated.move_ratings[drop.group, drop.x]
+        try_drop(spec, game, board, rated.drops, drop)
     return value
 
 
-@spliced
-def _in_expectation(spec: Record, trial: State, drops: Record, sheet: Record, model: Any) -> float:
-    """The mean over the next piece of its best drop. For a network it is the risks that are averaged."""
+@inlined
+def _expected_value(spec: Spec, work: Workspace, rate: Rate) -> float:
+    """The mean, over the next piece, of its best drop on the trial."""
+    game, board, rated = work.trial.games[0], board_of(work.trial, 0), work.rated[1]
     mean = 0.0
     for piece in range(spec.piece_count):
-        rate_drops(spec, trial.games[0], board_of(trial, 0), drops, sheet, model, piece, wide(-1))
-        value = _best_value(drops, sheet, model)
-        mean += (np.exp(-value) if is_network(model) else value) / spec.piece_count
-    return float(-np.log(mean)) if is_network(model) else mean
+        rate_drops(spec, game, board, rated, rate, work.model, piece, NO_PIECE)
+        value = _best_value(rated, work.scale)
+        mean += (np.exp(-value) if work.scale.is_log_risk else value) / spec.piece_count
+    return float(-np.log(mean)) if work.scale.is_log_risk else mean
 
 
-@spliced
-def look_ahead(
-    spec: Record,
-    state: State,
-    trial: State,
-    all_drops: NDArray[np.record],
-    sheets: NDArray[np.record],
-    model: Any,
-) -> None:
-    """Rate the candidates on the first sheet again, and put the other drops below them in their old order.
+@inlined
+def no_look_ahead(spec: Spec, state: State, work: Workspace, rate: Rate) -> None:
+    """Leave the ratings as they are."""
 
-    The second sheet is for the work. The third holds the candidates' new ratings meanwhile.
-    """
-    game, drops, sheet, kept = state.games[0], all_drops[0], sheets[0], sheets[2]
-    row, x = best_drop(drops, sheet)
-    best = sheet.ratings[row, x]
-    floor = best - _CLOSE if is_network(model) else -np.inf
+
+@inlined
+def look_ahead(spec: Spec, state: State, work: Workspace, rate: Rate) -> None:
+    """Rate the candidates again, and put the other drops below them in their old order."""
+    game, rated, trial = state.games[0], work.rated[0], work.trial
+    drops, ratings, new_ratings = rated.drops, rated.ratings, rated.spare
+    group, x = best_drop(rated)
+    best = ratings[group, x]
     close = 0
-    for row in range(DROP_ROWS):
-        for x in range(drops.count[row]):
-            close += sheet.ratings[row, x] > floor
-            kept.ratings[row, x] = MASKED
+    for group in range(GROUPS):
+        for x in range(drops.count[group]):
+            close += ratings[group, x] > best - work.scale.margin
+            new_ratings[group, x] = MASKED
     if close < 2 or not drops.any_safe:
         return
     lowest = np.inf
     for _ in range(min(close, CANDIDATES)):
-        row, x = best_drop(drops, sheet)
+        group, x = drop = best_drop(rated)
         copy_game(state, 0, trial, 0)
-        try_drop(spec, trial.games[0], board_of(trial, 0), drops.form[row], x)
-        if spec.hold and game.held == NOTHING_HELD and row >= 4:
+        try_drop(spec, trial.games[0], board_of(trial, 0), drops, drop)
+        if spec.hold and game.held == NOTHING_HELD and group >= FIRST_HOLD_GROUP:
             trial.games[0].queue[0] = game.form // 4  # The two pieces change places, as a second hold can do.
-        if spec.preview:
-            value = _over_preview(spec, trial, all_drops[1], sheets[1], model)
-        else:
-            value = _in_expectation(spec, trial, all_drops[1], sheets[1], model)
-        kept.ratings[row, x] = sheet.gains[row, x] + value - sheet.baseline
-        lowest = min(lowest, kept.ratings[row, x])
-        sheet.ratings[row, x] = MASKED
-    for row in range(DROP_ROWS):
-        for x in range(drops.count[row]):
-            sheet.ratings[row, x] = max(kept.ratings[row, x], sheet.ratings[row, x] - best + lowest - 1)
+        value = _value_over_preview(spec, work, rate) if spec.preview else _expected_value(spec, work, rate)
+        new_ratings[group, x] = rated.move_ratings[group, x] + value - rated.baseline
+        lowest = min(lowest, new_ratings[group, x])
+        ratings[group, x] = MASKED
+    for group in range(GROUPS):
+        for x in range(drops.count[group]):
+            ratings[group, x] = max(new_ratings[group, x], ratings[group, x] - best + lowest - 1)

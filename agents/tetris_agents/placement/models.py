@@ -1,37 +1,20 @@
 """From a weights file to the arrays that the kernels read, with every shape checked."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.placement.move_features import MOVE_FEATURES
-from tetris_agents.placement.network import DENSE_INPUTS, HIDDEN_STEP, code_count
-from tetris_agents.placement.sheet import MAX_HIDDEN
+from tetris_agents.placement.rated_drops import MAX_HIDDEN
+from tetris_agents.placement.value_network import DENSE_INPUTS, HIDDEN_STEP, ValueNetwork, code_count
 from tetris_agents.weights import Weights
-from tetris_env.engine.game.drops import BAND
-from tetris_env.engine.jit.lanes import LANES, aligned_zeros
+from tetris_env.engine.api import BAND, LANES, aligned_zeros
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rules import MAX_WIDTH, Rules
 from tetris_env.support.checks import choose, whole_number
 
 LINEAR_FEATURES = (*AFTERSTATE_FEATURES, *MOVE_FEATURES)
-
-
-class Model(NamedTuple):
-    """A linear controller where `codes` has no rows, and otherwise a network: see `network`."""
-
-    linear: NDArray[np.float32]
-    """A weight for each of `LINEAR_FEATURES`."""
-    codes: NDArray[np.float32]
-    """(codes, hidden)"""
-    dense: NDArray[np.float32]
-    """(DENSE_INPUTS + 1, hidden), the bias last."""
-    second: NDArray[np.float32]
-    """(hidden + 1, LANES), the bias last."""
-    output: NDArray[np.float32]
-    """(LANES + 1,), the bias last."""
 
 
 def linear_weights(by_name: Mapping[str, float]) -> Weights:
@@ -55,21 +38,23 @@ def check_fit(weights: Weights, rules: Rules) -> None:
         )
 
 
-def model_of(weights: Weights) -> Model:
-    linear, unused = np.zeros(len(LINEAR_FEATURES), np.float32), np.zeros((0, 0), np.float32)
-    if weights.kind == "linear":
-        names = weights.settings.get("features")
-        if not isinstance(names, list):
-            raise ValueError('Linear weights need a list of "features" in their settings.')
-        for name, weight in zip(names, weights.array("weights", (len(names),)), strict=True):
-            linear[LINEAR_FEATURES.index(choose("A feature", name, LINEAR_FEATURES))] = weight
-        return Model(linear, unused, unused, unused, unused.ravel())
+def linear_model(weights: Weights) -> NDArray[np.float32]:
+    """A weight for each of `LINEAR_FEATURES`."""
+    names = weights.settings.get("features")
+    if not isinstance(names, list):
+        raise ValueError('Linear weights need a list of "features" in their settings.')
+    model = np.zeros(len(LINEAR_FEATURES), np.float32)
+    for name, weight in zip(names, weights.array("weights", (len(names),)), strict=True):
+        model[LINEAR_FEATURES.index(choose("A feature", name, LINEAR_FEATURES))] = weight
+    return model
+
+
+def network_model(weights: Weights) -> ValueNetwork:
     codes = weights.array("codes", (code_count(*value_size(weights)), None))
     hidden = codes.shape[1]
     if hidden % HIDDEN_STEP or not 0 < hidden <= MAX_HIDDEN:
         raise ValueError(f"A network's hidden size must be a multiple of {HIDDEN_STEP}, up to {MAX_HIDDEN}.")
-    return Model(
-        linear,
+    return ValueNetwork(
         _on_cache_line(codes),
         _on_cache_line(weights.array("dense", (DENSE_INPUTS + 1, hidden))),
         _on_cache_line(weights.array("second", (hidden + 1, LANES))),

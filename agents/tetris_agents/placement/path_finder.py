@@ -7,40 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent_state import PerGame
-from tetris_agents.placement.routes import NODE, PHASES, POSE, find_route
+from tetris_agents.placement.routes import PHASES, POSE_FIELDS, find_route, new_route_memory
 from tetris_env.actions import Action
-from tetris_env.core.batch_state import action_count
-from tetris_env.engine.game.state import GAME
-from tetris_env.game import Game
+from tetris_env.engine.api import FIRST_HOLD_GROUP, Records, Spec, State, drop_of, entry_point
+from tetris_env.game import Game, action_kind
+
+_Pose = tuple[int, ...]
 
 
 class _Route(NamedTuple):
-    board: bytes
+    situation: bytes
+    """All that the ratings may depend on."""
     ratings: NDArray[np.float64]
-    poses: list[Any]
+    poses: list[_Pose]
     keys: list[int]
     """The key to press in each of the poses."""
 
 
-class _Scratch(threading.local):
-    """The search's arrays. Each thread has its own, large enough for the largest board that it has met."""
-
-    def __init__(self, poses: int = 0) -> None:
-        self.trial = np.zeros(1, GAME)
-        self.nodes = np.zeros(poses + 1, NODE)
-        self.seen = np.zeros(poses, np.bool_)
-        self.route = np.zeros(poses + 1, np.int32)
-
-    def search(self, game: Game, ranks: NDArray[np.float64]) -> list[Any]:
-        """The nodes from the piece's pose to the one to hard drop from."""
-        games, poses = game.games, 4 * game.rules.width * game.rules.rows * PHASES
-        if len(self.seen) < poses:
-            _Scratch.__init__(self, poses)
-        length = find_route(games.specs, games.state, ranks, self.trial, self.nodes, self.seen, self.route)
-        return list(self.nodes[self.route[:length]].tolist())
-
-
-_scratch = _Scratch()
+_local = threading.local()
 
 
 class PathFinder:
@@ -51,45 +35,59 @@ class PathFinder:
 
     def plan(self, game: Game, ratings: NDArray[np.floating[Any]]) -> list[int]:
         """Plan afresh from a rating of each placement action, and return the keys."""
-        games, expected = game.games, action_count(game.rules, "placements")
+        expected = action_kind("placements").count(game.rules)
         ratings = np.array(ratings, np.float64)
         if ratings.shape != (expected,):
             raise ValueError(
                 f"rate() must return {expected} values, one for each placement; got {ratings.shape}."
             )
-        order = np.argsort(-ratings, kind="stable")
-        with games.lock:
-            if game.over or (order[0] >= 4 * game.rules.width and games.state.games["can_hold"][0]):
-                poses, keys = [_pose_of(game)], [int(Action.NOOP if game.over else Action.HOLD)]
-            else:
-                # Ranks, so that ties go to the lowest action, as they do when playing placements.
-                steps = _scratch.search(game, np.where(ratings > -np.inf, -np.argsort(order), -np.inf))
-                poses = [step[: len(POSE)] for step in steps]
-                keys = [step[-1] for step in steps[1:]] + [int(Action.HARD_DROP)]
-            self._routes[games] = _Route(_board_of(game), ratings, poses, keys)
-        return keys
+        route = self._routes[game] = game.call(_plan, ratings)
+        return route.keys
 
     def keys_left(self, game: Game) -> list[int]:
         """The route's keys from where the piece now stands; none if it has left the route."""
-        with game.games.lock:
-            route = self._routes.get(game.games)
-            if route is None or (pose := _pose_of(game)) not in route.poses or route.board != _board_of(game):
-                return []
-            return route.keys[route.poses.index(pose) :]
+        route = self._routes.get(game)
+        return [] if route is None else game.call(_keys_left, route)
 
     def ratings_followed(self, game: Game) -> NDArray[np.float64] | None:
         """Those that the route was planned from, while the piece is on it."""
-        with game.games.lock:
-            return self._routes[game.games].ratings if self.keys_left(game) else None
+        return self._routes[game].ratings if self.keys_left(game) else None
 
 
-def _pose_of(game: Game) -> tuple[int, ...]:
-    record = game.games.state.games[0]
-    return tuple(int(record[name]) for name in POSE)
+def _plan(specs: Records[Spec], state: State, ratings: NDArray[np.float64]) -> _Route:
+    game, order = state.games[0], np.argsort(-ratings, kind="stable")
+    if game["over"]:
+        poses, keys = [_pose(state)], [int(Action.NOOP)]
+    elif game["can_hold"] and drop_of(specs[0], order[0]).group >= FIRST_HOLD_GROUP:
+        poses, keys = [_pose(state)], [int(Action.HOLD)]
+    else:
+        # Ranks, so that ties go to the lowest action, as they do when playing placements.
+        nodes = _search(specs, state, np.where(ratings > -np.inf, -np.argsort(order), -np.inf))
+        poses = [node[: len(POSE_FIELDS)] for node in nodes]
+        keys = [node[-1] for node in nodes[1:]] + [int(Action.HARD_DROP)]
+    return _Route(_situation(state), ratings, poses, keys)
 
 
-def _board_of(game: Game) -> bytes:
-    """All that the ratings may depend on."""
-    state = game.games.state
+def _search(specs: Records[Spec], state: State, ranks: NDArray[np.float64]) -> list[Any]:
+    """The fields of each `Node` from the piece's pose to the one to hard drop from."""
+    poses = 4 * specs["width"].item() * specs["rows"].item() * PHASES
+    memory = getattr(_local, "memory", None)
+    if memory is None or len(memory.seen) < poses:  # Each thread keeps enough for the largest board so far.
+        memory = _local.memory = new_route_memory(poses)
+    length = entry_point(find_route, specs, state, ranks, memory)(specs, state, ranks, memory)
+    return list(np.asarray(memory.nodes)[memory.route[:length]].tolist())
+
+
+def _keys_left(specs: Records[Spec], state: State, route: _Route) -> list[int]:
+    if (pose := _pose(state)) not in route.poses or route.situation != _situation(state):
+        return []
+    return route.keys[route.poses.index(pose) :]
+
+
+def _pose(state: State) -> _Pose:
+    return tuple(state.games[name].item() for name in POSE_FIELDS)
+
+
+def _situation(state: State) -> bytes:
     coming = (state.games[name].tobytes() for name in ("queue", "held", "can_hold", "pieces"))
     return b"".join((state.cells.tobytes(), *coming))

@@ -12,10 +12,11 @@ from torch import Tensor
 
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
-from tetris_agents.networks.drops import INVALID_SCORE, View
 from tetris_agents.networks.key_table import KeyTable
+from tetris_agents.networks.scorer_inputs import INVALID_SCORE, View
 from tetris_agents.sb3.scorer import Scorer
 from tetris_env import Action, Rules
+from tetris_env.game import action_kind
 from tetris_env.rules import resolve_rules
 
 BOARD_HIDDEN = (32,)
@@ -24,7 +25,7 @@ BOARD_HIDDEN = (32,)
 class _ScorerPolicy(BasePolicy):
     """Puts a `Scorer` in place of SB3's feature extractor and heads, which see one flat vector."""
 
-    _KEYS: bool
+    _ACTIONS: str
     action_dist: Any
 
     def __init__(
@@ -49,13 +50,13 @@ class _ScorerPolicy(BasePolicy):
         parts: dict[str, Any] = space.spaces if isinstance(space, spaces.Dict) else {}
         if "valid" not in parts and "board" not in parts:
             raise ValueError(f'{type(self).__name__} needs obs_type="afterstates" or "board".')
-        placements = self._action_count > len(Action)  # the narrowest board has 16 of them
-        if placements == self._KEYS:
+        kind = action_kind(self._ACTIONS)
+        if not kind.can_have_count(self._action_count):
             raise ValueError("KeyPolicy is for BigTetris-v0, and PlacementPolicy for BigTetris-Placement-v0.")
         if "valid" in parts:
             hold = self._action_count > Action.HOLD
-            return AfterstateView(parts["valid"].shape[0], keys=self._KEYS, hold=hold)
-        if placements:
+            return AfterstateView(parts["valid"].shape[0], keys=kind.steers, hold=hold)
+        if not kind.steers:
             return BoardView(int(parts["piece"].n), None)
         rules = resolve_rules(self._rules or "big")
         if (rules.width, len(rules.piece_names)) != (parts["board"].shape[1], parts["piece"].n):
@@ -72,7 +73,9 @@ class _ScorerPolicy(BasePolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"rules": self._rules}
 
-    def _judge(self, obs: Any, action_masks: Any, deterministic: bool = False) -> tuple[Any, Tensor]:
+    def _distribution_and_values(
+        self, obs: Any, action_masks: Any, deterministic: bool = False
+    ) -> tuple[Any, Tensor]:
         logits, values = self.scorer(obs, best_only=deterministic)
         if action_masks is not None:  # far cheaper than the distribution's own masking
             masks = torch.as_tensor(action_masks, device=logits.device).reshape(logits.shape)
@@ -82,7 +85,7 @@ class _ScorerPolicy(BasePolicy):
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._judge(obs, action_masks, deterministic)
+        distribution, values = self._distribution_and_values(obs, action_masks, deterministic)
         actions = distribution.get_actions(deterministic=deterministic)
         return actions, values, distribution.log_prob(actions)
 
@@ -92,14 +95,14 @@ class _ScorerPolicy(BasePolicy):
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._judge(obs, action_masks)
+        distribution, values = self._distribution_and_values(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        return self._judge(obs, action_masks)[0]
+        return self._distribution_and_values(obs, action_masks)[0]
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._judge(obs, None)[1]
+        return self._distribution_and_values(obs, None)[1]
 
 
 class KeyPolicy(_ScorerPolicy, ActorCriticPolicy):
@@ -111,7 +114,7 @@ class KeyPolicy(_ScorerPolicy, ActorCriticPolicy):
     other than `big` they must give `rules`, for the pieces' widths and the jump between the walls.
     """
 
-    _KEYS = True
+    _ACTIONS = "keys"
 
 
 class PlacementPolicy(_ScorerPolicy, MaskableActorCriticPolicy):
@@ -120,4 +123,4 @@ class PlacementPolicy(_ScorerPolicy, MaskableActorCriticPolicy):
     `policy_kwargs` may give `net_arch`, the scorer's hidden layers.
     """
 
-    _KEYS = False
+    _ACTIONS = "placements"

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from tetris_agents.networks.drops import View
+from tetris_agents.networks.scorer_inputs import View
 
 _LEAST_PROBABILITY = 1e-12  # keeps the logit of a key that begins no drop finite
 _CRITIC_HIDDEN = 32

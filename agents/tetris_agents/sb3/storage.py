@@ -24,13 +24,13 @@ def export_weights(policy: BasePolicy, env: "BigTetrisVecEnv") -> Weights:
     parts: Any = policy
     if hasattr(policy, "scorer"):
         modules = list(parts.scorer.layers)
-    elif env.games.obs_type in ("features", "pixels"):
+    elif env.vector_env.obs_type in ("features", "pixels"):
         extractor = parts.pi_features_extractor
         modules = [*extractor.cnn, *extractor.linear] if isinstance(extractor, NatureCNN) else []
         modules += [*parts.mlp_extractor.policy_net, parts.action_net]
     else:
         raise ValueError(
-            f"A {type(policy).__name__} on {env.games.obs_type!r} observations cannot be exported."
+            f"A {type(policy).__name__} on {env.vector_env.obs_type!r} observations cannot be exported."
         )
 
     layers: list[Layer] = []
@@ -43,7 +43,7 @@ def export_weights(policy: BasePolicy, env: "BigTetrisVecEnv") -> Weights:
             layers[-1] = layers[-1]._replace(activation=_ACTIVATIONS[type(module)])
         elif not isinstance(module, nn.Flatten):
             raise ValueError(f"A policy with a {type(module).__name__} layer cannot be exported.")
-    return Network(env.games.actions, env.games.obs_type, env.rules, layers).to_weights()
+    return Network(env.vector_env.actions, env.vector_env.obs_type, env.rules, layers).to_weights()
 
 
 def save_state(policy: BasePolicy) -> Weights:

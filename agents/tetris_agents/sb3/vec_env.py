@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from tetris_env.engine.results import FLAGS, LINES, LOCKED, PIECES, SCORE, TERMINATED, TRUNCATED, info_of
-from tetris_env.rules.read_only import ReadOnlySettings, is_users_subclass
+from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.support.checks import choose, whole_number
+from tetris_env.support.moved import renamed
+from tetris_env.support.subclasses import is_users_subclass
 from tetris_env.tasks import ENV_IDS
-from tetris_env.vector import TetrisVectorEnv
+from tetris_env.vector import EndedEpisode, TetrisVectorEnv
 
 _BATCHED = ("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render")
-_COUNTED = [LINES, SCORE, PIECES]
-_NO_FLAGS = (False,) * FLAGS
+_TOTALS = ("lines", "score", "pieces")
 
 
-class Totals(NamedTuple):
+class PlayCounts(NamedTuple):
     """Of all the games since the last `reset`, finished or not."""
 
     lines: int = 0
@@ -33,8 +33,8 @@ class Totals(NamedTuple):
     reward: float = 0.0
 
 
-class _Tally:
-    """The counts since the last `reset`. The environment's own attributes are slower to set."""
+class _Statistics:
+    """Since the last `reset`. They are kept apart, as the environment's own attributes are slower to set."""
 
     def __init__(self, count: int) -> None:
         self.start_time = time.monotonic()
@@ -42,8 +42,8 @@ class _Tally:
         self.locked = np.zeros(count, np.bool_)
         self.first_steps = np.zeros(count, np.int64)
         self.returns = np.zeros(count)
-        self.running = np.zeros((1, max(_COUNTED) + 1), np.int64)
-        self.finished = np.zeros(len(_COUNTED), np.int64)
+        self.running = np.zeros((1, len(_TOTALS)), np.int64)
+        self.finished = np.zeros(len(_TOTALS), np.int64)
         self.finished_reward = 0.0
         self.game_overs = 0
 
@@ -60,10 +60,10 @@ def make_sb3_vec_env(
     if "autoreset_mode" in kwargs:
         raise TypeError("make_sb3_vec_env takes no autoreset_mode: SB3 always resets within the step.")
     first_seed = None if seed is None else whole_number("seed", seed, 0)
-    games = gym.make_vec(
+    vector_env = gym.make_vec(
         env_id, n_envs, "vector_entry_point", autoreset_mode=AutoresetMode.SAME_STEP, **kwargs
     )
-    env = BigTetrisVecEnv(cast(TetrisVectorEnv, games))
+    env = BigTetrisVecEnv(cast(TetrisVectorEnv, vector_env))
     if first_seed is not None:
         env.seed(first_seed)
     return env
@@ -72,28 +72,34 @@ def make_sb3_vec_env(
 class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
     """Behaves as a `DummyVecEnv` of `Monitor`s would, but an info is empty unless its episode has ended."""
 
-    _READ_ONLY = ("games", "rules", "obs_type", "num_envs", "autoreset_mode", "num_threads")
+    _READ_ONLY = ("vector_env", "rules", "obs_type", "num_envs", "autoreset_mode", "num_threads")
 
-    def __init__(self, games: TetrisVectorEnv) -> None:
-        self.games = games
-        self.rules = games.rules
-        super().__init__(games.num_envs, games.single_observation_space, games.single_action_space)
-        self.metadata = games.metadata
+    def __init__(self, vector_env: TetrisVectorEnv) -> None:
+        self.vector_env = vector_env
+        self.rules = vector_env.rules
+        super().__init__(
+            vector_env.num_envs, vector_env.single_observation_space, vector_env.single_action_space
+        )
+        self.metadata = vector_env.metadata
         self._actions: object = None
-        self._tally = _Tally(self.num_envs)
+        self._statistics = _Statistics(self.num_envs)
         self._built = True
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(renamed(attributes, games="vector_env"), _built=True)
+        vars(self).setdefault("_statistics", _Statistics(self.num_envs))
 
     def __setattr__(self, name: str, value: Any) -> None:
         """The batch does the rendering, so it has the one copy of these."""
         if name in ("render_mode", "metadata") and self._built:
-            setattr(self.games, name, value)
-            value = getattr(self.games, name)
+            setattr(self.vector_env, name, value)
+            value = getattr(self.vector_env, name)
         super().__setattr__(name, value)
 
     @property
     def locked(self) -> NDArray[np.bool_]:
         """In which games the last step locked a piece."""
-        return self._tally.locked
+        return self._statistics.locked
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
         """Options for the next `reset`: the same for every game, or a list with each game's own."""
@@ -106,18 +112,18 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
     def reset(self) -> VecEnvObs:
         options = self._options
         self._reset_options()
-        with self.games.batch.games.lock:
+        with self.vector_env.step_lock:
             if all(each is options[0] for each in options):
-                observations, info = self.games.reset(seed=self._seeds, options=options[0])
+                observations, info = self.vector_env.reset(seed=self._seeds, options=options[0])
             else:
                 own = {index: each for index, each in enumerate(options) if each}
-                observations, info = self.games.reset_games(self._seeds, None, own)
+                observations, info = self.vector_env.reset_games(self._seeds, None, own)
             columns = {name: values.tolist() for name, values in info.items() if not name.startswith("_")}
             self.reset_infos = [
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]
             self._reset_seeds()
-            self._tally = _Tally(self.num_envs)
+            self._statistics = _Statistics(self.num_envs)
         return cast(VecEnvObs, observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
@@ -128,67 +134,64 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
 
     def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
         if is_users_subclass(self):  # It may have its own `step_async` or `step_wait`.
-            with self.games.batch.games.lock:
+            with self.vector_env.step_lock:
                 return super().step(actions)
         return self._step(actions)
 
     def _step(self, actions: object) -> VecEnvStepReturn:
-        batch = self.games.batch
-        with batch.games.lock:
-            images, numbers, rewards, flags = batch.step(actions)
-            tally = self._tally
-            tally.locked, tally.running = flags[LOCKED], numbers
-            tally.steps += 1
-            tally.returns += rewards
-            dones = flags[TERMINATED] | flags[TRUNCATED]
+        with self.vector_env.step_lock:
+            observations, results, episodes = self.vector_env.step_arrays(actions)
+            statistics = self._statistics
+            statistics.locked, statistics.running = results.locked, results.totals
+            statistics.steps += 1
+            statistics.returns += results.rewards
             infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-            if batch.replaced:
-                for index in np.flatnonzero(dones).tolist():
-                    infos[index] = self._end_episode(index, flags[:, index].tolist())
-                    self.reset_infos[index] = info_of(numbers[index].tolist(), _NO_FLAGS, self.games.actions)
-        if self.render_mode == "human":
-            self.games.render()
-        return batch.setting.observation.of_batch(images, numbers), rewards.astype(np.float32), dones, infos
+            for episode in episodes:
+                infos[episode.game], self.reset_infos[episode.game] = self._end(episode), episode.next_info
+        return observations, results.rewards.astype(np.float32), results.ended, infos
 
-    def _end_episode(self, index: int, flags: list[bool]) -> dict[str, Any]:
-        tally, numbers = self._tally, self.games.batch.finals[1][index]
-        reward, length = float(tally.returns[index]), tally.steps - int(tally.first_steps[index])
-        tally.returns[index], tally.first_steps[index] = 0.0, tally.steps
-        tally.finished += numbers[_COUNTED]
-        tally.finished_reward += reward
-        tally.game_overs += flags[TERMINATED]
-        return info_of(numbers.tolist(), flags, self.games.actions) | {
-            "episode": {"r": reward, "l": length, "t": time.monotonic() - tally.start_time},
-            "TimeLimit.truncated": not flags[TERMINATED],
-            "terminal_observation": self.games.batch.final_observation(index),
+    def _end(self, episode: EndedEpisode) -> dict[str, Any]:
+        statistics, index = self._statistics, episode.game
+        reward = float(statistics.returns[index])
+        length = statistics.steps - int(statistics.first_steps[index])
+        statistics.returns[index], statistics.first_steps[index] = 0.0, statistics.steps
+        statistics.finished += [episode.info[name] for name in _TOTALS]
+        statistics.finished_reward += reward
+        statistics.game_overs += episode.terminated
+        return episode.info | {
+            "episode": {"r": reward, "l": length, "t": time.monotonic() - statistics.start_time},
+            "TimeLimit.truncated": not episode.terminated,
+            "terminal_observation": episode.observation,
         }
 
-    def totals(self) -> Totals:
+    def totals(self) -> PlayCounts:
         """What has been played so far. A good policy's episodes are too long to wait for."""
-        tally = self._tally
-        lines, score, pieces = (tally.finished + tally.running[:, _COUNTED].sum(axis=0)).tolist()
-        reward = tally.finished_reward + float(tally.returns.sum())
-        return Totals(lines, score, pieces, tally.steps * self.num_envs, tally.game_overs, reward)
+        statistics = self._statistics
+        lines, score, pieces = (statistics.finished + statistics.running.sum(axis=0)).tolist()
+        reward = statistics.finished_reward + float(statistics.returns.sum())
+        return PlayCounts(
+            lines, score, pieces, statistics.steps * self.num_envs, statistics.game_overs, reward
+        )
 
     def close(self) -> None:
-        self.games.close()
+        self.vector_env.close()
 
     def get_images(self) -> Sequence[NDArray[np.uint8] | None]:
         return self.env_method("render") if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        games = self.games.sub_envs
-        return [getattr(games[index], attr_name) for index in self._get_indices(indices)]
+        sub_envs = self.vector_env.sub_envs
+        return [getattr(sub_envs[index], attr_name) for index in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self.games.sub_envs.set_attr(attr_name, dict.fromkeys(self._get_indices(indices), value))
-        self.render_mode = self.games.render_mode
+        self.vector_env.sub_envs.set_attr(attr_name, dict.fromkeys(self._get_indices(indices), value))
+        self.render_mode = self.vector_env.render_mode
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
         if method_name in _BATCHED and indices is None:  # MaskablePPO asks for the masks at every step.
-            results = getattr(self.games, method_name)(*method_args, **method_kwargs)
+            results = getattr(self.vector_env, method_name)(*method_args, **method_kwargs)
             return [None] * self.num_envs if results is None else list(results)
         return [method(*method_args, **method_kwargs) for method in self.get_attr(method_name, indices)]
 

@@ -1,6 +1,6 @@
 """The agent `ppo`."""
 
-from tetris_agents.agent import Agent, Playable, Suggestion, game_and_actions
+from tetris_agents.agent import Agent, Playable, Suggestion, game_of
 from tetris_agents.networks import network_agent
 from tetris_agents.shipped import shipped_weights
 from tetris_env.game import Game
@@ -19,11 +19,11 @@ class ShippedPPO(Agent):
         self._short = network_agent(name, shipped_weights("ppo-short"))
 
     def act(self, env: Playable) -> int:
-        game, _ = game_and_actions(env)
+        game = game_of(env)
         return self._agent_for(game).act(game)
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
-        game, _ = game_and_actions(env)
+        game = game_of(env)
         return self._agent_for(game).suggest(game, count)
 
     def _agent_for(self, game: Game) -> Agent:

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from tetris_agents.loading import load
 from tetris_agents.placement.compiled import CompiledAgent
-from tetris_agents.placement.models import LINEAR_FEATURES, linear_weights, model_of
+from tetris_agents.placement.models import LINEAR_FEATURES, linear_model, linear_weights
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import TRAINING_SEEDS, Totals, complete_for_placements, play
+from tetris_agents.training.trials import TRAINING_SEEDS, TrialResult, complete_for_placements, play
 from tetris_agents.weights import Weights
 from tetris_agents.workers import Workers
 from tetris_env.support.checks import choose, whole_number
@@ -71,7 +71,7 @@ def _first_mean(options: CMAOptions, task: Task) -> NDArray[np.float64]:
         raise ValueError(
             f'start must be a linear agent, such as bcts, or "zero"; {options.start} is not one.'
         )
-    by_name = dict(zip(LINEAR_FEATURES, model_of(weights).linear, strict=True))
+    by_name = dict(zip(LINEAR_FEATURES, linear_model(weights), strict=True))
     mean = np.array([by_name[name] for name in options.features], np.float64)
     return mean * _LENGTH / (float(np.linalg.norm(mean)) or 1.0)
 
@@ -96,25 +96,25 @@ def _strategy(run: Run, options: CMAOptions, generator: np.random.Generator) -> 
     return cma.CMAEvolutionStrategy(mean.astype(float), 1.0, settings)
 
 
-def _trial(job: tuple[Weights, Task, list[int], int]) -> Totals:
+def _trial(job: tuple[Weights, Task, list[int], int]) -> TrialResult:
     return play(*job)
 
 
 def _play_generation(
     run: Run, workers: Workers, task: Task, members: Sequence[Weights], seeds: list[int]
-) -> list[Totals]:
+) -> list[TrialResult]:
     """Each member's totals. They are incomplete if the run is overdue afterwards."""
     seconds, pieces = run.hard_limits
     chunks = [seeds[first : first + _GAMES_IN_A_JOB] for first in range(0, len(seeds), _GAMES_IN_A_JOB)]
     jobs = ((member, task, chunk, int(min(pieces, 2**62))) for member in members for chunk in chunks)
-    sums = np.zeros((len(members), len(Totals._fields)), np.int64)
+    sums = np.zeros((len(members), len(TrialResult._fields)), np.int64)
     with workers.stopping_after(seconds + 0.1):  # Late, so that the run is surely overdue by then.
         for index, totals in enumerate(workers.map(_trial, jobs)):
             sums[index // len(chunks)] += totals
             run.advance(totals.pieces)
             if run.overdue:
                 break
-    return [Totals(*row) for row in sums.tolist()]
+    return [TrialResult(*row) for row in sums.tolist()]
 
 
 def train(run: Run) -> None:
@@ -129,16 +129,16 @@ def train(run: Run) -> None:
     def weights_of(vector: NDArray[np.float64]) -> Weights:
         return linear_weights(dict(zip(options.features, vector.tolist(), strict=True)))
 
-    def record(measure: float, merit: float) -> None:
+    def record(measure: float, metric: float) -> None:
         state = Weights("cma-state", {"mean": strategy.mean, "spreads": strategy.stds})
         shown = {task.measure: measure, "spread": float(np.mean(strategy.stds))}
-        run.record(shown, merit=merit, weights=weights_of(strategy.mean), state=state)
+        run.record(shown, merit=metric, weights=weights_of(strategy.mean), state=state)
 
     with Workers(run.machines.workers, run.machines.ray_address) as workers:
         # Compiles here, and then loads in each worker, before the clock starts.
-        rehearsal = weights_of(strategy.mean), task, [0], 1
-        _trial(rehearsal)
-        list(workers.map(_trial, [rehearsal] * workers.count))
+        warm_up = weights_of(strategy.mean), task, [0], 1
+        _trial(warm_up)
+        list(workers.map(_trial, [warm_up] * workers.count))
         mean_measure = None
         while not run.finished:
             members, seeds = strategy.ask(), generator.integers(TRAINING_SEEDS, size=options.games).tolist()
@@ -147,9 +147,9 @@ def train(run: Run) -> None:
                 break
             measures = np.array([getattr(each, task.measure) / each.games for each in totals])
             # Before any row is cleared, lasting longer is all that tells members apart.
-            merits = np.log1p(measures + [1e-3 * each.pieces / each.games for each in totals])
-            strays = np.log(np.linalg.norm(members, axis=1) / _LENGTH) ** 2
-            strategy.tell(members, (merits.std() * strays - merits).tolist())
+            fitness = np.log1p(measures + [1e-3 * each.pieces / each.games for each in totals])
+            length_errors = np.log(np.linalg.norm(members, axis=1) / _LENGTH) ** 2
+            strategy.tell(members, (fitness.std() * length_errors - fitness).tolist())
             mean_measure = float(measures.mean())
             if run.record_due:
                 record(mean_measure, mean_measure)
@@ -159,8 +159,8 @@ def train(run: Run) -> None:
     if mean_measure is not None:
         record(mean_measure, mean_measure)
         return
-    played = Totals(*map(sum, zip(*totals, strict=True)))
-    record(getattr(played, task.measure) / max(played.games, 1), merit=-1)  # It must not replace best.json.
+    played = TrialResult(*map(sum, zip(*totals, strict=True)))
+    record(getattr(played, task.measure) / max(played.games, 1), metric=-1)  # It must not replace best.json.
     warnings.warn(
         "The budget ended before a generation did, so nothing was learnt. Give it more time, or lower "
         "population, games or most_pieces.",

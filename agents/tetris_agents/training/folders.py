@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tetris_agents.training.history import Row, checked_rows
 from tetris_agents.training.settings import Settings
-from tetris_agents.weights import Weights, load_weights, save_weights
+from tetris_agents.weights import LATEST_FILE, Weights, load_weights, save_weights
 from tetris_env.support.checks import finite_number, whole_number
 from tetris_env.support.extras import require
 from tetris_env.support.files import read_document, write_document
@@ -17,8 +17,6 @@ from tetris_env.support.files import read_document, write_document
 VERSION = 1
 SETTINGS_FILE = "settings.json"
 CHECKPOINT_FILE = "checkpoint.json"
-BEST_FILE = "best.json"
-LATEST_FILE = "latest.json"
 LOG_FOLDER = "tensorboard"
 _LOCK_FILE = ".lock"
 _LIMIT_BYTES = 1_000_000
@@ -32,7 +30,7 @@ class Checkpoint:
     state: Weights
     """The algorithm's own."""
     history: Sequence[Row]
-    best_merit: float
+    best_metric: float
 
 
 @contextlib.contextmanager
@@ -87,7 +85,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, command: str) -> None:
     settings = {
         "kind": state.kind,
         "state": dict(state.settings),
-        "best_merit": checkpoint.best_merit,
+        "best_merit": checkpoint.best_metric,
         "history": checkpoint.history,
     }
     save_weights(path, Weights("checkpoint", state.arrays, settings, command))
@@ -107,10 +105,10 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
         if not (history and isinstance(kind, str) and isinstance(state, dict)):
             raise ValueError("it lacks its history, kind or state")
         whole_number("steps", history[-1]["steps"], 0, 2**62)
-        best_merit = finite_number("best_merit", stored.settings.get("best_merit"))
+        best_metric = finite_number("best_merit", stored.settings.get("best_merit"))
     except ValueError as error:
         raise ValueError(f"{path} is damaged: {error}") from None
-    return Checkpoint(Weights(kind, stored.arrays, state, stored.command), history, best_merit)
+    return Checkpoint(Weights(kind, stored.arrays, state, stored.command), history, best_metric)
 
 
 def _versions() -> dict[str, str]:

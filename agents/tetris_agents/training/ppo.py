@@ -15,7 +15,7 @@ from stable_baselines3.common.logger import Logger
 from tetris_agents.sb3 import BigTetrisVecEnv, KeyPolicy, PlacementPolicy, make_sb3_vec_env
 from tetris_agents.sb3.buffers import DictPieceBuffer, PieceBuffer
 from tetris_agents.sb3.storage import export_weights, restore_state, save_state
-from tetris_agents.sb3.vec_env import Totals
+from tetris_agents.sb3.vec_env import PlayCounts
 from tetris_agents.training.devices import check_device, torch_threads
 from tetris_agents.training.folders import CHECKPOINT_FILE
 from tetris_agents.training.ppo_options import DEFAULT_OPTIONS, DEFAULT_REWARDS, PPOOptions
@@ -53,7 +53,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
         settings, actions=actions, obs_type=obs_type, reward=_spelled_out(reward), options=vars(options)
     )
     with closing(_make_env(settings, 1)) as env:  # It refuses rules that do not suit the actions.
-        step_bytes = env.games.batch.setting.bytes_per_game
+        step_bytes = env.vector_env.bytes_per_game
     steps = options.n_envs * options.n_steps
     require_memory(f"A rollout of n_envs * n_steps = {steps:,} steps", steps * step_bytes)
     _check_checkpoint(sum(inputs * outputs for inputs, outputs in itertools.pairwise(options.net_arch)))
@@ -83,7 +83,7 @@ def train(run: Run) -> None:
         env.seed(model.seed)
         model.lr_schedule = lambda _: options.learning_rate * (1 - share_used)
 
-        recorded = Totals()
+        recorded = PlayCounts()
         while not run.finished:
             share_used, steps_before = run.share_used, model.num_timesteps
             _update(run, model)
@@ -92,9 +92,9 @@ def train(run: Run) -> None:
                 totals = env.totals()
                 measures, recorded = _measures(totals, recorded, settings), totals
                 # The recent rate alone would favour the policy that happens to dig out earlier holes.
-                merit = min(measures["reward_per_piece"], totals.reward / max(totals.pieces, 1))
+                metric = min(measures["reward_per_piece"], totals.reward / max(totals.pieces, 1))
                 weights = export_weights(model.policy, env)
-                run.record(measures, merit=merit, weights=weights, state=save_state(model.policy))
+                run.record(measures, merit=metric, weights=weights, state=save_state(model.policy))
 
 
 def _update(run: Run, model: PPO | MaskablePPO) -> None:
@@ -116,7 +116,7 @@ def _update(run: Run, model: PPO | MaskablePPO) -> None:
 
 
 def _spelled_out(reward: Reward) -> str | dict[str, float]:
-    """Every weight, so that the run's settings say what was paid."""
+    """Every weight, so that the run's settings record the whole reward."""
     resolved = resolve_reward(reward)
     return resolved if isinstance(resolved, str) else dataclasses.asdict(resolved)
 
@@ -157,9 +157,9 @@ def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | Ma
     return model
 
 
-def _measures(now: Totals, before: Totals, settings: Settings) -> dict[str, float]:
+def _measures(now: PlayCounts, before: PlayCounts, settings: Settings) -> dict[str, float]:
     """Rates since the last record: a good policy's games are too long to wait for."""
-    change = Totals._make(after - earlier for after, earlier in zip(now, before, strict=True))
+    change = PlayCounts._make(after - earlier for after, earlier in zip(now, before, strict=True))
     pieces = max(change.pieces, 1)
     measures = {
         "lines_per_100_pieces": 100 * change.lines / pieces,

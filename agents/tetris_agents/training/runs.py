@@ -48,7 +48,7 @@ class Run:
         title = ", ".join(
             filter(None, (settings.algo, settings.task.name, settings.actions, settings.obs_type))
         )
-        self._saver = Saver(folder, self.history, checkpoint.best_merit if checkpoint else None, title)
+        self._saver = Saver(folder, self.history, checkpoint.best_metric if checkpoint else None, title)
         self._before = self.history[-1] if self.history else dict.fromkeys(history.CLOCKS, 0)
         self.steps = int(self._before["steps"])
         """Steps since the run began, resumed or not."""
@@ -119,8 +119,9 @@ class Run:
     ) -> None:
         """Add a point to the curves and save.
 
-        `weights` become latest.json, and best.json too unless an earlier `merit` was higher. `state` is
-        what the algorithm needs to resume. The progress bar shows the first measure.
+        `merit` is the metric that picks the best weights: `weights` become latest.json, and best.json too
+        unless an earlier one was higher. `state` is what the algorithm needs to resume. The progress bar
+        shows the first measure.
         """
         seconds, cpu_seconds = self._elapsed()
         row = {

@@ -6,32 +6,32 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tetris_agents.training import folders, history
-from tetris_agents.weights import Weights, save_weights
+from tetris_agents.weights import BEST_FILE, LATEST_FILE, Weights, save_weights
 from tetris_env.support.files import write_here_or_beside
 
-_NO_MERIT = -1e299  # JSON has no infinity.
+_NO_METRIC = -1e299  # JSON has no infinity.
 
 _Write = Callable[[Path], object]
 
 
 class Saver:
     def __init__(
-        self, folder: Path, rows: Sequence[history.Row], best_merit: float | None, title: str
+        self, folder: Path, rows: Sequence[history.Row], best_metric: float | None, title: str
     ) -> None:
-        """`rows` is the run's history, to which the caller adds. `best_merit` is that of best.json."""
+        """`rows` is the run's history, to which the caller adds. `best_metric` is that of best.json."""
         self._folder = folder
         self._rows = rows
         self._title = title
-        self._best_merit = self._saved_merit = _NO_MERIT if best_merit is None else best_merit
+        self._best_metric = self._saved_metric = _NO_METRIC if best_metric is None else best_metric
         self._unsaved_best: Weights | None = None
         self._unsaved: tuple[Weights, Weights] | None = None
         self._log = history.TensorBoardLog(folder / folders.LOG_FOLDER, len(rows))
 
-    def save(self, merit: float, weights: Weights, state: Weights) -> None:
+    def save(self, metric: float, weights: Weights, state: Weights) -> None:
         """Save the record that the last row belongs to."""
         self._unsaved = None
-        if merit >= self._best_merit:
-            self._best_merit, self._unsaved_best = merit, weights
+        if metric >= self._best_metric:
+            self._best_metric, self._unsaved_best = metric, weights
         written = [self._attempt(name, write) for name, write in self._writes(weights, state)]
         self._unsaved = None if all(written) else (weights, state)
         if any(written):  # On a full disk, TensorBoard's own thread prints a traceback at each attempt.
@@ -54,20 +54,20 @@ class Saver:
     def _writes(self, weights: Weights, state: Weights) -> Iterator[tuple[str, _Write]]:
         """In an order that leaves the folder whole after a kill at any point."""
         if self._unsaved_best:
-            yield folders.BEST_FILE, functools.partial(self._write_best, self._unsaved_best)
-        checkpoint = folders.Checkpoint(state, self._rows, self._saved_merit)
+            yield BEST_FILE, functools.partial(self._write_best, self._unsaved_best)
+        checkpoint = folders.Checkpoint(state, self._rows, self._saved_metric)
         yield (
             folders.CHECKPOINT_FILE,
             lambda path: folders.write_checkpoint(path, checkpoint, weights.command),
         )
         if (self._folder / folders.CHECKPOINT_FILE).exists():  # Weights alone would not be resumed.
-            yield folders.LATEST_FILE, lambda path: save_weights(path, weights)
+            yield LATEST_FILE, lambda path: save_weights(path, weights)
         yield "progress.csv", lambda path: history.write_csv(path, self._rows)
 
     def _write_best(self, weights: Weights, path: Path) -> None:
         save_weights(path, weights)
-        if path.name == folders.BEST_FILE:
-            self._saved_merit, self._unsaved_best = self._best_merit, None
+        if path.name == BEST_FILE:
+            self._saved_metric, self._unsaved_best = self._best_metric, None
 
     def _attempt(self, name: str, write: _Write) -> bool:
         try:

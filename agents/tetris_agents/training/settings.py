@@ -1,7 +1,7 @@
 """What a run trains, for how long, and on which machines."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -10,6 +10,9 @@ from tetris_env.support.checks import choose, finite_number, flag, whole_number
 from tetris_env.tasks import TASKS, Task
 
 MAX_SEED = 2**32 - 1  # NumPy's legacy generator, which SB3 and cma seed, takes no more
+
+_REQUIRED_SETTINGS = ("algo", "task", "actions", "obs_type", "reward", "seed", "options")
+_REQUIRED_TASK_FIELDS = ("name", "rules", "max_pieces", "measure", "actions")
 
 Options = TypeVar("Options")
 
@@ -39,17 +42,13 @@ class Settings:
     @classmethod
     def from_dict(cls, fields: object) -> "Settings":
         """The reverse of `to_dict`. The algorithm's `complete` checks what is its own."""
-        fields = _with_keys("settings", fields, cls)
-        task = _with_keys("task", fields["task"], Task)
-        cap = task["max_pieces"]
-        checked = Task(
-            choose("task", task["name"], [*TASKS, "custom"]),
-            Rules.from_dict(task["rules"]),
-            None if cap is None else whole_number("max_pieces", cap, 1),
-            task["measure"],
-            task["actions"],
-        )
-        return cls(**{**fields, "task": checked})
+        fields = _with_keys("settings", fields, cls, _REQUIRED_SETTINGS)
+        task = dict(_with_keys("task", fields["task"], Task, _REQUIRED_TASK_FIELDS))
+        task["name"] = choose("task", task["name"], [*TASKS, "custom"])
+        task["rules"] = Rules.from_dict(task["rules"])
+        if task["max_pieces"] is not None:
+            whole_number("max_pieces", task["max_pieces"], 1)
+        return cls(**{**fields, "task": Task(**task)})
 
     def differences(self, other: "Settings") -> list[str]:
         """Name each setting that `other` changes, such as "width is 20, not 12"."""
@@ -97,9 +96,14 @@ class Machines:
 
 
 def with_options(defaults: Options, options: Mapping[str, Any]) -> Options:
-    """An algorithm's dataclass of settings, changed by `options`; each must have its default's type."""
+    """An algorithm's dataclass of settings, changed by `options`; each must have its default's type.
+
+    A field keeps the name under which run folders store it. Its metadata may give it a second "name".
+    """
     known = vars(defaults)
-    changes = {choose("An option", name, known): value for name, value in options.items()}
+    fields = dataclasses.fields(defaults)  # type: ignore[arg-type]
+    names = {name: each.name for each in fields for name in (each.metadata.get("name", each.name), each.name)}
+    changes = {names[choose("An option", name, names)]: value for name, value in options.items()}
     checked = {name: _like(known[name], name, value) for name, value in changes.items()}
     return dataclasses.replace(defaults, **checked)  # type: ignore[type-var]
 
@@ -118,8 +122,9 @@ def _like(default: object, name: str, value: Any) -> Any:
     return value
 
 
-def _with_keys(what: str, fields: object, kind: type) -> dict[str, Any]:
+def _with_keys(what: str, fields: object, kind: type, required: Sequence[str]) -> dict[str, Any]:
+    """A field that is not required may be missing, as it is from runs stored before it was added."""
     names = [entry.name for entry in dataclasses.fields(kind)]
-    if not isinstance(fields, dict) or set(fields) != set(names):
+    if not isinstance(fields, dict) or not set(required) <= set(fields) <= set(names):
         raise ValueError(f"The {what} must have exactly the keys {', '.join(names)}.")
     return fields

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tetris_agents.placement.base import PLACEMENTS
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights
 from tetris_agents.workers import stop_requested
-from tetris_env.core.step_config import refuse_blind_hold
 from tetris_env.env import BigTetrisPlacementEnv
 from tetris_env.support.checks import choose
 from tetris_env.tasks import ENV_IDS, Task
 
 TRAINING_SEEDS = 2**63
 """Training games have seeds below this. Evaluation's start at 2**64."""
-_SLICE_PIECES = 2_000  # Compiled code hears neither Ctrl-C nor the end of the budget.
+_SLICE_PIECES = 2_000  # A kernel cannot be interrupted, so each call is short.
 
 
-class Totals(NamedTuple):
+class TrialResult(NamedTuple):
     games: int
     lines: int
     score: int
@@ -32,7 +32,7 @@ class Totals(NamedTuple):
 
 def complete_for_placements(settings: Settings) -> Settings:
     """These algorithms play placements, see the game itself and aim at the task's own measure."""
-    refuse_blind_hold(settings.task.rules)
+    PLACEMENTS.check_rules(settings.task.rules)
     for flag, value, own in (
         ("--actions", settings.actions and choose("actions", settings.actions, ENV_IDS), "placements"),
         ("--obs-type", settings.obs_type, None),
@@ -43,7 +43,7 @@ def complete_for_placements(settings: Settings) -> Settings:
     return dataclasses.replace(settings, actions="placements")
 
 
-def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62) -> Totals:
+def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62) -> TrialResult:
     """Play a game for each seed, or fewer if `most_pieces` are placed in all, or the workers are stopped."""
     agent, env = (
         CompiledAgent("trial", weights),
@@ -57,12 +57,12 @@ def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 
         games, lines, score = games + env.ended, lines + env.game.lines, score + env.game.score
         if steps >= most_pieces or stop_requested():
             break
-    return Totals(max(games, 1), lines, score, steps)
+    return TrialResult(max(games, 1), lines, score, steps)
 
 
-def measure_for_a_while(
+def measure_briefly(
     weights: Weights, task: Task, generator: np.random.Generator, pieces: int
 ) -> dict[str, float]:
-    """Totals for each game that ended within so many pieces. If none did, they are a lower bound."""
+    """The mean totals of the games that ended within so many pieces. If none did, they are a lower bound."""
     seeds = generator.integers(TRAINING_SEEDS, size=200).tolist()
     return play(weights, task, seeds, pieces).means()

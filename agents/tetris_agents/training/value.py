@@ -1,33 +1,27 @@
 """`--algo value`: fitted value iteration for a small network of the board that a drop leaves.
 
-`placement.network` describes the network, and `placement.backups` what it is fitted to.
+`placement.value_network` describes the network, and `placement.backups` what it is fitted to.
 """
 
 import dataclasses
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tetris_agents.placement.backups import DRAWS, walk
-from tetris_agents.placement.models import check_fit, model_of
-from tetris_agents.placement.network import DENSE_INPUTS, LEAK, code_count
-from tetris_agents.placement.sheet import CODES_PER_COLUMN, SHEET
+from tetris_agents.placement.backups import ExampleGames
+from tetris_agents.placement.models import check_fit, network_model
+from tetris_agents.placement.value_network import DENSE_INPUTS, LEAK, code_count
 from tetris_agents.training.devices import check_device, torch_threads
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import complete_for_placements, measure_for_a_while
+from tetris_agents.training.trials import complete_for_placements, measure_briefly
 from tetris_agents.weights import Weights
-from tetris_env.core.batch_state import Games
-from tetris_env.core.step_config import Setting
-from tetris_env.core.stepper import Batch
-from tetris_env.engine.game.drops import BAND, new_drops
-from tetris_env.engine.jit.lanes import LANES
+from tetris_env.engine.api import BAND, LANES
 from tetris_env.rules import Rules
 from tetris_env.support.checks import whole_number
-from tetris_env.support.seeds import take_key
 
 # Typical sizes of the dense inputs, from row transitions to well runs. They are divided by these in training.
 _DENSE_SCALES = np.array([16, 8, 4, 16, 16, 4, 2, 16], np.float32)
@@ -42,8 +36,8 @@ class ValueOptions:
     """Games played side by side. Each step of them all is one batch."""
     learning_rate: float = 0.004
     """At the start. It falls in a straight line, to 0 when the budget is spent."""
-    malice: float = 1.0
-    """Each game is dealt pieces in proportion to risk ** m, with its own m from 0 to this.
+    malice: float = field(default=1.0, metadata={"name": "adversity"})
+    """Each game is dealt pieces in proportion to risk ** a, with its own a from 0 to this adversity.
 
     At 1 it passes through the boards that lead to a loss, however rare they are in fair play.
     """
@@ -52,9 +46,14 @@ class ValueOptions:
 
     def __post_init__(self) -> None:
         whole_number("walkers", self.walkers, 16, 100_000)
-        for name, most in (("gamma", 1), ("learning_rate", 1), ("malice", 4), ("temperature", 10)):
-            if not 0 < getattr(self, name) <= most:
-                raise ValueError(f"{name} must be above 0 and at most {most}; got {getattr(self, name)}.")
+        for name, value, most in (
+            ("gamma", self.gamma, 1),
+            ("learning_rate", self.learning_rate, 1),
+            ("adversity (or malice)", self.malice, 4),
+            ("temperature", self.temperature, 10),
+        ):
+            if not 0 < value <= most:
+                raise ValueError(f"{name} must be above 0 and at most {most}; got {value}.")
 
 
 class _Network(torch.nn.Module):
@@ -95,33 +94,6 @@ class _Network(torch.nn.Module):
         return Weights("value", arrays, self._size)
 
 
-class _Walkers:
-    def __init__(self, rules: Rules, options: ValueOptions, generator: np.random.Generator) -> None:
-        count, pieces = options.walkers, len(rules.piece_names)
-        self._generator = generator
-        self._games = Games(rules, count)
-        Batch(self._games, Setting(rules, "keys")).reset([take_key(generator) for _ in range(count)])
-        self._work = new_drops(pieces), np.zeros(pieces, SHEET), np.zeros((2, pieces))
-        self._habits = generator.uniform((0, 0.01), (1, 1), (count, 2)) * (
-            options.malice,
-            options.temperature,
-        )
-        self._codes = np.zeros((count, CODES_PER_COLUMN * rules.width), np.int64)
-        self._dense = np.zeros((count, DENSE_INPUTS), np.float32)
-        self._described = np.zeros(count, np.bool_)
-
-    def step(self, weights: Weights) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
-        """Return the inputs of the boards that the games stood on, and their estimates."""
-        known = self._described.copy()
-        codes, dense, estimates = self._codes[known], self._dense[known], np.empty(len(known), np.float32)
-        draws, out = (
-            self._generator.random((len(known), DRAWS)),
-            (estimates, self._codes, self._dense, self._described),
-        )
-        walk(self._games.specs, self._games.state, self._work, model_of(weights), self._habits, draws, out)
-        return codes, dense, estimates[known]
-
-
 def complete(settings: Settings, machines: Machines) -> Settings:
     if machines.workers > 1 or machines.ray_address:
         raise ValueError("--algo value runs in one process; --workers and --ray are for --algo cma.")
@@ -133,7 +105,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
         )
     weights = _Network(rules, whole_number("hidden", options.hidden, 1, 4096)).weights()
     check_fit(weights, rules)
-    model_of(weights)
+    network_model(weights)
     check_device(machines.device)
     return dataclasses.replace(complete_for_placements(settings), options=vars(options))
 
@@ -150,12 +122,12 @@ def train(run: Run) -> None:
             {name: torch.tensor(saved.array(name, shape)) for name, shape in shapes.items()}
         )
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
-    walkers = _Walkers(task.rules, options, generator)
-    walkers.step(network.weights())
-    measure_for_a_while(network.weights(), task, generator, 1)  # Compiles, before the clock starts.
+    games = ExampleGames(task.rules, options.walkers, options.malice, options.temperature, generator)
+    games.step(network_model(network.weights()))
+    measure_briefly(network.weights(), task, generator, 1)  # Compiles, before the clock starts.
     recorded_steps = run.steps
     while not run.finished:
-        codes, dense, estimates = walkers.step(network.weights())
+        codes, dense, estimates = games.step(network_model(network.weights()))
         targets = torch.as_tensor(estimates - math.log(options.gamma), device=run.machines.device)
         loss = torch.nn.functional.mse_loss(network(codes, dense), targets, reduction="sum") / options.walkers
         optimizer.param_groups[0]["lr"] = options.learning_rate * (1 - run.share_used)
@@ -165,8 +137,8 @@ def train(run: Run) -> None:
         run.advance(options.walkers)
         if run.record_due:
             weights = network.weights()
-            measures = measure_for_a_while(weights, task, generator, run.steps - recorded_steps)
+            measures = measure_briefly(weights, task, generator, run.steps - recorded_steps)
             recorded_steps = run.steps
-            # So few games would crown a lucky network. The learning rate falls, and the latest is the best.
+            # Keep the latest weights: the evaluation is too short to pick the best reliably.
             state = Weights("value-state", network.arrays())
             run.record(measures | {"loss": loss.item()}, merit=run.steps, weights=weights, state=state)

@@ -1,12 +1,9 @@
-"""The window's loop, and stopping in good order."""
+"""The window's loop."""
 
 from __future__ import annotations
 
-import contextlib
 import signal
-import threading
 import time
-from collections.abc import Iterator
 from typing import Protocol
 
 from rich.console import Console
@@ -14,7 +11,9 @@ from rich.status import Status
 
 from tetris_env.render.backend import pygame
 from tetris_env.render.window import NoDisplayError, close_window, open_window, start_display
+from tetris_env.support.interrupts import stop_request
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)  # as requests, so that no save or recording is cut off halfway
 FRAMES_PER_SECOND = 60
 IDLE_LOOKS_PER_SECOND = 25  # `pygame.event.wait` would look a thousand times
 LONGEST_FRAME_MS = 100  # after a stall, the game does not hurry to catch up
@@ -44,7 +43,7 @@ def require_display(advice: str) -> None:
 
 def starting() -> Status:
     """A spinner for the terminal, since compiling takes long enough to look like a hang."""
-    return Console(stderr=True).status("Starting (the first run compiles, which can take a minute)")
+    return Console(stderr=True).status("Starting")
 
 
 def run_window(app: App, size: tuple[int, int], title: str) -> None:
@@ -54,7 +53,7 @@ def run_window(app: App, size: tuple[int, int], title: str) -> None:
         pygame.display.flip()
         pygame.key.stop_text_input()  # or an input method, such as Pinyin, would swallow the letter keys
         due = last = time.perf_counter()
-        with stop_request() as stop:
+        with stop_request(signals=STOP_SIGNALS) as stop:
             while not (app.done or stop.is_set()):
                 # A timetable, where pygame's `Clock` would let every late wake-up lower the frame rate.
                 period = 1 / (FRAMES_PER_SECOND if app.moving else IDLE_LOOKS_PER_SECOND)
@@ -77,21 +76,3 @@ def run_frame(app: App, ms: float) -> None:
     if surface is not None and (events or was_moving):
         app.draw(surface)
         pygame.display.flip()
-
-
-@contextlib.contextmanager
-def stop_request() -> Iterator[threading.Event]:
-    """Turn a first Ctrl-C or SIGTERM into a flag, so that no save or recording is cut off halfway."""
-    stop = threading.Event()
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-
-    def ask_to_stop(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    with contextlib.ExitStack() as stack:
-        for number in numbers:
-            stack.callback(signal.signal, number, signal.signal(number, ask_to_stop))
-        yield stop

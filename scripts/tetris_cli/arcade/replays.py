@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from tetris_cli.arcade.documents import header, naming, read_header, table
 from tetris_env import Action, Rules
-from tetris_env.core.step_config import refuse_blind_hold
-from tetris_env.game import Game, Outcome
+from tetris_env.game import Game, Outcome, action_kind
 from tetris_env.render import Theme
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot
@@ -124,9 +123,9 @@ def read_replay(path: Path) -> Replay:
 def _checked_moves(moves: object, rules: Rules) -> str:
     if not isinstance(moves, str):
         raise ValueError(f"moves must be text; got {reprlib.repr(moves)}.")
-    moves = moves.upper()
+    moves, placements = moves.upper(), action_kind("placements")
     letters = {FALL, *(word for action, word in KEY_WORDS.items() if rules.hold or action != Action.HOLD)}
-    highest = {"+": LONGEST_WAIT_MS, "P": (8 if rules.hold else 4) * rules.width - 1}
+    highest = {"+": LONGEST_WAIT_MS, "P": placements.count(rules) - 1}
     for word in sorted({match[0] for match in _WORD.finditer(moves)} - letters):
         if not re.fullmatch(r"[+P][0-9]{1,9}", word) or int(word[1:]) > highest[word[0]]:
             raise ValueError(
@@ -134,5 +133,5 @@ def _checked_moves(moves: object, rules: Rules) -> str:
                 f"{', '.join(sorted(letters))}, P0 to P{highest['P']}, and waits +0 to +{LONGEST_WAIT_MS}."
             )
     if "P" in moves:
-        refuse_blind_hold(rules)
+        placements.check_rules(rules)
     return moves

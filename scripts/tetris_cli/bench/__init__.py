@@ -25,7 +25,7 @@ SECTIONS = (
 
 
 def command(
-    rule_flags: RuleFlags,
+    context: typer.Context,
     sections: Annotated[
         list[str] | None,
         typer.Argument(metavar="SECTION...", help=f"Some of {', '.join(SECTIONS)}. By default all."),
@@ -61,6 +61,7 @@ def command(
     from tetris_cli.bench.sections import run_section
     from tetris_cli.bench.timing import Bench
 
+    rule_flags = RuleFlags.of(context)
     names = list(dict.fromkeys(choose("SECTION", name, SECTIONS) for name in sections or SECTIONS))
     rules, effort = rule_flags.resolve(), finite_number("--effort", effort)
     if chart is not None:

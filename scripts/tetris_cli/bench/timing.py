@@ -1,23 +1,22 @@
 """Times workloads in turns, so that a machine's slow moments fall on a figure and its baseline alike."""
 
-from __future__ import annotations
-
 import statistics
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from tetris_cli.bench.rows import Row
 from tetris_env.rules import Rules
-
-if TYPE_CHECKING:
-    from tetris_cli.bench.peers import Peers
 
 Workload = Callable[[float], float]
 """Works for about that many seconds, and returns the steps that it made each second."""
 
 ROUNDS = 7
 SECONDS_A_TURN = 0.2
+
+
+class PeerWorkloads(Protocol):
+    def workload(self, kind: str, width: int, height: int, seed: int) -> Workload: ...
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,13 @@ class Bench:
     rules: Rules
     seed: int
     effort: float
-    peers: Peers | None
+    peers: PeerWorkloads | None
 
     def target(self, ratio: float) -> float | None:
         """Targets are set for the default game only."""
         return ratio if self.rules == Rules() else None
 
-    def race(self, workloads: Mapping[str, Workload]) -> Rates:
+    def race(self, workloads: Mapping[str, Workload]) -> "Rates":
         """Give each workload a turn in each round, after one round that compiles and warms up."""
         seconds = SECONDS_A_TURN * self.effort
         rounds = [{name: work(seconds) for name, work in workloads.items()} for _ in range(1 + ROUNDS)]

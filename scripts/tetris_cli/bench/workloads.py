@@ -8,7 +8,6 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 import tetris_agents
@@ -29,19 +28,19 @@ def random_actions(choices: int, games: int, seed: int) -> Iterator[NDArray[np.i
 
 
 def started(
-    env_id: str | EnvSpec, games: int, seed: int, **keywords: Any
+    env_id: str, games: int, seed: int, action_count: int | None = None, **keywords: Any
 ) -> tuple[Any, Iterator[NDArray[np.int64]]]:
-    """A batch that has been reset, and endless actions for it."""
+    """A batch that has been reset, and endless actions for it: any, or those below `action_count`."""
     envs: Any = gym.make_vec(env_id, num_envs=games, **keywords)
     envs.reset(seed=seed)
-    return envs, random_actions(envs.single_action_space.n, games, seed)
+    return envs, random_actions(action_count or envs.single_action_space.n, games, seed)
 
 
-def batch(env_id: str | EnvSpec, games: int, seed: int, **keywords: Any) -> Workload:
+def batch(env_id: str, games: int, seed: int, **keywords: Any) -> Workload:
     return _stepping_batch(*started(env_id, games, seed, **keywords))
 
 
-def digest(env_id: str | EnvSpec, games: int, seed: int, **keywords: Any) -> bytes:
+def digest(env_id: str, games: int, seed: int, **keywords: Any) -> bytes:
     """A hash of a batch's play, long enough for games to end: two that race must do the same work."""
     envs, actions = started(env_id, games, seed, **keywords)
     played = hashlib.sha256()
@@ -49,8 +48,8 @@ def digest(env_id: str | EnvSpec, games: int, seed: int, **keywords: Any) -> byt
         observation, *outcome, _ = envs.step(action)
         for array in outcome:
             played.update(array.tobytes())
-    for array in observation.values():
-        played.update(array.tobytes())
+    for name in ("board", "piece", "position"):
+        played.update(observation[name].tobytes())
     envs.close()
     return played.digest()
 

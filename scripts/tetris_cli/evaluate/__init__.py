@@ -12,6 +12,7 @@ from tetris_cli.pictures import check_picture_path, save_picture
 
 
 def command(
+    context: typer.Context,
     agents: Annotated[
         list[str],
         typer.Argument(
@@ -19,7 +20,6 @@ def command(
             help="A built-in agent's name, a training run's folder, a weights file, or module:attribute.",
         ),
     ],
-    rule_flags: RuleFlags,
     task: TaskName = "big",
     actions: Annotated[
         str | None,
@@ -47,6 +47,7 @@ def command(
     from tetris_agents.evaluation import EvaluationInterrupted, evaluate_all, plot_evaluations
     from tetris_cli.evaluate import report
 
+    rule_flags = RuleFlags.of(context)
     chosen = rule_flags.task(task)
     if plot is not None:
         check_picture_path(plot)

@@ -1,7 +1,7 @@
 """`bigtetris play`: the keyboard game.
 
 launch -> app (events) -> session (states) -> match (the engine on a clock)
-             |               |-> lobby, menu, coach, audio, tape
+             |               |-> lobby, menu, coach, audio, game_recorder
              v               '-> storage -> saves, profile
           screen, dialogs
 """
@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from tetris_cli.arcade.flags import RecordFile, ThemeFlags, ThemeName
-from tetris_cli.options import ConfigTables, RuleFlags, Seed
+from tetris_cli.options import RuleFlags, Seed, config_tables
 from tetris_env.support.checks import choose
 
 NO_DISPLAY_ADVICE = (
@@ -22,8 +22,7 @@ NO_DISPLAY_ADVICE = (
 
 
 def command(
-    rule_flags: RuleFlags,
-    tables: ConfigTables,
+    context: typer.Context,
     seed: Seed = None,
     theme: ThemeName = None,
     difficulty: Annotated[
@@ -59,6 +58,7 @@ def command(
     from tetris_cli.play.screen import window_size
     from tetris_cli.play.session import Switches
 
+    rule_flags, tables = RuleFlags.of(context), config_tables(context)
     if save_file is not None and record is not None and save_file.resolve() == record.resolve():
         raise ValueError(f"--save-file and --record need a file each; both are {record}.")
     flags = PlayFlags(

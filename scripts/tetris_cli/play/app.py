@@ -38,7 +38,7 @@ class PlayApp:
     @property
     def moving(self) -> bool:
         session = self.session
-        fading = session.flash.rows or session.cheer or session.notices.text
+        fading = session.flash.rows or session.callout or session.notices.text
         return session.state is State.PLAYING or bool(fading or self._menu_repeats)
 
     def handle(self, event: pygame.event.Event) -> None:

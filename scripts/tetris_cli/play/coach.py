@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 import tetris_agents
 from tetris_cli.play.match import Match
 from tetris_env import Action, Game, Rules
+from tetris_env.support.interrupts import in_background
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Agent, Suggestion
@@ -21,13 +22,11 @@ class Coach:
         self.hinting = False
         self.driving = False
         self.hint: Suggestion | None = None
-        # Its first use compiles the agent, and the window must answer meanwhile.
-        self._background = ThreadPoolExecutor(1)
         self._agents: dict[Rules, Future[Agent]] = {}
         self._hinted = False
         self._owed_ms = 0.0
 
-    def is_waking(self, match: Match) -> bool:
+    def is_loading(self, match: Match) -> bool:
         """Whether the agent is wanted and not ready yet."""
         return (self.hinting or self.driving) and not self._agent_for(match).done()
 
@@ -53,14 +52,14 @@ class Coach:
 
     def _agent_for(self, match: Match) -> Future[Agent]:
         rules = match.game.rules
-        if rules not in self._agents:
-            self._agents[rules] = self._background.submit(_wake_agent, rules)
+        if rules not in self._agents:  # Its first use may compile, and the window must answer meanwhile.
+            self._agents[rules] = in_background(lambda: _load_agent(rules))
         return self._agents[rules]
 
 
-def _wake_agent(rules: Rules) -> Agent:
-    agent, rehearsal = tetris_agents.load(AGENT), Game(rules)
-    agent.suggest(rehearsal, 1)
-    agent.act(rehearsal)
+def _load_agent(rules: Rules) -> Agent:
+    agent, warm_up = tetris_agents.load(AGENT), Game(rules)
+    agent.suggest(warm_up, 1)
+    agent.act(warm_up)
     agent.reset()
     return agent

@@ -13,13 +13,13 @@ from tetris_cli.options import RuleFlags
 from tetris_cli.play.app import PlayApp
 from tetris_cli.play.audio import Audio
 from tetris_cli.play.bindings import bindings_from
+from tetris_cli.play.game_recorder import GameRecorder
 from tetris_cli.play.lobby import Lobby
 from tetris_cli.play.menu import Choice
 from tetris_cli.play.notices import Notices
 from tetris_cli.play.repeats import Repeats
 from tetris_cli.play.session import Session, Switches
 from tetris_cli.play.storage import Storage, data_folder
-from tetris_cli.play.tape import Tape
 from tetris_env import Action, Game
 from tetris_env.render import THEMES
 from tetris_env.rules import nearest_preset
@@ -56,8 +56,8 @@ def build_app(flags: PlayFlags, recorder: Recorder) -> PlayApp:
     saved = lobby.saved_match(keep_its_difficulty=flags.difficulty is None and not flags.new)
     match = lobby.new_match() if saved is None or flags.new else saved
     Game(match.game.rules).press(Action.HARD_DROP)  # compiled now, and not at the first key
-    tape = Tape(recorder, notices)
-    session = Session(match, lobby, storage, Audio(flags.sound), tape, notices, flags.switches)
+    game_recorder = GameRecorder(recorder, notices)
+    session = Session(match, lobby, storage, Audio(flags.sound), game_recorder, notices, flags.switches)
     repeats = Repeats(flags.repeat_delay_ms, flags.repeats_per_second)
     return PlayApp(session, bindings_from(flags.keys), repeats)
 

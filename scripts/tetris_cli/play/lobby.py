@@ -25,13 +25,13 @@ class Lobby:
 
     def new_match(self, theme: Theme | None = None) -> Match:
         choice = self.choice
-        theme = theme or self._dressed(THEMES[choice.preset])
+        theme = theme or self._with_theme_flags(THEMES[choice.preset])
         return Match(choice.rules, theme, choice.difficulty, seed_or_fresh(self._seed))
 
     def saved_match(self, keep_its_difficulty: bool = True) -> Match | None:
         match = self._left.pop(self.choice.rules, None) or self._storage.load(self.choice.rules)
         if match is not None:
-            match.theme = self._dressed(match.theme)
+            match.theme = self._with_theme_flags(match.theme)
             if keep_its_difficulty:
                 self.choice = replace(self.choice, difficulty=match.difficulty)
             match.difficulty = self.choice.difficulty
@@ -47,5 +47,5 @@ class Lobby:
             self._left[match.rules] = match
         return self.saved_match() or self.new_match()
 
-    def _dressed(self, theme: Theme) -> Theme:
+    def _with_theme_flags(self, theme: Theme) -> Theme:
         return self._theme_flags.resolve(theme, self._piece_names)

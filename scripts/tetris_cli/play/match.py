@@ -18,7 +18,7 @@ LOCK_DELAY_STEP_MS = 100
 LOCK_RESTARTS = 15
 
 
-def clockwork_rules(rules: Rules) -> Rules:
+def real_time_rules(rules: Rules) -> Rules:
     """The same rules, except that no number of key presses makes a piece fall or lock."""
     return rules.replace(gravity_steps=0, lock_delay_steps=MAX_COUNT if rules.lock_delay_steps else 0)
 
@@ -44,7 +44,7 @@ class Match:
         self.theme = theme
         self.difficulty = difficulty
         self.seed = seed
-        self.game = Opening(clockwork_rules(rules), theme, seed, state).new_game()
+        self.game = Opening(real_time_rules(rules), theme, seed, state).new_game()
         self.scene = self.game.scene()
         self.timers = Timers(lowest_row=self._lowest_row())
         self.begun = state is not None

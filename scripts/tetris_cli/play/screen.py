@@ -5,7 +5,7 @@ from __future__ import annotations
 from tetris_cli.arcade.pointer import Pointer
 from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, KeyRow, Panel, columns
 from tetris_cli.play.bindings import Bindings, Command
-from tetris_cli.play.cheers import draw_cheer
+from tetris_cli.play.callouts import draw_callout
 from tetris_cli.play.dialogs import draw_dialog
 from tetris_cli.play.menu import Adjust
 from tetris_cli.play.session import Session, State
@@ -40,8 +40,8 @@ def draw_screen(
 ) -> None:
     picture = session.picture()
     pen, layout = draw_scene(surface, picture.scene, picture.view, picture.marks, SIDEBAR_WIDTH)
-    if session.cheer is not None:
-        draw_cheer(pen, layout, session.cheer, picture.scene.rules.rows)
+    if session.callout is not None:
+        draw_callout(pen, layout, session.callout, picture.scene.rules.rows)
     panel = Panel(pen, pointer)
     _draw_buttons(panel, layout.sidebar, session)
     panel.key_list(layout.sidebar, 218, _key_rows(session, bindings))
@@ -104,6 +104,6 @@ def _coach_words(session: Session) -> str:
     coach = session.coach
     if session.state is not State.PLAYING:
         return ""
-    if coach.is_waking(session.match):
-        return "Waking the agent (slow the first time)"
+    if coach.is_loading(session.match):
+        return "Loading the agent (slow the first time)"
     return "Hint: hold first" if coach.hint is not None and coach.hint.hold and not coach.driving else ""

@@ -16,14 +16,14 @@ from tetris_cli.arcade.pictures import Picture
 from tetris_cli.arcade.replays import KEY_WORDS, Move, Totals
 from tetris_cli.play.audio import Audio, MusicState, effect_of
 from tetris_cli.play.bindings import Command
-from tetris_cli.play.cheers import Cheer
+from tetris_cli.play.callouts import Callout
 from tetris_cli.play.coach import Coach
+from tetris_cli.play.game_recorder import GameRecorder
 from tetris_cli.play.lobby import Lobby
 from tetris_cli.play.match import Match
 from tetris_cli.play.menu import Adjust
 from tetris_cli.play.notices import Notices
 from tetris_cli.play.storage import Storage
-from tetris_cli.play.tape import Tape
 from tetris_env import Action
 from tetris_env.render.view import Marks, View
 from tetris_env.scene import Scene
@@ -62,7 +62,7 @@ class Session:
     lobby: Lobby
     storage: Storage
     audio: Audio
-    tape: Tape
+    game_recorder: GameRecorder
     notices: Notices
     switches: Switches
 
@@ -70,7 +70,7 @@ class Session:
         self.state = State.PAUSED if self.match.begun else State.READY
         self.coach = Coach()
         self.flash = Flash()
-        self.cheer: Cheer | None = None
+        self.callout: Callout | None = None
         self.done = False
         self.is_record = False  # the match has beaten the best score
         self._asked_from = self.state
@@ -128,16 +128,16 @@ class Session:
     def advance(self, ms: float) -> None:
         self.notices.advance(ms)
         self.flash.advance(ms)
-        self.cheer = self.cheer and self.cheer.aged(ms)
-        if self.state is State.PLAYING and not self.coach.is_waking(self.match):
+        self.callout = self.callout and self.callout.aged(ms)
+        if self.state is State.PLAYING and not self.coach.is_loading(self.match):
             if not self.coach.driving:
                 self.match.advance(ms)
             self.coach.advance(self.match, ms)
-            self.tape.add_picture(self.picture(), ms)
+            self.game_recorder.add_picture(self.picture(), ms)
 
     def close(self) -> None:
         self._save()
-        self.tape.close()
+        self.game_recorder.close()
         self.audio.close()
 
     def _steer(self, command: Command) -> None:
@@ -175,7 +175,7 @@ class Session:
             self._played = True
             self.match.on_move = self._on_move
             self.storage.remember(self.lobby.choice)
-            self.tape.follow(self.match)
+            self.game_recorder.follow(self.match)
         self._enter(State.PLAYING)
 
     def _restart(self) -> None:
@@ -192,7 +192,7 @@ class Session:
     def _take(self, match: Match) -> None:
         if match is not self.match:
             self.match, self._played, self.is_record = match, False, False
-            self.flash, self.cheer = Flash(), None
+            self.flash, self.callout = Flash(), None
             self.coach.reconsider()
             self.audio.set_music("stopped")
 
@@ -203,10 +203,10 @@ class Session:
 
     def _on_move(self, move: Move, before: Scene) -> None:
         scene, outcome = self.match.scene, move.outcome
-        self.tape.add_move(move, Totals.of(scene))
+        self.game_recorder.add_move(move, Totals.of(scene))
         self.flash.start(outcome.cleared_rows)
         if outcome.cleared_rows:
-            self.cheer = Cheer.of(outcome.cleared_rows, before, scene)
+            self.callout = Callout.of(outcome.cleared_rows, before, scene)
         self.audio.play(effect_of(move))
         if outcome.locked or move.word == KEY_WORDS[Action.HOLD]:
             self.coach.reconsider()
@@ -214,4 +214,4 @@ class Session:
             self._save()
         if scene.over:
             self._enter(State.OVER)
-            self.tape.add_picture(self.picture(), 0)
+            self.game_recorder.add_picture(self.picture(), 0)

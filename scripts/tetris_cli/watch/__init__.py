@@ -14,15 +14,14 @@ from tetris_cli.arcade.flags import (
     parse_speed,
     seed_or_fresh,
 )
-from tetris_cli.options import ConfigTables, RuleFlags, Seed
+from tetris_cli.options import RuleFlags, Seed, config_tables
 from tetris_env.render import THEMES
 from tetris_env.rules import nearest_preset
 from tetris_env.tasks import TASKS, Task
 
 
 def command(
-    rule_flags: RuleFlags,
-    tables: ConfigTables,
+    context: typer.Context,
     agent: Annotated[
         str,
         typer.Argument(
@@ -59,6 +58,7 @@ def command(
     from tetris_cli.watch.present import Stage
     from tetris_cli.watch.shows import AgentShow
 
+    rule_flags, tables = RuleFlags.of(context), config_tables(context)
     chosen = rule_flags.task(task) if task is not None else _own_task(agent, rule_flags)
     look = ThemeFlags(theme, tables.get("colors", {})).resolve(
         THEMES[rule_flags.preset or nearest_preset(chosen.rules)], chosen.rules.piece_names

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from tetris_cli.arcade.loop import require_display, run_window, stop_request
+from tetris_cli.arcade.loop import STOP_SIGNALS, require_display, run_window
 from tetris_cli.arcade.movies import FRAME_MS
 from tetris_cli.arcade.pictures import picture_size
 from tetris_cli.arcade.recording import Recorder, recorder_for
@@ -18,6 +18,7 @@ from tetris_cli.arcade.replays import Totals
 from tetris_cli.watch.app import WatchApp
 from tetris_cli.watch.playback import Playback
 from tetris_cli.watch.shows import Show
+from tetris_env.support.interrupts import stop_request
 
 NO_DISPLAY_ADVICE = "Add --headless, with --record game.gif (or .mp4, or .json) to see the game later."
 SECONDS_BETWEEN_LOOKS = 0.1  # at the progress line and at Ctrl-C
@@ -43,7 +44,7 @@ class Stage:
         return cls(recorder, headless, speed)
 
     def check_length(self, waits_ms: Iterable[int]) -> None:
-        """A few kilobytes of waits can stand for weeks, and with no window nobody sees them being filmed."""
+        """A few kilobytes of waits can stand for weeks, and with no window nobody sees the movie grow."""
         if self.headless and self.recorder.wants_pictures:
             limit_ms = LONGEST_MOVIE_HOURS * 3_600_000 * self.speed
             if any(total > limit_ms for total in itertools.accumulate(waits_ms)):
@@ -68,11 +69,11 @@ class Stage:
 
 
 def _run_headless(playback: Playback) -> None:
-    filming = playback.recorder.wants_pictures
-    if not filming:
+    records_movie = playback.recorder.wants_pictures
+    if not records_movie:
         playback.speed = math.inf
-    with stop_request() as stop, Console(stderr=True).status("Playing") as status:
+    with stop_request(signals=STOP_SIGNALS) as stop, Console(stderr=True).status("Playing") as status:
         while not (playback.show.finished or stop.is_set()):
             # A movie's frames must not depend on how fast this machine is.
-            playback.advance(FRAME_MS, math.inf if filming else SECONDS_BETWEEN_LOOKS)
+            playback.advance(FRAME_MS, math.inf if records_movie else SECONDS_BETWEEN_LOOKS)
             status.update(f"{Totals.of(playback.show.game)} (Ctrl-C stops here and keeps any recording)")

@@ -62,7 +62,7 @@ class AgentShow(Show):
         self._last_action = int(core.action_space.n) - 1
         self._piece_steps = 0
         self._begin(Opening(self.game.rules, theme, seed))
-        # A rehearsal, so that compiling happens, or a refusal comes, before there is a window.
+        # One step as a warm-up, so that compiling happens, or a refusal comes, before there is a window.
         self.suggestions()
         self.step()
         self._begin(self.opening)

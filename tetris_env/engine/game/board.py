@@ -1,34 +1,27 @@
-"""The grid: where a piece fits and lands, and the changes to it, which keep its tallies up."""
+"""The grid: where a piece fits and lands, and the changes to it.
+
+Each change also updates the heights, the row counts and the holes, so that nothing has to scan the grid.
+"""
 
 import numpy as np
 
-from tetris_env.engine.game.spec import USUAL_CELLS
-from tetris_env.engine.game.state import Board, Record
+from tetris_env.engine.game.spec import USUAL_CELLS, Spec
+from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.jit.arrays import pack_nonzero, sum_of_differences
 from tetris_env.engine.jit.compiler import inlined, routine
-from tetris_env.engine.jit.lanes import (
-    BYTES,
-    LANES,
-    flag_bits,
-    lane_numbers,
-    larger,
-    load,
-    spread,
-    total,
-    where,
-)
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.scene import GARBAGE
 
-_WORD = np.uint64(BYTES)
+_WORD = np.uint64(64)
 
 
 @inlined
-def cell_index(spec: Record, x: int, y: int) -> int:
+def cell_index(spec: Spec, x: int, y: int) -> int:
     return int((spec.rows - 1 - y) * spec.width + x)
 
 
 @inlined
-def fits(spec: Record, game: Record, board: Board, form: int, x: int, y: int) -> bool:
+def fits(spec: Spec, game: GameState, board: Board, form: int, x: int, y: int) -> bool:
     """Whether the form is inside the grid there, and on empty cells."""
     if (
         (x < 0)
@@ -51,7 +44,7 @@ def fits(spec: Record, game: Record, board: Board, form: int, x: int, y: int) ->
 
 
 @inlined
-def landing_from_above(spec: Record, board: Board, form: int, x: int) -> int:
+def landing_from_above(spec: Spec, board: Board, form: int, x: int) -> int:
     """The y at which the form rests after falling from above the grid."""
     y = 0
     for column in range(MAX_SIDE):
@@ -60,7 +53,7 @@ def landing_from_above(spec: Record, board: Board, form: int, x: int) -> int:
 
 
 @inlined
-def ghost_y(spec: Record, game: Record, board: Board) -> int:
+def ghost_y(spec: Spec, game: GameState, board: Board) -> int:
     """The y at which a hard drop would leave the falling piece."""
     y = landing_from_above(spec, board, game.form, game.x)
     if y > game.y:  # It is under an overhang.
@@ -71,7 +64,7 @@ def ghost_y(spec: Record, game: Record, board: Board) -> int:
 
 
 @inlined
-def write_piece(spec: Record, game: Record, board: Board) -> None:
+def write_piece(spec: Spec, game: GameState, board: Board) -> None:
     """Fill the falling piece's cells."""
     form, x, y = game.form, game.x, game.y
     corner = cell_index(spec, x, y)
@@ -93,17 +86,18 @@ def write_piece(spec: Record, game: Record, board: Board) -> None:
 
 
 @inlined
-def remove_full_rows(spec: Record, game: Record, board: Board) -> None:
-    """Remove the rows that the piece just written has filled, and note them in `game.cleared`."""
+def remove_full_rows(spec: Spec, game: GameState, board: Board) -> int:
+    """Remove the rows that the piece just written has filled, and return how many."""
     bits = 0
     for row in range(MAX_SIDE):
         bits |= (board.row_fill[np.uint64(game.y + row)] == spec.width) << row
     game.cleared_bits = bits
-    game.cleared = _close_up(spec, game, board) if bits else 0
+    game.cleared = _shift_rows_down(spec, game, board) if bits else 0
+    return game.cleared
 
 
 @inlined
-def _copy_row(spec: Record, board: Board, source_y: int, target_y: int) -> None:
+def _copy_row(spec: Spec, board: Board, source_y: int, target_y: int) -> None:
     source, target = cell_index(spec, 0, source_y), cell_index(spec, 0, target_y)
     for x in range(spec.width):
         board.cells[np.uint64(target + x)] = board.cells[np.uint64(source + x)]
@@ -111,13 +105,13 @@ def _copy_row(spec: Record, board: Board, source_y: int, target_y: int) -> None:
 
 
 @inlined
-def _empty_rows(spec: Record, board: Board, low: int, high: int) -> None:
+def _empty_rows(spec: Spec, board: Board, low: int, high: int) -> None:
     board.cells[cell_index(spec, 0, high - 1) : cell_index(spec, 0, low - 1)] = 0
     board.row_fill[low:high] = 0
 
 
 @routine
-def _close_up(spec: Record, game: Record, board: Board) -> int:
+def _shift_rows_down(spec: Spec, game: GameState, board: Board) -> int:
     kept = game.y
     for y in range(game.y, game.stack_height):
         if board.row_fill[y] < spec.width:
@@ -125,19 +119,15 @@ def _close_up(spec: Record, game: Record, board: Board) -> int:
             kept += 1
     removed: int = game.stack_height - kept
     _empty_rows(spec, board, kept, game.stack_height)
-    _tally(spec, game, board, -removed, -removed * spec.width)
+    _recount(spec, game, board, -removed, -removed * spec.width)
     return removed
 
 
 @routine
-def _tally(spec: Record, game: Record, board: Board, rows_added: int, cells_added: int) -> None:
+def _recount(spec: Spec, game: GameState, board: Board, rows_added: int, cells_added: int) -> None:
     """Find the filled cells and each column's top again, after all have moved by at least `rows_added`."""
     highest = min(game.stack_height + max(rows_added, 0), spec.rows)
-    for word in range(cell_index(spec, 0, highest - 1) // BYTES, len(board.filled)):
-        bits = np.uint64(0)
-        for start in range(0, BYTES, LANES):
-            bits |= np.uint64(flag_bits(load(board.cells, BYTES * word + start))) << np.uint64(start)
-        board.filled[word] = bits
+    pack_nonzero(board.cells, board.filled, cell_index(spec, 0, highest - 1))
     filled = game.height_sum - game.holes + cells_added
     height_sum = stack_height = 0
     for x in range(spec.width):
@@ -151,7 +141,7 @@ def _tally(spec: Record, game: Record, board: Board, rows_added: int, cells_adde
 
 
 @routine
-def push_garbage(spec: Record, game: Record, board: Board, gap: int) -> bool:
+def push_garbage(spec: Spec, game: GameState, board: Board, gap: int) -> bool:
     """Push a row in from below, full but for the gap. Return whether cells went off the top."""
     lost = board.row_fill[spec.rows - 1]
     for y in range(min(game.stack_height, spec.rows - 1), 0, -1):
@@ -160,12 +150,12 @@ def push_garbage(spec: Record, game: Record, board: Board, gap: int) -> bool:
     board.cells[floor : floor + spec.width] = GARBAGE
     board.cells[floor + gap] = 0
     board.row_fill[0] = spec.width - 1
-    _tally(spec, game, board, 1, spec.width - 1 - lost)
+    _recount(spec, game, board, 1, spec.width - 1 - lost)
     return bool(lost > 0)
 
 
 @inlined
-def empty_board(spec: Record, game: Record, board: Board) -> None:
+def empty_board(spec: Spec, game: GameState, board: Board) -> None:
     _empty_rows(spec, board, 0, game.stack_height)
     board.filled[:] = 0
     board.heights[:] = 0
@@ -173,9 +163,5 @@ def empty_board(spec: Record, game: Record, board: Board) -> None:
 
 
 @inlined
-def count_bumpiness(spec: Record, game: Record, board: Board) -> None:
-    steps = spread(0)
-    for x in range(0, spec.width - 1, LANES):
-        step = load(board.heights, x + 1) - load(board.heights, x)
-        steps = steps + where(lane_numbers() < spec.width - 1 - x, larger(step, 0 - step), 0)
-    game.bumpiness = total(steps)
+def count_bumpiness(spec: Spec, game: GameState, board: Board) -> None:
+    game.bumpiness = sum_of_differences(board.heights, spec.width)

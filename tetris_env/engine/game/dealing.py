@@ -1,13 +1,17 @@
 """Where pieces come from: the randomizer, the preview, hold, spawning, and the start of a game."""
 
-from tetris_env.engine.game.board import count_bumpiness, empty_board, fits, push_garbage
-from tetris_env.engine.game.state import NOT_TURNED, NOTHING_HELD, Board, Record
-from tetris_env.engine.game.streams import GARBAGE_GAPS, PIECES, SPAWNS, draw, start_streams
-from tetris_env.engine.jit.compiler import inlined, routine, spliced
+from tetris_env.engine.game.board import count_bumpiness, empty_board, fits
+from tetris_env.engine.game.garbage import add_garbage
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import NOT_TURNED, NOTHING_HELD, Board, GameState
+from tetris_env.engine.game.streams import PIECES, SPAWNS, draw, start_streams
+from tetris_env.engine.jit.compiler import inlined, routine
+
+NO_PIECE = -1
 
 
 @routine
-def _draw_from_bag(spec: Record, game: Record) -> int:
+def _draw_from_bag(spec: Spec, game: GameState) -> int:
     if game.bag == 0:
         game.bag = (1 << spec.piece_count) - 1
     left = 0
@@ -23,7 +27,7 @@ def _draw_from_bag(spec: Record, game: Record) -> int:
 
 
 @inlined
-def _deal(spec: Record, game: Record, board: Board) -> int:
+def _deal(spec: Spec, game: GameState, board: Board) -> int:
     if game.script_next < game.script_end:
         game.script_next += 1
         return int(board.script[game.script_next - 1])
@@ -31,7 +35,7 @@ def _deal(spec: Record, game: Record, board: Board) -> int:
 
 
 @inlined
-def take_next(spec: Record, game: Record, board: Board) -> int:
+def take_next(spec: Spec, game: GameState, board: Board) -> int:
     """Return the first piece of the preview, and deal another to its end."""
     piece = _deal(spec, game, board)
     slot = spec.preview
@@ -42,17 +46,17 @@ def take_next(spec: Record, game: Record, board: Board) -> int:
 
 
 @inlined
-def piece_after_hold(spec: Record, game: Record) -> int:
-    """The piece that a hold would bring, as far as a player can see: -1 if it is unseen or not allowed."""
+def piece_after_hold(spec: Spec, game: GameState) -> int:
+    """The piece that a hold would bring; `NO_PIECE` if a player cannot see it, or cannot hold."""
     if not game.can_hold:
-        return -1
+        return NO_PIECE
     if game.held != NOTHING_HELD:
         return int(game.held)
-    return game.queue[0] if spec.preview else -1
+    return game.queue[0] if spec.preview else NO_PIECE
 
 
 @routine
-def swap_with_held(spec: Record, game: Record, board: Board) -> int:
+def swap_with_held(spec: Spec, game: GameState, board: Board) -> int:
     """Hold the falling piece, and return the piece that comes out."""
     piece = take_next(spec, game, board) if game.held == NOTHING_HELD else game.held
     game.held = game.form // 4
@@ -61,7 +65,7 @@ def swap_with_held(spec: Record, game: Record, board: Board) -> int:
 
 
 @inlined
-def spawn(spec: Record, game: Record, board: Board, piece: int) -> None:
+def spawn(spec: Spec, game: GameState, board: Board, piece: int) -> None:
     """Make the piece the falling one. If it overlaps a locked cell, the game is over."""
     form = 4 * piece
     if spec.spawn_orientations > 1:
@@ -77,15 +81,9 @@ def spawn(spec: Record, game: Record, board: Board, piece: int) -> None:
     game.over = not fits(spec, game, board, game.form, game.x, game.y)
 
 
-@inlined
-def add_garbage(spec: Record, game: Record, board: Board) -> bool:
-    """Add one garbage row. Return whether it pushed cells off the top."""
-    return push_garbage(spec, game, board, draw(game, GARBAGE_GAPS, spec.width))
-
-
 @routine
-def begin_game(spec: Record, game: Record, board: Board, garbage_rows: int) -> None:
-    """Start the next episode on the board as it stands, with the script as it stands."""
+def begin_game(spec: Spec, game: GameState, board: Board, garbage_rows: int) -> None:
+    """Start the next episode on the present board, with the present script."""
     game.episode += 1
     start_streams(game)
     game.lines = game.score = game.pieces = game.steps = game.piece_steps = 0
@@ -102,9 +100,9 @@ def begin_game(spec: Record, game: Record, board: Board, garbage_rows: int) -> N
     spawn(spec, game, board, piece)
 
 
-@spliced
-def restart(spec: Record, game: Record, board: Board) -> None:
-    """Start the next episode as the rules have it."""
+@inlined
+def restart(spec: Spec, game: GameState, board: Board) -> None:
+    """Start the next episode on an empty board."""
     empty_board(spec, game, board)
     game.script_next = game.script_end = 0
     begin_game(spec, game, board, spec.garbage_rows)

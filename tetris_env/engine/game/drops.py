@@ -1,20 +1,18 @@
 """Every straight drop of a piece at once, one column in each lane: where it lands, and what follows.
 
-Results go into a `DROPS` record, a work sheet that each thread has one of. It has eight rows of
-drops, in the order of the placement actions: four orientations of the falling piece, then four of
-the piece that a hold brings. A row whose orientation has a lower twin is left empty.
+Drops are listed in eight groups, in the order of the placement actions: the four orientations of the falling
+piece, then those of the piece that a hold brings. The group of an orientation that is not canonical is empty.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated, NamedTuple
 
 from tetris_env.engine.game.dealing import piece_after_hold
-from tetris_env.engine.game.locking import garbage_follows
-from tetris_env.engine.game.state import Board, Record, record_type
-from tetris_env.engine.jit.compiler import inlined, routine, spliced, wide
+from tetris_env.engine.game.garbage import garbage_follows
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.jit.lanes import (
     LANES,
-    aligned_zeros,
     any_set,
     count_ones,
     lane_numbers,
@@ -26,105 +24,91 @@ from tetris_env.engine.jit.lanes import (
     store,
     where,
 )
-from tetris_env.features import AFTERSTATE_FEATURES
-from tetris_env.rules import MAX_HEIGHT, MAX_HIDDEN_ROWS, MAX_WIDTH
+from tetris_env.engine.jit.records import Bool, Int32s, Int64s, Record
+from tetris_env.rules import MAX_ROWS, MAX_WIDTH
 from tetris_env.rules.piece_sets import MAX_SIDE
 
-DROP_ROWS = 8
-FEATURES = len(AFTERSTATE_FEATURES)
-BAND = 32
-"""Rows in one word of a column."""
-HEADROOM = MAX_SIDE + 3
-"""Rows surveyed above the stack: room for a piece, with the walls still three higher than its top."""
-MARGIN = LANES
-"""Columns of wall to the left of column 0, in the arrays that are laid out by column."""
-BEFORE, AFTER, WINDOW = range(3)
-"""The boards that `survey` works on: the present one, an afterstate, and what is near sixteen drops."""
+GROUPS = 8
+FIRST_HOLD_GROUP = 4
+DROP_TABLE_SHAPE = (GROUPS, MAX_WIDTH + LANES)
 
-BLOCK = 256
-"""Games that are tried on the short cut of `gliding` before any of them takes a full step."""
-
-_MAX_ROWS = MAX_HEIGHT + MAX_HIDDEN_ROWS
-_BANDS = (_MAX_ROWS + HEADROOM) // BAND + 1
-_COLUMNS = MARGIN + MAX_WIDTH + 2 * LANES
-
-DROPS = record_type(
-    [
-        # By row and x.
-        ("landing", "i4", (DROP_ROWS, MAX_WIDTH + LANES)),
-        ("full_rows", "i4", (DROP_ROWS, MAX_WIDTH + LANES)),  # bit i: the row at landing + i is removed
-        ("eroded", "i4", (DROP_ROWS, MAX_WIDTH + LANES)),  # the piece's cells in those rows
-        ("safe", "i4", (DROP_ROWS, MAX_WIDTH + LANES)),  # 1 if the game goes on
-        ("features", "i4", (DROP_ROWS, FEATURES, MAX_WIDTH + LANES)),  # landing height is doubled
-        # By board. Bit i of a word is the cell at y = BAND * band + i.
-        ("words", "i4", (3, _BANDS, _COLUMNS)),
-        ("column_terms", "i4", (3, FEATURES, _COLUMNS)),  # each column's share of the features that add up
-        ("column_heights", "i4", (2, _COLUMNS)),
-        ("steps_before", "i4", _COLUMNS),  # which height differences occur left of a column,
-        ("steps_from", "i4", _COLUMNS),  # and from it on
-        ("rows_with_holes", "i4", (2, _BANDS)),
-        ("occupied_rows", "i4", (2, _BANDS)),
-        ("totals", "i4", (2, FEATURES)),
-        ("bands", "i8"),
-        ("waiting", "u8", 2 * BLOCK),  # not about drops: the games of a block that need a full step
-        ("wanted", "i8"),  # bit f: feature f is needed; the costly ones are otherwise left wrong
-        ("nearly_full", "i4", _MAX_ROWS + MAX_SIDE),
-        # By row.
-        ("form", "i8", DROP_ROWS),
-        ("count", "i8", DROP_ROWS),  # how many columns the row's form can start in
-        ("any_safe", "?"),
-        ("padding", "u1", 35),  # to a whole number of cache lines
-    ]
-)
-ALL_FEATURES = (1 << FEATURES) - 1
+_ByDrop = Annotated[Int32s, DROP_TABLE_SHAPE]
 
 
-def new_drops(count: int = 1) -> NDArray[np.record]:
-    drops = aligned_zeros((count,), DROPS)
-    drops["words"][:, :WINDOW, :, :MARGIN] = -1
-    drops["wanted"] = ALL_FEATURES
-    return drops
+class Drop(NamedTuple):
+    """A placement, as the engine names it."""
+
+    group: int
+    x: int
+    """The column of the piece's leftmost cell."""
+
+
+class Drops(Record):
+    """The listed drops. The tables go by group and x."""
+
+    landing: _ByDrop  # the y at which the piece rests
+    full_rows: _ByDrop  # bit i: the row at landing + i is removed
+    eroded: _ByDrop  # the piece's cells in those rows
+    safe: _ByDrop  # 1 if the game goes on
+    form: Annotated[Int64s, GROUPS]
+    count: Annotated[Int64s, GROUPS]  # how many columns the group's form can start in
+    nearly_full: Annotated[Int32s, MAX_ROWS + MAX_SIDE]  # the y of each row that one piece could fill
+    any_safe: Bool
+
+
+def group_count(hold: bool) -> int:
+    return GROUPS if hold else FIRST_HOLD_GROUP
 
 
 @inlined
-def is_offered(drops: Record, row: int, x: int) -> bool:
+def action_of(spec: Spec, drop: Drop) -> int:
+    return drop.group * spec.width + drop.x
+
+
+@inlined
+def drop_of(spec: Spec, action: int) -> Drop:
+    return Drop(action // spec.width, action % spec.width)
+
+
+@inlined
+def is_unmasked(drops: Drops, group: int, x: int) -> bool:
     """Whether the mask is true for a listed drop: it is safe, or none is."""
-    return drops.safe[row, x] != 0 or not drops.any_safe
+    return bool(drops.safe[group, x] != 0 or not drops.any_safe)
 
 
 @routine
-def _spare_floating(spec: Record, board: Board, drops: Record, row: int, headroom: int) -> None:
+def _recheck_on_floating_cells(spec: Spec, board: Board, drops: Drops, group: int, headroom: int) -> None:
     """A drop whose own rows all vanish may uncover empty rows, on a board that was given floating cells."""
-    every_row = (1 << spec.form_height[drops.form[row]]) - 1
-    for x in range(drops.count[row]):
-        if drops.full_rows[row, x] == every_row and not drops.safe[row, x]:
-            top = drops.landing[row, x]
-            others = 0
+    height = spec.form_height[drops.form[group]]
+    for x in range(drops.count[group]):
+        if drops.full_rows[group, x] == (1 << height) - 1 and not drops.safe[group, x]:
+            landing = drops.landing[group, x]
+            stack_height = 0
             for y in range(spec.rows):
-                if board.row_fill[y] and not top <= y < top + spec.form_height[drops.form[row]]:
-                    others = y + 1 if y < top else y + 1 - spec.form_height[drops.form[row]]
-            if others <= headroom:
-                drops.safe[row, x] = 1
+                if board.row_fill[y] and not landing <= y < landing + height:
+                    stack_height = y + 1 if y < landing else y + 1 - height
+            if stack_height <= headroom:
+                drops.safe[group, x] = 1
                 drops.any_safe = True
 
 
 @routine
-def list_drops(spec: Record, game: Record, board: Board, drops: Record, piece: int, held_piece: int) -> None:
-    """List the drops of a piece, and of the piece that a hold brings unless that is -1."""
+def list_drops(spec: Spec, game: GameState, board: Board, drops: Drops, piece: int, hold_piece: int) -> None:
+    """List the drops of a piece, and of the piece that a hold brings unless that is `NO_PIECE`."""
     nearly_full = 0
     for y in range(game.stack_height + MAX_SIDE):
         drops.nearly_full[nearly_full] = y
         nearly_full += board.row_fill[y] + MAX_SIDE >= spec.width
     headroom = spec.stack_limit - garbage_follows(spec, game.pieces + 1)
     drops.any_safe = False
-    for row in range(DROP_ROWS):
-        form = 4 * (piece if row < 4 else held_piece) + row % 4
-        drops.form[row] = form
-        if form < 0 or spec.twin[form] != row % 4:
-            drops.count[row] = 0
+    for group in range(GROUPS):
+        form = 4 * (piece if group < FIRST_HOLD_GROUP else hold_piece) + group % 4
+        drops.form[group] = form
+        if form < 0 or spec.canonical[form] != group % 4:
+            drops.count[group] = 0
             continue
-        drops.count[row] = count = spec.width - spec.form_width[form] + 1
-        doubtful = spread(0)
+        drops.count[group] = count = spec.width - spec.form_width[form] + 1
+        clears_but_loses = spread(0)
         for x in range(0, count, LANES):
             landing = spread(0)
             for column in range(MAX_SIDE):
@@ -140,17 +124,17 @@ def list_drops(spec: Record, game: Record, board: Board, drops: Record, piece: i
                 full_rows = full_rows | where(fills, shift_left(1, y - landing), 0)
                 eroded = eroded + where(fills, cells, 0)
             safe = stays & (larger(top, game.stack_height) - count_ones(full_rows) <= headroom)
-            doubtful = doubtful | where(safe, 0, full_rows)
+            clears_but_loses = clears_but_loses | where(safe, 0, full_rows)
             drops.any_safe |= any_set(safe)
-            store(drops.landing, (row, x), landing)
-            store(drops.full_rows, (row, x), full_rows)
-            store(drops.eroded, (row, x), eroded)
-            store(drops.safe, (row, x), safe)
-        if any_set(doubtful):
-            _spare_floating(spec, board, drops, row, headroom)
+            store(drops.landing, (group, x), landing)
+            store(drops.full_rows, (group, x), full_rows)
+            store(drops.eroded, (group, x), eroded)
+            store(drops.safe, (group, x), safe)
+        if any_set(clears_but_loses):
+            _recheck_on_floating_cells(spec, board, drops, group, headroom)
 
 
-@spliced
-def list_choices(spec: Record, game: Record, board: Board, drops: Record) -> None:
+@inlined
+def list_current_drops(spec: Spec, game: GameState, board: Board, drops: Drops) -> None:
     """List the drops that the player of this game can choose among now."""
-    list_drops(spec, game, board, drops, wide(game.form // 4), piece_after_hold(spec, game))
+    list_drops(spec, game, board, drops, game.form // 4, piece_after_hold(spec, game))

@@ -1,23 +1,24 @@
-"""One key step: the move, gravity and lock delay."""
+"""Playing by keys: an action is one key, followed by gravity and lock delay."""
 
-from typing import Any
-
+import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.actions import Action
+from tetris_env.engine.game.applied import Applied
 from tetris_env.engine.game.board import fits, ghost_y
 from tetris_env.engine.game.dealing import spawn, swap_with_held
-from tetris_env.engine.game.locking import lock
-from tetris_env.engine.game.state import MAX_RESTARTS, NOT_TURNED, Board, Record
-from tetris_env.engine.jit.compiler import inlined, routine, spliced
+from tetris_env.engine.game.drops import Drops
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import MAX_RESTARTS, NOT_TURNED, Board, GameState
+from tetris_env.engine.jit.compiler import inlined, routine
 
 NOOP, LEFT, RIGHT, ROTATE_CW, ROTATE_CCW, SOFT_DROP, HARD_DROP, HOLD = map(int, Action)
 FALL = HOLD + 1
-"""Not a key: the fall of one row that a real-time game's clock orders."""
+"""Not a key: the fall of one row when a real-time game's clock calls for it."""
 
 
 @inlined
-def first_offset_that_fits(spec: Record, game: Record, board: Board, action: int) -> int:
+def first_offset_that_fits(spec: Spec, game: GameState, board: Board, action: int) -> int:
     """Which of a move's or turn's offsets would be used, or -1 if the key does nothing."""
     form = game.form
     for attempt in range(spec.move_count[form, action]):
@@ -28,12 +29,12 @@ def first_offset_that_fits(spec: Record, game: Record, board: Board, action: int
 
 
 @inlined
-def rests(spec: Record, game: Record, board: Board) -> bool:
+def rests(spec: Spec, game: GameState, board: Board) -> bool:
     return not fits(spec, game, board, game.form, game.x, game.y - 1)
 
 
 @inlined
-def _move(spec: Record, game: Record, board: Board, action: int) -> None:
+def _move(spec: Spec, game: GameState, board: Board, action: int) -> None:
     attempt = first_offset_that_fits(spec, game, board, action)
     if attempt >= 0:
         form = game.form
@@ -48,7 +49,7 @@ def _move(spec: Record, game: Record, board: Board, action: int) -> None:
 
 
 @inlined
-def _descend(game: Record, rows: int) -> None:
+def _descend(game: GameState, rows: int) -> None:
     if rows:
         game.y -= rows
         game.kick = NOT_TURNED
@@ -56,7 +57,7 @@ def _descend(game: Record, rows: int) -> None:
 
 
 @inlined
-def _fall(spec: Record, game: Record, board: Board, most_rows: int) -> int:
+def _fall(spec: Spec, game: GameState, board: Board, most_rows: int) -> int:
     rows = 0
     while rows < most_rows and fits(spec, game, board, game.form, game.x, game.y - rows - 1):
         rows += 1
@@ -65,14 +66,14 @@ def _fall(spec: Record, game: Record, board: Board, most_rows: int) -> int:
 
 
 @inlined
-def _note_depth(game: Record) -> None:
+def _renew_lock_delay_if_lower(game: GameState) -> None:
     if game.y < game.lowest:
         game.lowest = game.y
         game.rest = game.restarts = 0
 
 
 @inlined
-def steer(spec: Record, game: Record, board: Board, action: int) -> bool:
+def move_by_key(spec: Spec, game: GameState, board: Board, action: int) -> bool:
     """Move the piece by one key and the step's gravity, changing no cell. Return whether it locks."""
     delayed = spec.lock_delay_steps > 0
     if LEFT <= action <= ROTATE_CCW:
@@ -94,28 +95,28 @@ def steer(spec: Record, game: Record, board: Board, action: int) -> bool:
     if falls and _fall(spec, game, board, 1) == 0 and not delayed:
         return True
     if delayed:
-        _note_depth(game)
+        _renew_lock_delay_if_lower(game)
         game.rest += rests(spec, game, board)
-        return bool(game.rest >= spec.lock_delay_steps)
+        return game.rest >= spec.lock_delay_steps
     return False
 
 
 @routine
-def _hold(spec: Record, game: Record, board: Board) -> None:
+def _hold(spec: Spec, game: GameState, board: Board) -> None:
     spawn(spec, game, board, swap_with_held(spec, game, board))
     game.moved = True
 
 
-@spliced
-def press(spec: Record, game: Record, board: Board, action: int) -> None:
+@inlined
+def apply_key(spec: Spec, game: GameState, board: Board, drops: Drops, action: int) -> Applied:
     if action == HOLD and game.can_hold:
         _hold(spec, game, board)
-    elif steer(spec, game, board, action):
-        lock(spec, game, board)
+        return Applied(False, False)
+    return Applied(move_by_key(spec, game, board, action), False)
 
 
 @routine
-def mask_keys(spec: Record, game: Record, board: Board, drops: Record, mask: NDArray[Any]) -> None:
+def mask_keys(spec: Spec, game: GameState, board: Board, drops: Drops, mask: NDArray[np.bool_]) -> None:
     """Set the keys that would do something, in a mask that starts all false."""
     mask[NOOP] = mask[HARD_DROP] = True
     for action in range(LEFT, ROTATE_CCW + 1):

@@ -1,17 +1,36 @@
 """Locking a piece: write it, judge the game's end, remove rows, score, add garbage, spawn."""
 
+from typing import NamedTuple
+
 from tetris_env.engine.game.board import cell_index, count_bumpiness, remove_full_rows, write_piece
-from tetris_env.engine.game.dealing import add_garbage, spawn, take_next
-from tetris_env.engine.game.spec import EMPTY_BOARD, MINI_SPIN, PLAIN, SPIN
-from tetris_env.engine.game.state import NOT_TURNED, Board, Record
-from tetris_env.engine.jit.compiler import inlined, routine, spliced
+from tetris_env.engine.game.dealing import spawn, take_next
+from tetris_env.engine.game.garbage import add_due_garbage
+from tetris_env.engine.game.spec import FULL_SPIN, MINI_SPIN, NO_SPIN, PERFECT_CLEAR, Spec
+from tetris_env.engine.game.state import NOT_TURNED, Board, GameState
+from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.rules.scoring import LINES_PER_LEVEL
 
 _LAST_SRS_KICK = 4
 
 
+class LockFacts(NamedTuple):
+    """What a lock achieved. The score and the reward are computed from it."""
+
+    rows: int
+    spin: int
+    """`NO_SPIN`, `MINI_SPIN` or `FULL_SPIN`."""
+    combo: int
+    """How many locks in a row cleared rows just before this one did; 0 if this one did not."""
+    back_to_back: bool
+    """Both this clear and the last one were of four rows or more, or by a spin."""
+    perfect_clear: bool
+
+
+NOTHING_CLEARED = LockFacts(rows=0, spin=NO_SPIN, combo=0, back_to_back=False, perfect_clear=False)
+
+
 @routine
-def _spin_kind(spec: Record, game: Record, board: Board) -> int:
+def _spin_of_turned_t(spec: Spec, game: GameState, board: Board) -> int:
     """Judge a T that was last moved by a turn by the corners around its centre."""
     filled = by_the_point = 0
     for corner in range(4):
@@ -21,59 +40,59 @@ def _spin_kind(spec: Record, game: Record, board: Board) -> int:
             filled += 1
             by_the_point += corner < 2
     if filled < 3:
-        return PLAIN
-    return SPIN if by_the_point == 2 or game.kick == _LAST_SRS_KICK else MINI_SPIN
+        return NO_SPIN
+    return FULL_SPIN if by_the_point == 2 or game.kick == _LAST_SRS_KICK else MINI_SPIN
 
 
 @inlined
-def _score(spec: Record, game: Record, spin: int) -> None:
-    rows = game.cleared
-    points = spec.points[spin, rows]
-    if rows:
-        difficult = rows >= 4 or spin != PLAIN
-        if difficult and game.back_to_back:
-            points = points * spec.back_to_back_percent // 100
-        if game.stack_height == 0:
-            points += spec.points[EMPTY_BOARD, rows]
-        points += spec.combo_points * game.combo
-        game.back_to_back = difficult
-        game.combo += 1
-    else:
+def _update_streaks(game: GameState, rows: int, spin: int) -> LockFacts:
+    if rows == 0:
         game.combo = 0
-    game.score += points * (1 + game.lines // LINES_PER_LEVEL) if spec.uses_levels else points
-    game.lines += rows
+        return LockFacts(0, spin, 0, False, False)
+    difficult = rows >= 4 or spin != NO_SPIN
+    back_to_back, game.back_to_back = difficult and game.back_to_back, difficult
+    game.combo += 1
+    return LockFacts(rows, spin, game.combo - 1, back_to_back, game.stack_height == 0)
 
 
 @inlined
-def garbage_follows(spec: Record, pieces: int) -> bool:
-    """Whether a garbage row rises after this many pieces have locked."""
-    return bool(spec.garbage_every != 0 and pieces % spec.garbage_every == 0)
+def _points(spec: Spec, facts: LockFacts, lines_before: int) -> int:
+    points: int = spec.points[facts.spin, facts.rows]
+    if facts.back_to_back:
+        points = points * spec.back_to_back_percent // 100
+    if facts.perfect_clear:
+        points += spec.points[PERFECT_CLEAR, facts.rows]
+    points += spec.combo_points * facts.combo
+    return points * (1 + lines_before // LINES_PER_LEVEL) if spec.uses_levels else points
 
 
 @inlined
-def settle(spec: Record, game: Record, board: Board) -> None:
+def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
     """The part of a lock that a player can foresee: it draws nothing from the random streams."""
-    spin = PLAIN
+    spin = NO_SPIN
     if game.form // 4 == spec.spin_piece and game.kick != NOT_TURNED:
-        spin = _spin_kind(spec, game, board)
+        spin = _spin_of_turned_t(spec, game, board)
     write_piece(spec, game, board)
     game.locked = True
     game.landing = game.y
     game.pieces += 1
     game.piece_steps = 0
     game.over = game.y + spec.form_height[game.form] > spec.top_limit or game.y >= spec.bottom_limit
-    if not game.over:
-        remove_full_rows(spec, game, board)
-        _score(spec, game, spin)
+    if game.over:
+        return NOTHING_CLEARED
+    facts = _update_streaks(game, remove_full_rows(spec, game, board), spin)
+    game.score += _points(spec, facts, game.lines)
+    game.lines += facts.rows
+    return facts
 
 
-@spliced
-def lock(spec: Record, game: Record, board: Board) -> None:
-    settle(spec, game, board)
+@inlined
+def lock_and_spawn(spec: Spec, game: GameState, board: Board) -> LockFacts:
+    facts = lock_piece(spec, game, board)
     if not game.over:
-        overflows = garbage_follows(spec, game.pieces) and add_garbage(spec, game, board)
-        game.over = overflows or game.stack_height > spec.stack_limit
+        game.over = add_due_garbage(spec, game, board) or game.stack_height > spec.stack_limit
     count_bumpiness(spec, game, board)
     if not game.over:
         game.can_hold = spec.hold != 0
         spawn(spec, game, board, take_next(spec, game, board))
+    return facts

@@ -1,51 +1,88 @@
-"""One placement step, and its mask. An action is `row * width + column`, with the rows of `drops`."""
+"""Playing by placements: an action drops the piece straight down, after a hold if it asks for one."""
 
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.engine.game.applied import Applied
 from tetris_env.engine.game.board import landing_from_above
-from tetris_env.engine.game.dealing import piece_after_hold, swap_with_held
-from tetris_env.engine.game.drops import DROP_ROWS, is_offered, list_choices
-from tetris_env.engine.game.locking import lock
-from tetris_env.engine.game.state import NOT_TURNED, Board, Record
-from tetris_env.engine.jit.compiler import inlined, routine, spliced, wide
+from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold, swap_with_held
+from tetris_env.engine.game.drops import (
+    FIRST_HOLD_GROUP,
+    GROUPS,
+    Drop,
+    Drops,
+    action_of,
+    drop_of,
+    is_unmasked,
+    list_current_drops,
+)
+from tetris_env.engine.game.locking import NOTHING_CLEARED, LockFacts, lock_piece
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import NOT_TURNED, Board, GameState
+from tetris_env.engine.jit.compiler import as_int64, inlined, routine
+
+
+class Landing(NamedTuple):
+    """Where a drop puts which piece."""
+
+    form: int
+    x: int
+    y: int
+    holds: bool
 
 
 @inlined
-def aim(spec: Record, game: Record, board: Board, form: int, x: int) -> None:
-    """Put the falling piece, in this form, where it lands from above."""
-    game.form, game.x, game.y = form, x, landing_from_above(spec, board, form, x)
-    game.kick = NOT_TURNED
+def landing_of(spec: Spec, game: GameState, board: Board, drop: Drop) -> Landing:
+    """Any drop has one. A column too far right becomes the last, and a hold that is used up is left out."""
+    hold_piece = piece_after_hold(spec, game) if drop.group >= FIRST_HOLD_GROUP else NO_PIECE
+    holds = hold_piece != NO_PIECE
+    form = 4 * (hold_piece if holds else as_int64(game.form) // 4) + drop.group % 4
+    x = min(drop.x, spec.width - spec.form_width[form])
+    return Landing(form, x, landing_from_above(spec, board, form, x), holds)
 
 
-@spliced
-def place(spec: Record, game: Record, board: Board, drops: Record, action: int) -> bool:
-    """Play a placement. Return whether its mask was false."""
-    row, column = divmod(action, spec.width)
-    # Only in mid-piece, after keys, can a hold be used up; the action then places the falling piece.
-    held_piece = piece_after_hold(spec, game) if row >= 4 else -1
-    form = 4 * (wide(game.form // 4) if held_piece < 0 else held_piece) + row % 4
-    x = min(column, spec.width - spec.form_width[form])
-    top = landing_from_above(spec, board, form, x) + spec.form_height[form]
-    masked: bool = (x != column) | (spec.twin[form] != row % 4) | (row >= 4 and held_piece < 0)
-    if not masked and max(top, game.stack_height) >= spec.height - 1:  # Lower down, nothing loses.
-        list_choices(spec, game, board, drops)
-        masked = not is_offered(drops, row, x)
+@inlined
+def _put_piece(game: GameState, form: int, x: int, y: int) -> None:
+    """Make the falling piece this form at (x, y), as if it had been dropped there."""
+    game.form, game.x, game.y, game.kick = form, x, y, NOT_TURNED
+
+
+@inlined
+def apply_placement(spec: Spec, game: GameState, board: Board, drops: Drops, action: int) -> Applied:
+    drop = drop_of(spec, action)
+    form, x, y, holds = landing_of(spec, game, board, drop)
+    top = y + spec.form_height[form]
+    illegal = (
+        (x != drop.x) | (spec.canonical[form] != drop.group % 4) | (holds != (drop.group >= FIRST_HOLD_GROUP))
+    )
+    if not illegal and max(top, game.stack_height) >= spec.height - 1:  # Lower down, no drop loses.
+        list_current_drops(spec, game, board, drops)
+        illegal = not is_unmasked(drops, drop.group, x)
     if top > spec.rows:
         game.over = True
-    else:
-        if held_piece >= 0:
-            swap_with_held(spec, game, board)
-        aim(spec, game, board, form, x)
-        lock(spec, game, board)
-    return masked
+        return Applied(False, illegal)
+    if holds:
+        swap_with_held(spec, game, board)
+    _put_piece(game, form, x, y)
+    return Applied(True, illegal)
 
 
 @routine
-def mask_placements(spec: Record, game: Record, board: Board, drops: Record, mask: NDArray[Any]) -> None:
-    """Set the placements on offer, in a mask that starts all false."""
-    list_choices(spec, game, board, drops)
-    for row in range(DROP_ROWS):
-        for x in range(drops.count[row]):
-            mask[row * spec.width + x] = is_offered(drops, row, x)
+def try_drop(spec: Spec, game: GameState, board: Board, drops: Drops, drop: Drop) -> LockFacts:
+    """Play a listed drop as far as a player can foresee: without hold, garbage or a next piece."""
+    _put_piece(game, drops.form[drop.group], drop.x, drops.landing[drop.group, drop.x])
+    if game.y + spec.form_height[game.form] > spec.rows:
+        game.over = True
+        return NOTHING_CLEARED
+    return lock_piece(spec, game, board)
+
+
+@routine
+def mask_placements(spec: Spec, game: GameState, board: Board, drops: Drops, mask: NDArray[np.bool_]) -> None:
+    """Set the placements that can be chosen, in a mask that starts all false."""
+    list_current_drops(spec, game, board, drops)
+    for group in range(GROUPS):
+        for x in range(drops.count[group]):
+            mask[action_of(spec, Drop(group, x))] = is_unmasked(drops, group, x)

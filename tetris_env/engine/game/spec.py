@@ -1,201 +1,87 @@
-"""Rules as the tables that kernels read. A piece in one orientation is a form: 4 * piece + orientation."""
+"""The rules as kernels read them: one record of tables. `tables` fills it in."""
 
-import functools
 from enum import IntEnum
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated
 
 from tetris_env.actions import Action
-from tetris_env.engine.game.state import Record, record_type
-from tetris_env.rules import Rules, shapes
+from tetris_env.engine.jit.records import Int16s, Int32s, Int64, Int64s, Record
 from tetris_env.rules.piece_sets import MAX_PIECES, MAX_SIDE
-from tetris_env.rules.pieces import SPAWN_RULES, turnings
-from tetris_env.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
-from tetris_env.rules.scoring import SCORINGS
 
-PLAIN, MINI_SPIN, SPIN, EMPTY_BOARD = range(4)
-"""The rows of `points`."""
+NO_SPIN, MINI_SPIN, FULL_SPIN = range(3)
+PERFECT_CLEAR = 3
+"""With the three kinds of spin, the rows of `Spec.points`."""
 
 USUAL_CELLS = 4
 """A loop over this many cells is unrolled. In `cell_offset`, a smaller piece repeats its cells."""
 
-GlideColumn = IntEnum("GlideColumn", "FORM RIGHT UP LAST_X LAST_Y TURNS MOVES JUMP", start=0)
-GLIDE_KEYS = 16
-"""A power of two, so that the low bits of any action, `LOOK` and `RESET` too, pick a row of `glides`."""
+AirMove = IntEnum("AirMove", "FORM RIGHT UP LAST_X LAST_Y TURNS MOVES JUMP", start=0)
+"""The columns of `Spec.air_moves`."""
+AIR_MOVE_KEYS = 16
+"""A power of two, so that the low bits of any action, negative ones too, pick a row of `air_moves`."""
 
 _FORMS = 4 * MAX_PIECES
-_MOVES = Action.ROTATE_CCW + 1
+_KEYS = Action.ROTATE_CCW + 1
 _OFFSETS = 5
-_NO_COLUMN = 10_000  # A bottom so high that the column never stops a drop.
-_COPIED = (
-    "width",
-    "height",
-    "rows",
-    "teleport",
-    "preview",
-    "hold",
-    "soft_drop_rows",
-    "lock_delay_steps",
-    "gravity_steps",
-    "garbage_rows",
-    "garbage_every",
-)
 
-SPEC = record_type(
-    [
-        *((name, "i8") for name in _COPIED),
-        ("piece_count", "i8"),
-        ("uses_bag", "i8"),
-        ("spawn_orientations", "i8"),
-        # The game ends if a piece locks with its top above, or its bottom at or above, these heights,
-        ("top_limit", "i8"),
-        ("bottom_limit", "i8"),
-        ("stack_limit", "i8"),  # or if the stack is then higher than this.
-        ("points", "i8", (4, MAX_SIDE + 1)),
-        ("spin_piece", "i8"),  # the piece that can score T-spins, or -1
-        ("spin_corners", "i4", (4, 4, 2)),  # by orientation: (x, y) of the corners, those by the point first
-        ("back_to_back_percent", "i8"),
-        ("combo_points", "i8"),
-        ("uses_levels", "i8"),
-        ("soft_drop_points", "i8"),
-        ("hard_drop_points", "i8"),
-        # By form, with x and y counted from the bottom-left corner of its bounding box.
-        ("form_width", "i4", _FORMS),
-        ("form_height", "i4", _FORMS),
-        ("twin", "i4", _FORMS),  # the lowest orientation that has the same cells
-        ("spawn_x", "i4", _FORMS),
-        ("spawn_x_choices", "i4", _FORMS),
-        ("spawn_y", "i4", _FORMS),
-        ("row_cells", "i4", _FORMS),  # hexadecimal digit y: how many cells that row has
-        ("cell_count", "i4", _FORMS),
-        ("cell_x", "i4", (_FORMS, MAX_SIDE**2)),
-        ("cell_y", "i4", (_FORMS, MAX_SIDE**2)),
-        ("cell_offset", "i4", (_FORMS, MAX_SIDE**2)),  # in `Board.cells`
-        ("column_bottom", "i4", (_FORMS, MAX_SIDE)),
-        ("column_bits", "i4", (_FORMS, MAX_SIDE)),  # bit y: the column has a cell there
-        ("column_top", "i4", (_FORMS, MAX_SIDE)),  # just above its highest cell
-        ("column_cells", "i4", (_FORMS, MAX_SIDE)),
-        ("column_runs", "i4", (_FORMS, MAX_SIDE)),  # unbroken ones: a "C" has columns with two
-        ("column_foot", "i4", (_FORMS, MAX_SIDE)),  # the cells of the lowest run
-        # By form and key (left, right and the turns): the form that follows, and offsets to try in order.
-        ("move_form", "i4", (_FORMS, _MOVES)),
-        ("move_count", "i4", (_FORMS, _MOVES)),
-        ("move_x", "i4", (_FORMS, _MOVES, _OFFSETS)),
-        ("move_y", "i4", (_FORMS, _MOVES, _OFFSETS)),
-        # See `gliding`. A row of zeros never applies. Small, adjacent rows stay in the cache.
-        ("glides", "i2", (GLIDE_KEYS, _FORMS, len(GlideColumn))),
-    ]
-)
+_ByForm = Annotated[Int32s, _FORMS]
+_ByCell = Annotated[Int32s, (_FORMS, MAX_SIDE**2)]
+_ByColumn = Annotated[Int32s, (_FORMS, MAX_SIDE)]
 
 
-@functools.lru_cache(maxsize=64)
-def build_spec(rules: Rules) -> NDArray[np.record]:
-    """Return an array of one `SPEC` record. It is shared: never write to it."""
-    specs = np.zeros(1, SPEC)
-    spec = specs[0]
-    for name in _COPIED:
-        spec[name] = getattr(rules, name)
-    spec.piece_count = len(rules.piece_names)
-    spec.uses_bag = rules.randomizer == "bag"
-    spec.spawn_orientations = SPAWN_RULES[rules.spawn].orientations
-    spec.top_limit = rules.height if rules.top_out == "partial_lock_out" else rules.rows
-    spec.bottom_limit = rules.height if rules.top_out == "lock_out" else rules.rows
-    spec.stack_limit = rules.height - 1 if rules.top_out == "ceiling" else rules.rows
-    _add_scoring(spec, rules)
-    for piece, turning in enumerate(turnings(rules)):
-        for orientation in range(4):
-            _add_form(spec, rules, 4 * piece + orientation, turning)
-            _add_moves(spec, rules, 4 * piece + orientation, turning)
-    if not rules.lock_delay_steps:
-        for form in range(4 * spec.piece_count):
-            _add_glides(spec, form)
-    return specs
+class Spec(Record):
+    """A form is a piece in one orientation: 4 * piece + orientation."""
 
-
-def _upward(shape: shapes.Shape) -> list[tuple[int, int]]:
-    height, _ = shapes.size(shape)
-    return [(column, height - 1 - row) for row, column in shape]
-
-
-def _add_form(spec: Record, rules: Rules, form: int, turning: Turning) -> None:
-    shape = turning.shapes[form % 4]
-    height, width = shapes.size(shape)
-    cells = _upward(shape)
-    columns = SPAWN_RULES[rules.spawn].columns(rules.width, width, turning.pivot_columns[form % 4])
-    spec.form_width[form], spec.form_height[form] = width, height
-    spec.twin[form] = turning.shapes.index(shape)
-    spec.spawn_x[form], spec.spawn_x_choices[form] = columns.start, len(columns)
-    spec.spawn_y[form] = min(rules.height, rules.rows - height)
-    spec.row_cells[form] = sum(16**y for _, y in cells)
-    spec.cell_count[form] = len(cells)
-    spec.cell_x[form, : len(cells)], spec.cell_y[form, : len(cells)] = zip(*cells, strict=True)
-    spec.cell_offset[form] = np.resize([x - y * rules.width for x, y in cells], MAX_SIDE**2)
-    spec.column_bottom[form] = _NO_COLUMN
-    for column in range(width):
-        ys = {y for x, y in cells if x == column}
-        run_tops = [y + 1 for y in ys if y + 1 not in ys]
-        spec.column_bottom[form, column], spec.column_top[form, column] = min(ys), max(run_tops)
-        spec.column_bits[form, column] = sum(1 << y for y in ys)
-        spec.column_cells[form, column], spec.column_runs[form, column] = len(ys), len(run_tops)
-        spec.column_foot[form, column] = min(run_tops) - min(ys)
-
-
-def _add_moves(spec: Record, rules: Rules, form: int, turning: Turning) -> None:
-    def add(action: Action, new_form: int, offsets: list[tuple[int, int]]) -> None:
-        spec.move_form[form, action], spec.move_count[form, action] = new_form, len(offsets)
-        for attempt, (x, y) in enumerate(offsets):
-            spec.move_x[form, action, attempt], spec.move_y[form, action, attempt] = x, y
-
-    orientation = form % 4
-    height, width = shapes.size(turning.shapes[orientation])
-    # The jump is a second offset: only from against a wall does it end inside the grid.
-    jump = rules.width - width if rules.teleport else 0
-    for action, way in ((Action.LEFT, -1), (Action.RIGHT, 1)):
-        add(action, form, [(way, 0), (-way * jump, 0)] if jump else [(way, 0)])
-    for action, way in ((Action.ROTATE_CW, CLOCKWISE), (Action.ROTATE_CCW, COUNTER_CLOCKWISE)):
-        turned = (orientation + way) % 4
-        growth = shapes.size(turning.shapes[turned])[0] - height
-        offsets = [(right, -down - growth) for down, right in turning.offsets[orientation, way]]
-        add(action, form - orientation + turned, offsets)
-
-
-def _add_glides(spec: Record, form: int) -> None:
-    def add(action: Action, new_form: int, right: int, up: int) -> None:
-        last_x, last_y = spec.width - spec.form_width[new_form], spec.rows - spec.form_height[new_form]
-        turns, moves = action in (Action.ROTATE_CW, Action.ROTATE_CCW), action != Action.NOOP
-        jumps = action in (Action.LEFT, Action.RIGHT) and spec.move_count[form, action] > 1
-        jump = -right * (last_x + 1) if jumps else 0  # From just beyond one wall to against the other.
-        spec.glides[action, form] = new_form, right, up, last_x, last_y, turns, moves, jump
-
-    add(Action.NOOP, form, 0, 0)
-    for action in (Action.LEFT, Action.RIGHT, Action.ROTATE_CW, Action.ROTATE_CCW):
-        add(action, spec.move_form[form, action], spec.move_x[form, action, 0], spec.move_y[form, action, 0])
-    if not spec.soft_drop_points:
-        add(Action.SOFT_DROP, form, 0, -min(spec.soft_drop_rows, spec.rows))
-
-
-def _add_scoring(spec: Record, rules: Rules) -> None:
-    scoring = SCORINGS[rules.scoring]
-    tables = (
-        scoring.plain,
-        scoring.mini_spin or scoring.plain,
-        scoring.spin or scoring.plain,
-        scoring.empty_board,
-    )
-    spec.points = [[table[min(rows, len(table) - 1)] for rows in range(MAX_SIDE + 1)] for table in tables]
-    spec.back_to_back_percent, spec.combo_points = scoring.back_to_back_percent, scoring.combo
-    spec.uses_levels = scoring.levels
-    spec.soft_drop_points, spec.hard_drop_points = scoring.soft_drop, scoring.hard_drop
-    spec.spin_piece = rules.piece_set.find("T") if scoring.spin and isinstance(rules.piece_set, str) else -1
-    if spec.spin_piece >= 0:
-        spec.spin_corners = [_corners(_upward(shape)) for shape in turnings(rules)[spec.spin_piece].shapes]
-
-
-def _corners(t_cells: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The four cells diagonal to a T's centre, the two beside its point first."""
-    sum_x, sum_y = map(sum, zip(*t_cells, strict=True))
-    x, y = round(sum_x / 4), round(sum_y / 4)
-    point_x, point_y = sum_x - 4 * x, sum_y - 4 * y  # The two arms cancel out.
-    diagonals = sorted(((-1, -1), (-1, 1), (1, -1), (1, 1)), key=lambda d: -d[0] * point_x - d[1] * point_y)
-    return [(x + right, y + up) for right, up in diagonals]
+    # As in `Rules`.
+    width: Int64
+    height: Int64
+    rows: Int64
+    teleport: Int64
+    preview: Int64
+    hold: Int64
+    soft_drop_rows: Int64
+    lock_delay_steps: Int64
+    gravity_steps: Int64
+    garbage_rows: Int64
+    garbage_every: Int64
+    # Dealing.
+    piece_count: Int64
+    uses_bag: Int64
+    spawn_orientations: Int64
+    # The game ends if a piece locks with its top above, or its bottom at or above, these heights,
+    top_limit: Int64
+    bottom_limit: Int64
+    stack_limit: Int64  # or if the stack is then higher than this.
+    # Scoring.
+    spin_piece: Int64  # the piece that can score T-spins, or -1
+    back_to_back_percent: Int64
+    combo_points: Int64
+    uses_levels: Int64
+    soft_drop_points: Int64
+    hard_drop_points: Int64
+    points: Annotated[Int64s, (4, MAX_SIDE + 1)]  # by spin, and by rows removed
+    spin_corners: Annotated[Int32s, (4, 4, 2)]  # by orientation: (x, y) of each, those by the point first
+    # By form, with x and y counted from the bottom-left corner of its bounding box.
+    form_width: _ByForm
+    form_height: _ByForm
+    canonical: Annotated[Int64s, _FORMS]  # the lowest orientation that has the same cells
+    spawn_x: _ByForm
+    spawn_x_choices: _ByForm
+    spawn_y: _ByForm
+    row_cells: _ByForm  # hexadecimal digit y: how many cells that row has
+    cell_count: _ByForm
+    cell_x: _ByCell
+    cell_y: _ByCell
+    cell_offset: _ByCell  # in `Board.cells`
+    column_bottom: _ByColumn
+    column_bits: _ByColumn  # bit y: the column has a cell there
+    column_top: _ByColumn  # just above its highest cell
+    column_cells: _ByColumn
+    column_runs: _ByColumn  # unbroken runs of cells: a "C" has columns with two
+    column_foot: _ByColumn  # the cells of the lowest run
+    # By form and key (left, right and the turns): the form that follows, and offsets to try in order.
+    move_form: Annotated[Int32s, (_FORMS, _KEYS)]
+    move_count: Annotated[Int32s, (_FORMS, _KEYS)]
+    move_x: Annotated[Int32s, (_FORMS, _KEYS, _OFFSETS)]
+    move_y: Annotated[Int32s, (_FORMS, _KEYS, _OFFSETS)]
+    # By key and form, for `airborne`. A row of zeros never applies. Small, adjacent rows stay in the cache.
+    air_moves: Annotated[Int16s, (AIR_MOVE_KEYS, _FORMS, len(AirMove))]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tetris_env.engine.game.state import Record
+from tetris_env.engine.game.state import GameState
 from tetris_env.engine.jit.compiler import inlined
 
 PIECES, SPAWNS, GARBAGE_GAPS = range(3)
@@ -25,15 +25,15 @@ def _mix(z: Any) -> Any:
 
 
 @inlined
-def start_streams(game: Record) -> None:
-    """Derive the streams from the game's key and episode number alone."""
+def start_streams(game: GameState) -> None:
+    """Derive the streams from the game's `rng_key` and episode number alone."""
     for stream in range(3):
         steps = np.uint64(3 * game.episode + stream + 1)
-        game.streams[stream] = _mix(np.add(game.key, np.multiply(steps, _STEP)))
+        game.streams[stream] = _mix(np.add(game.rng_key, np.multiply(steps, _STEP)))
 
 
 @inlined
-def draw(game: Record, stream: int, choices: int) -> Any:
+def draw(game: GameState, stream: int, choices: int) -> Any:
     """Return a uniform whole number below `choices`."""
     state = np.add(game.streams[stream], _STEP)
     game.streams[stream] = state

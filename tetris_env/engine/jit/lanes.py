@@ -7,11 +7,10 @@ work lane by lane, with a number standing for sixteen copies. A comparison gives
 such flags with `&` and `|`, never `~`. There are no in-place operators.
 """
 
-import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from tetris_env.engine.jit import lanes_codegen as codegen
 
@@ -30,14 +29,6 @@ def _span(array: NDArray[Any], index: Index) -> tuple[Any, ...]:
 
 def _bits(value: Lanes) -> NDArray[np.uint64]:
     return np.broadcast_to(value, LANES).astype(np.uint32).astype(np.uint64)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Return an array that starts on a cache line, where lanes load and store fastest."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + BYTES, np.uint8)
-    start = -memory.ctypes.data % BYTES
-    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 @codegen.load

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.jit.compiler import kernel
 
-_PATIENCE = 0 if numba.config.DISABLE_JIT else 100_000
-"""Looks at the counter: some hundreds of microseconds."""
-_GRACE = _PATIENCE // 200
+_POLLS = 0 if numba.config.DISABLE_JIT else 100_000
+"""Reads of the counter, which take some hundreds of microseconds."""
+_EXTRA_POLLS = _POLLS // 200
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -25,13 +25,13 @@ def _fence(context: Any) -> Any:
 
 
 @kernel
-def linger(counter: NDArray[np.int64], goal: int) -> bool:
+def spin_until(counter: NDArray[np.int64], goal: int) -> bool:
     """Return whether the counter reaches the goal within a short while. The GIL is free meanwhile."""
-    for look in range(_PATIENCE):
+    for poll in range(_POLLS):
         if counter[0] >= goal:
             # The other thread has only just counted, and holds the GIL for a moment more. Asking for the GIL
             # now would put this thread to sleep.
-            for _ in range(_GRACE if look else 0):
+            for _ in range(_EXTRA_POLLS if poll else 0):
                 _fence()
             return True
         _fence()

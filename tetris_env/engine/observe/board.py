@@ -1,19 +1,22 @@
-"""The "board" observation's grid. Like every observer, these fill one game's flat row of the output."""
+"""The "board" observation's grid."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import cell_index
-from tetris_env.engine.game.spec import USUAL_CELLS
-from tetris_env.engine.game.state import Board, Record
+from tetris_env.engine.game.spec import USUAL_CELLS, Spec
+from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined
 from tetris_env.engine.jit.lanes import BYTES, unpack_bits
+from tetris_env.engine.scratch import Scratch
 
 LOCKED, FALLING = 1, 2
 
 
 @inlined
-def observe_locked(spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.uint8]) -> None:
+def observe_locked(
+    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
+) -> None:
     count = len(out)
     if count < BYTES:
         for cell in range(count):
@@ -31,9 +34,9 @@ def observe_locked(spec: Record, game: Record, board: Board, drops: Record, out:
 
 @inlined
 def observe_with_piece(
-    spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.uint8]
+    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
 ) -> None:
-    observe_locked(spec, game, board, drops, out)
+    observe_locked(spec, game, board, scratch, out)
     if not game.over:
         form, corner = game.form, cell_index(spec, game.x, game.y)
         for cell in range(USUAL_CELLS):

@@ -1,29 +1,20 @@
 """The "features" observation: one vector of numbers from -1 to 1, for a plain multi-layer network.
 
-In order, each number scaled and then clipped:
-
-    both ids     each column's height (width); stack height; holes; each previewed piece and the held
-                 one, one-hot (pieces each)
-    keys         piece and orientation, one-hot (4 * pieces); column; rows to fall; whether it can hold;
-                 for 0 to 3 clockwise turns, three drops: the lowest snug one to the left, straight down,
-                 and the lowest snug one to the right, each as (gaps, rise, roughness, columns away)
-    placements   the piece, one-hot (pieces); for each action, 1 / (1 + rows above the lowest snug drop)
-                 if it is a snug drop of its piece, and 0 if not, or if it has a lower twin
-
-By keys the heights start at the piece's column, wrap around, and count from where it would land. By
-placements they start at column 0 and count from their mean. A drop's gaps are the cells that it leaves
-empty below itself, its rise is how far it rests above the mean height, and its roughness is what it adds
-to the bumpiness. The snug drops, of a side or of a piece, are those with the fewest gaps.
+docs/environments.md lists its parts and their scales. A drop's gaps are the cells that it leaves empty
+below itself, and its roughness is what it adds to the bumpiness.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import ghost_y, landing_from_above
-from tetris_env.engine.game.dealing import piece_after_hold
-from tetris_env.engine.game.state import NOTHING_HELD, Board, Record
+from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold
+from tetris_env.engine.game.drops import group_count
+from tetris_env.engine.game.reach import after_turns, columns_away
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
-from tetris_env.engine.observe.afterstates import after_turns, columns_away
+from tetris_env.engine.scratch import Scratch
 from tetris_env.rules import Rules
 
 _PER_DROP = 4
@@ -31,21 +22,21 @@ _WORST = np.iinfo(np.int64).max
 _SIDES = 3
 
 
-def features_length(rules: Rules, by_keys: bool) -> int:
+def features_length(rules: Rules, steers: bool) -> int:
     pieces = len(rules.piece_names)
     shared = rules.width + 2 + pieces * (rules.preview + rules.hold)
-    if by_keys:
+    if steers:
         return shared + 4 * pieces + 3 + 4 * _SIDES * _PER_DROP
-    return shared + pieces + (8 if rules.hold else 4) * rules.width
+    return shared + pieces + group_count(rules.hold) * rules.width
 
 
 @inlined
-def _squeezed(value: float, limit: float) -> float:
+def _scaled(value: float, limit: float) -> float:
     return max(-1.0, min(1.0, value / limit))
 
 
 @inlined
-def _gaps_under(spec: Record, board: Board, form: int, x: int, y: int) -> int:
+def _gaps_under(spec: Spec, board: Board, form: int, x: int, y: int) -> int:
     """How many cells the form leaves empty below itself when it rests at (x, y)."""
     gaps = 0
     for column in range(spec.form_width[form]):
@@ -54,7 +45,7 @@ def _gaps_under(spec: Record, board: Board, form: int, x: int, y: int) -> int:
 
 
 @inlined
-def _roughness(spec: Record, board: Board, form: int, x: int, y: int) -> int:
+def _roughness(spec: Spec, board: Board, form: int, x: int, y: int) -> int:
     """What the form adds to the bumpiness when it rests at (x, y), before any row is removed."""
     added = 0
     old_left = new_left = board.heights[max(x - 1, 0)]
@@ -72,12 +63,12 @@ def _roughness(spec: Record, board: Board, form: int, x: int, y: int) -> int:
 
 @routine
 def _write_shared(
-    spec: Record, game: Record, board: Board, out: NDArray[np.float32], x: int, y: float
+    spec: Spec, game: GameState, board: Board, out: NDArray[np.float32], x: int, y: float
 ) -> int:
     """Heights relative to y from column x on, the stack, the preview and hold. Return the length written."""
     out[:] = 0
     for offset in range(spec.width):
-        out[offset] = _squeezed(board.heights[(x + offset) % spec.width] - y, 4.0)
+        out[offset] = _scaled(board.heights[(x + offset) % spec.width] - y, 4.0)
     at = spec.width
     out[at] = game.stack_height / spec.rows
     out[at + 1] = game.holes / (spec.rows * spec.width)
@@ -91,7 +82,7 @@ def _write_shared(
 
 
 @routine
-def _lowest_snug(spec: Record, board: Board, form: int, start: int, side: int) -> int:
+def _best_drop_on_side(spec: Spec, board: Board, form: int, start: int, side: int) -> int:
     """The x of the drop on one side of `start` with the fewest gaps, then the lowest, then the nearest."""
     best, least = start, _WORST
     for x in range(spec.width - spec.form_width[form] + 1):
@@ -106,7 +97,7 @@ def _lowest_snug(spec: Record, board: Board, form: int, start: int, side: int) -
 
 @routine
 def observe_for_keys(
-    spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.float32]
+    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
     ghost = game.y if game.over else ghost_y(spec, game, board)
     at = _write_shared(spec, game, board, out, game.x, float(ghost))
@@ -119,18 +110,18 @@ def observe_for_keys(
     for turns in range(4):
         form, start, _ = after_turns(spec, game, turns)
         for side in range(-1, 2):
-            x = _lowest_snug(spec, board, form, start, side)
+            x = _best_drop_on_side(spec, board, form, start, side)
             y = landing_from_above(spec, board, form, x)
-            out[at] = _squeezed(_gaps_under(spec, board, form, x, y), 2.0)
-            out[at + 1] = _squeezed(y - game.height_sum / spec.width, 4.0)
-            out[at + 2] = _squeezed(_roughness(spec, board, form, x, y), 6.0)
-            out[at + 3] = _squeezed(columns_away(spec, form, start, x), 8.0)
+            out[at] = _scaled(_gaps_under(spec, board, form, x, y), 2.0)
+            out[at + 1] = _scaled(y - game.height_sum / spec.width, 4.0)
+            out[at + 2] = _scaled(_roughness(spec, board, form, x, y), 6.0)
+            out[at + 3] = _scaled(columns_away(spec, form, start, x), 8.0)
             at += _PER_DROP
 
 
 @routine
-def _write_fits(spec: Record, board: Board, piece: int, out: NDArray[np.float32], at: int) -> None:
-    """Mostly zeros: a network then finds which input goes with which action far sooner."""
+def _write_best_fits(spec: Spec, board: Board, piece: int, out: NDArray[np.float32], at: int) -> None:
+    """Only the drops with the fewest gaps are not 0, so a network soon finds each action's input."""
     fewest = lowest = _WORST
     for form in range(4 * piece, 4 * piece + 4):
         for x in range(spec.width - spec.form_width[form] + 1):
@@ -139,7 +130,7 @@ def _write_fits(spec: Record, board: Board, piece: int, out: NDArray[np.float32]
             if gaps < fewest or (gaps == fewest and y < lowest):
                 fewest, lowest = gaps, y
     for form in range(4 * piece, 4 * piece + 4):
-        if spec.twin[form] == form % 4:
+        if spec.canonical[form] == form % 4:
             for x in range(spec.width - spec.form_width[form] + 1):
                 y = landing_from_above(spec, board, form, x)
                 if _gaps_under(spec, board, form, x, y) == fewest:
@@ -148,11 +139,11 @@ def _write_fits(spec: Record, board: Board, piece: int, out: NDArray[np.float32]
 
 @routine
 def observe_for_placements(
-    spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.float32]
+    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
     at = _write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
     out[at + game.form // 4] = 1
     at += spec.piece_count
-    _write_fits(spec, board, game.form // 4, out, at)
-    if piece_after_hold(spec, game) >= 0:
-        _write_fits(spec, board, piece_after_hold(spec, game), out, at + 4 * spec.width)
+    _write_best_fits(spec, board, game.form // 4, out, at)
+    if piece_after_hold(spec, game) != NO_PIECE:
+        _write_best_fits(spec, board, piece_after_hold(spec, game), out, at + 4 * spec.width)

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import cell_index
-from tetris_env.engine.game.state import NOTHING_HELD, Board, Record
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.scratch import Scratch
 from tetris_env.rules.piece_sets import MAX_SIDE
 
 _MIN_PIXELS = 36  # What SB3's CnnPolicy needs.
@@ -36,7 +38,7 @@ def _paint(out: NDArray[np.uint8], columns: int, scale: int, row: int, column: i
 
 @routine
 def _paint_form(
-    spec: Record, out: NDArray[np.uint8], form: int, bottom_row: int, left_column: int, colour: int
+    spec: Spec, out: NDArray[np.uint8], form: int, bottom_row: int, left_column: int, colour: int
 ) -> None:
     _, columns, scale = layout(spec.width, spec.rows, spec.preview + spec.hold)
     for cell in range(spec.cell_count[form]):
@@ -45,13 +47,15 @@ def _paint_form(
 
 
 @inlined
-def _paint_box(spec: Record, out: NDArray[np.uint8], rows: int, box: int, piece: int, colour: int) -> None:
+def _paint_box(spec: Spec, out: NDArray[np.uint8], rows: int, box: int, piece: int, colour: int) -> None:
     across, down = divmod(box, rows // _BOX)
     _paint_form(spec, out, 4 * piece, _BOX * down + MAX_SIDE - 1, spec.width + 2 + _BOX * across, colour)
 
 
 @routine
-def observe_pixels(spec: Record, game: Record, board: Board, drops: Record, out: NDArray[np.uint8]) -> None:
+def observe_pixels(
+    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
+) -> None:
     """In the placement environment too the piece is drawn where it appeared, as nothing else shows it."""
     rows, columns, scale = layout(spec.width, spec.rows, spec.preview + spec.hold)
     out[:] = 0

@@ -12,7 +12,7 @@ from tetris_cli.play.match import Match
 from tetris_cli.play.notices import Notices
 
 
-class Tape:
+class GameRecorder:
     def __init__(self, recorder: Recorder, notices: Notices) -> None:
         self._recorder = recorder
         self._notices = notices

@@ -26,7 +26,7 @@ def rescaled(key: str, expected: str) -> ValueError:
     )
 
 
-class Drops(NamedTuple):
+class ScorerInputs(NamedTuple):
     """The drops open to each game. One small network maps every site's inputs to its outputs.
 
     A site is a drop, with one output, or a column, with one output for each piece and orientation.
@@ -48,10 +48,10 @@ class View(Protocol):
     def check(self, observations: Observations) -> None:
         """Raise `ValueError` for observations that a wrapper has rescaled."""
 
-    def drops(self, observations: Observations) -> Drops:
+    def drops(self, observations: Observations) -> ScorerInputs:
         """Arrange a batch of observations."""
 
-    def summary(self, drops: Drops) -> Floats:
+    def summary(self, drops: ScorerInputs) -> Floats:
         """One vector a game, whatever the board's size, from which to estimate its value."""
 
 

@@ -1,0 +1,66 @@
+"""Using every kernel once, which compiles it. One kernel serves all rules, sizes and weights."""
+
+import functools
+from collections.abc import Callable
+
+import gymnasium as gym
+import numpy as np
+
+from tetris_agents.loading import load
+from tetris_agents.networks.board_view import BoardView
+from tetris_agents.placement.backups import ExampleGames
+from tetris_agents.placement.models import network_model
+from tetris_agents.shipped import shipped_weights
+from tetris_env.env import OBS_TYPES, BigTetrisPlacementEnv
+from tetris_env.tasks import ENV_IDS, TASKS
+
+_NETWORK_TASK = "research-10x10"
+_TASKS_BY_MODEL = {"linear weights": "big", "a value network": _NETWORK_TASK}
+
+
+def warm_ups() -> dict[str, Callable[[], None]]:
+    """Each job by what it prepares."""
+    jobs: dict[str, Callable[[], None]] = {}
+    for env_id in ENV_IDS.values():
+        for obs_type in OBS_TYPES:
+            jobs[f"{env_id}, {obs_type}"] = functools.partial(_environment, env_id, obs_type)
+    jobs["afterstates, scenes and reset options"] = _queries
+    for agent in ("best", "search"):
+        for model, task in _TASKS_BY_MODEL.items():
+            jobs[f"{agent}, with {model}"] = functools.partial(_placement_agent, agent, task)
+    jobs["networks and training"] = _networks
+    return jobs
+
+
+def _environment(env_id: str, obs_type: str) -> None:
+    envs = gym.make_vec(env_id, 2, obs_type=obs_type, num_threads=2)
+    envs.reset(seed=0)
+    envs.step(np.zeros(2, np.int64))
+    envs.call("action_masks")  # type: ignore[attr-defined]
+    envs.close()
+
+
+def _queries() -> None:
+    env = BigTetrisPlacementEnv()
+    env.reset(seed=0, options={"queue": "I"})
+    env.afterstate_boards()
+    env.game.scene()
+
+
+def _placement_agent(name: str, task: str) -> None:
+    agent = load(name)
+    for actions in ("keys", "placements"):
+        env = TASKS[task].make(actions)
+        env.reset(seed=0)
+        agent.play_out(env, 1)
+
+
+def _networks() -> None:
+    env = BigTetrisPlacementEnv()
+    observation, _ = env.reset(seed=0)
+    load("ppo").suggest(env)
+    BoardView(len(env.rules.piece_names), None).drops(
+        {name: part[None] for name, part in observation.items()}
+    )
+    games = ExampleGames(TASKS[_NETWORK_TASK].rules, 1, 1.0, 1.0, np.random.default_rng(0))
+    games.step(network_model(shipped_weights(_NETWORK_TASK)))

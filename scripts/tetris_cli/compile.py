@@ -1,0 +1,32 @@
+"""`bigtetris compile`: fills the kernel cache ahead of time."""
+
+import logging
+import sys
+import time
+
+from tetris_env.support.text import printable
+
+
+def command() -> None:
+    """Compile every kernel now, so that no later start has to. For Docker images and clusters.
+
+    The code suits this processor. For other ones, set NUMBA_CPU_NAME=generic both here and there.
+    """
+    from tetris_agents.warm_up import warm_ups
+    from tetris_env.engine.api import CACHE_REPORT
+
+    logging.getLogger("tetris_env").setLevel(logging.ERROR)  # The lines below say it all.
+    jobs, start = warm_ups(), time.perf_counter()
+    for number, (name, job) in enumerate(jobs.items(), 1):
+        print(f"[{number}/{len(jobs)}] {name}", file=sys.stderr, flush=True)
+        job()
+        if CACHE_REPORT.failure is not None:
+            raise OSError(
+                f"the compiled code cannot be cached ({CACHE_REPORT.failure}). "
+                "NUMBA_CACHE_DIR chooses another folder."
+            )
+    if not CACHE_REPORT.folders:
+        raise ValueError("NUMBA_DISABLE_JIT is set, so nothing is compiled.")
+    print(f"Ready in {time.perf_counter() - start:.0f} s. The kernels are cached in:")
+    for folder in sorted(CACHE_REPORT.folders):
+        print(f"  {printable(folder)}")

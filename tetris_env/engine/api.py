@@ -1,0 +1,124 @@
+"""All of the engine that code outside `tetris_env` may import: what a compiled agent is written with.
+
+    @kernel
+    def drop_distance(specs: Records[Spec], state: State) -> int:
+        game = state.games[0]
+        return game.y - ghost_y(specs[0], game, board_of(state, 0))
+
+    Game().call(drop_distance)
+
+It serves the agents of this project, and may change between releases.
+"""
+
+from tetris_env.engine.features.afterstates import measure_drops
+from tetris_env.engine.features.board import measure_afterstate
+from tetris_env.engine.features.records import (
+    BAND,
+    ERODED_CELLS,
+    FEATURE_COUNT,
+    LANDING_HEIGHT,
+    MARGIN,
+    ROW_TRANSITIONS,
+    Features,
+    prepare_features,
+)
+from tetris_env.engine.game.board import ghost_y, landing_from_above
+from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold, restart
+from tetris_env.engine.game.drops import (
+    DROP_TABLE_SHAPE,
+    FIRST_HOLD_GROUP,
+    GROUPS,
+    Drop,
+    Drops,
+    action_of,
+    drop_of,
+    is_unmasked,
+    list_drops,
+)
+from tetris_env.engine.game.garbage import add_due_garbage
+from tetris_env.engine.game.keys import move_by_key
+from tetris_env.engine.game.placements import apply_placement, try_drop
+from tetris_env.engine.game.reach import key_distances
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
+from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.jit import lanes
+from tetris_env.engine.jit.cache import CACHE_REPORT
+from tetris_env.engine.jit.compiler import entry_point, inlined, kernel, named_kernel, routine
+from tetris_env.engine.jit.lanes import LANES, Lanes
+from tetris_env.engine.jit.records import (
+    Float32s,
+    Float64,
+    Int32,
+    Int32s,
+    Record,
+    Records,
+    aligned_zeros,
+    new_records,
+)
+from tetris_env.engine.observe.slots import find_slots, slot_layout
+from tetris_env.engine.positions import new_games
+from tetris_env.engine.step import StepParams, play_action
+
+__all__ = [
+    "BAND",
+    "CACHE_REPORT",
+    "DROP_TABLE_SHAPE",
+    "ERODED_CELLS",
+    "FEATURE_COUNT",
+    "FIRST_HOLD_GROUP",
+    "GROUPS",
+    "LANDING_HEIGHT",
+    "LANES",
+    "MARGIN",
+    "NOTHING_HELD",
+    "NO_PIECE",
+    "ROW_TRANSITIONS",
+    "Board",
+    "Drop",
+    "Drops",
+    "Features",
+    "Float32s",
+    "Float64",
+    "GameState",
+    "Int32",
+    "Int32s",
+    "Lanes",
+    "Record",
+    "Records",
+    "Spec",
+    "State",
+    "StepParams",
+    "action_of",
+    "add_due_garbage",
+    "aligned_zeros",
+    "apply_placement",
+    "board_of",
+    "build_spec",
+    "copy_game",
+    "drop_of",
+    "entry_point",
+    "find_slots",
+    "ghost_y",
+    "inlined",
+    "is_unmasked",
+    "kernel",
+    "key_distances",
+    "landing_from_above",
+    "lanes",
+    "list_drops",
+    "measure_afterstate",
+    "measure_drops",
+    "move_by_key",
+    "named_kernel",
+    "new_games",
+    "new_records",
+    "new_state",
+    "piece_after_hold",
+    "play_action",
+    "prepare_features",
+    "restart",
+    "routine",
+    "slot_layout",
+    "try_drop",
+]

@@ -1,0 +1,108 @@
+"""The kernel that steps a batch, and the order in which it takes the games."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.engine.game.keys import HARD_DROP
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import GameState, State, board_of
+from tetris_env.engine.jit.compiler import as_int64, inlined, named_kernel
+from tetris_env.engine.jit.lanes import BYTES, LANES, prefetch
+from tetris_env.engine.jit.records import Records
+from tetris_env.engine.results import FLAGS, Finals, Results, write_scalars
+from tetris_env.engine.scratch import BLOCK, Scratch
+from tetris_env.engine.step import ApplyAction, Observe, StepParams, step_game
+
+FastPath = Callable[[Spec, StepParams, GameState, int], bool]
+"""Plays the step, and returns true, if it is one that it knows to have no reward and to end nothing."""
+
+_GAMES_AHEAD = 2
+
+
+@inlined
+def no_fast_path(spec: Spec, params: StepParams, game: GameState, action: int) -> bool:
+    return False
+
+
+@functools.cache
+def step_kernel(apply_action: ApplyAction, fast_path: FastPath, observe: Observe) -> Callable[..., int]:
+    """Return the kernel for one kind of action and one observation. Only those in use are compiled."""
+    has_fast_path = fast_path is not no_fast_path
+
+    def step(
+        specs: Records[Spec],
+        state: State,
+        all_params: Records[StepParams],
+        scratches: Records[Scratch],
+        actions: NDArray[np.int64],
+        results: Results,
+        finals: Finals,
+        start: int,
+        stop: int,
+    ) -> int:
+        """Step the games from `start` to `stop`. Return how many have a row in `finals`.
+
+        In each block, the games on the fast path go first, and are observed at once, so that their
+        arithmetic overlaps the writes. The others follow, the hard drops together, so that the processor
+        can predict the branches of the full step.
+        """
+        spec, params, scratch = specs[0], all_params[0], scratches[0]
+        _clear_outcomes(results, start, stop)
+        final_count = 0
+        for first in range(start, stop, BLOCK):
+            hard_drops = others = 0
+            for index in range(np.uint64(first), np.uint64(min(first + BLOCK, stop))):
+                game = state.games[index]
+                if has_fast_path:
+                    _prefetch_results(results.observations, results.scalars, index)
+                if fast_path(spec, params, game, actions[index]):
+                    observe(spec, game, board_of(state, index), scratch, results.observations[index])
+                    write_scalars(spec, game, results.scalars[index])
+                else:
+                    # The list grows from its middle both ways. Writing to both ends saves a branch.
+                    scratch.deferred[np.uint64(BLOCK - hard_drops - 1)] = index
+                    scratch.deferred[np.uint64(BLOCK + others)] = index
+                    is_hard_drop = actions[index] == HARD_DROP
+                    hard_drops, others = hard_drops + is_hard_drop, others + (not is_hard_drop)
+                    _prefetch_board(spec, state, index)
+            for place in range(BLOCK - hard_drops, BLOCK + others):
+                index = scratch.deferred[np.uint64(place)]
+                game, board, action = state.games[index], board_of(state, index), actions[index]
+                final_count += step_game(
+                    spec, params, game, board, scratch, action, apply_action, observe, results, finals, index
+                )
+        return final_count
+
+    return named_kernel(step, apply_action, fast_path, observe)
+
+
+@inlined
+def _clear_outcomes(results: Results, start: int, stop: int) -> None:
+    results.rewards[start:stop] = 0
+    for flag in range(FLAGS):
+        results.flags[flag][start:stop] = False
+
+
+@inlined
+def _prefetch_results(observations: NDArray[Any], scalars: NDArray[np.int64], index: int) -> None:
+    """Only the start of a later observation: more would delay what the present game is waiting for."""
+    later = as_int64(index) + _GAMES_AHEAD
+    for line in range(2):
+        prefetch(scalars, (later, line * BYTES // 8))
+    for line in range(4):
+        prefetch(observations, (later, line * BYTES))
+
+
+@inlined
+def _prefetch_board(spec: Spec, state: State, index: int) -> None:
+    """Ask for what a lock would touch. Few games lock in a step, so the processor cannot guess which."""
+    game = state.games[index]
+    prefetch(state.heights, (index, 0))
+    prefetch(state.heights, (index, LANES))
+    prefetch(state.row_fill, (index, game.stack_height))
+    prefetch(state.cells, (index, (spec.rows - game.stack_height) * spec.width))
+    prefetch(game.streams, 0)

@@ -1,0 +1,132 @@
+"""Filling a `Spec` from `Rules`."""
+
+import functools
+
+import numpy as np
+
+from tetris_env.actions import Action
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.jit.records import Records, new_records
+from tetris_env.rules import RULE_FIELDS, Rules, shapes
+from tetris_env.rules.piece_sets import MAX_SIDE
+from tetris_env.rules.pieces import turnings
+from tetris_env.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
+from tetris_env.rules.scoring import SCORINGS
+from tetris_env.rules.spawn import SPAWN_RULES
+
+_NO_COLUMN = 10_000  # A bottom so high that the column never stops a drop.
+
+
+@functools.lru_cache(maxsize=64)
+def build_spec(rules: Rules) -> Records[Spec]:
+    """Return an array of one record. It is shared: never write to it."""
+    specs = new_records(Spec)
+    spec = specs[0]
+    for name in Spec.__annotations__.keys() & {*RULE_FIELDS, "rows"}:
+        spec[name] = getattr(rules, name)
+    spec.piece_count = len(rules.piece_names)
+    spec.uses_bag = rules.randomizer == "bag"
+    spec.spawn_orientations = SPAWN_RULES[rules.spawn].orientations
+    spec.top_limit = rules.height if rules.top_out == "partial_lock_out" else rules.rows
+    spec.bottom_limit = rules.height if rules.top_out == "lock_out" else rules.rows
+    spec.stack_limit = rules.height - 1 if rules.top_out == "ceiling" else rules.rows
+    _add_scoring(spec, rules)
+    for piece, turning in enumerate(turnings(rules.piece_set, rules.rotation)):
+        for orientation in range(4):
+            _add_form(spec, rules, 4 * piece + orientation, turning)
+            _add_moves(spec, rules, 4 * piece + orientation, turning)
+    if not rules.lock_delay_steps:
+        for form in range(4 * spec.piece_count):
+            _add_air_moves(spec, form)
+    return specs
+
+
+def _upward(shape: shapes.Shape) -> list[tuple[int, int]]:
+    height, _ = shapes.size(shape)
+    return [(column, height - 1 - row) for row, column in shape]
+
+
+def _add_form(spec: Spec, rules: Rules, form: int, turning: Turning) -> None:
+    shape = turning.shapes[form % 4]
+    height, width = shapes.size(shape)
+    cells = _upward(shape)
+    columns = SPAWN_RULES[rules.spawn].columns(rules.width, width, turning.pivot_columns[form % 4])
+    spec.form_width[form], spec.form_height[form] = width, height
+    spec.canonical[form] = turning.shapes.index(shape)
+    spec.spawn_x[form], spec.spawn_x_choices[form] = columns.start, len(columns)
+    spec.spawn_y[form] = min(rules.height, rules.rows - height)
+    spec.row_cells[form] = sum(16**y for _, y in cells)
+    spec.cell_count[form] = len(cells)
+    spec.cell_x[form, : len(cells)], spec.cell_y[form, : len(cells)] = zip(*cells, strict=True)
+    spec.cell_offset[form] = np.resize([x - y * rules.width for x, y in cells], MAX_SIDE**2)
+    spec.column_bottom[form] = _NO_COLUMN
+    for column in range(width):
+        ys = {y for x, y in cells if x == column}
+        run_tops = [y + 1 for y in ys if y + 1 not in ys]
+        spec.column_bottom[form, column], spec.column_top[form, column] = min(ys), max(run_tops)
+        spec.column_bits[form, column] = sum(1 << y for y in ys)
+        spec.column_cells[form, column], spec.column_runs[form, column] = len(ys), len(run_tops)
+        spec.column_foot[form, column] = min(run_tops) - min(ys)
+
+
+def _add_moves(spec: Spec, rules: Rules, form: int, turning: Turning) -> None:
+    def add(action: Action, new_form: int, offsets: list[tuple[int, int]]) -> None:
+        spec.move_form[form, action], spec.move_count[form, action] = new_form, len(offsets)
+        for attempt, (x, y) in enumerate(offsets):
+            spec.move_x[form, action, attempt], spec.move_y[form, action, attempt] = x, y
+
+    orientation = form % 4
+    height, width = shapes.size(turning.shapes[orientation])
+    # The jump is a second offset: only from against a wall does it end inside the grid.
+    jump = rules.width - width if rules.teleport else 0
+    for action, way in ((Action.LEFT, -1), (Action.RIGHT, 1)):
+        add(action, form, [(way, 0), (-way * jump, 0)] if jump else [(way, 0)])
+    for action, way in ((Action.ROTATE_CW, CLOCKWISE), (Action.ROTATE_CCW, COUNTER_CLOCKWISE)):
+        turned = (orientation + way) % 4
+        growth = shapes.size(turning.shapes[turned])[0] - height
+        offsets = [(right, -down - growth) for down, right in turning.offsets[orientation, way]]
+        add(action, form - orientation + turned, offsets)
+
+
+def _add_air_moves(spec: Spec, form: int) -> None:
+    def add(action: Action, new_form: int, right: int, up: int) -> None:
+        last_x, last_y = spec.width - spec.form_width[new_form], spec.rows - spec.form_height[new_form]
+        turns, moves = action in (Action.ROTATE_CW, Action.ROTATE_CCW), action != Action.NOOP
+        jumps = action in (Action.LEFT, Action.RIGHT) and spec.move_count[form, action] > 1
+        jump = -right * (last_x + 1) if jumps else 0  # From just beyond one wall to against the other.
+        spec.air_moves[action, form] = new_form, right, up, last_x, last_y, turns, moves, jump
+
+    add(Action.NOOP, form, 0, 0)
+    for action in (Action.LEFT, Action.RIGHT, Action.ROTATE_CW, Action.ROTATE_CCW):
+        add(action, spec.move_form[form, action], spec.move_x[form, action, 0], spec.move_y[form, action, 0])
+    if not spec.soft_drop_points:
+        add(Action.SOFT_DROP, form, 0, -min(spec.soft_drop_rows, spec.rows))
+
+
+def _add_scoring(spec: Spec, rules: Rules) -> None:
+    scoring = SCORINGS[rules.scoring]
+    tables = (
+        scoring.plain,
+        scoring.mini_spin or scoring.plain,
+        scoring.spin or scoring.plain,
+        scoring.empty_board,
+    )
+    spec.points[:] = [[table[min(rows, len(table) - 1)] for rows in range(MAX_SIDE + 1)] for table in tables]
+    spec.back_to_back_percent, spec.combo_points = scoring.back_to_back_percent, scoring.combo
+    spec.uses_levels = scoring.levels
+    spec.soft_drop_points, spec.hard_drop_points = scoring.soft_drop, scoring.hard_drop
+    spec.spin_piece = rules.piece_set.find("T") if scoring.spin and isinstance(rules.piece_set, str) else -1
+    if spec.spin_piece >= 0:
+        spec.spin_corners[:] = [
+            _corners(_upward(shape))
+            for shape in turnings(rules.piece_set, rules.rotation)[spec.spin_piece].shapes
+        ]
+
+
+def _corners(t_cells: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The four cells diagonal to a T's centre, the two beside its point first."""
+    sum_x, sum_y = map(sum, zip(*t_cells, strict=True))
+    x, y = round(sum_x / 4), round(sum_y / 4)
+    point_x, point_y = sum_x - 4 * x, sum_y - 4 * y  # The two arms cancel out.
+    diagonals = sorted(((-1, -1), (-1, 1), (1, -1), (1, 1)), key=lambda d: -d[0] * point_x - d[1] * point_y)
+    return [(x + right, y + up) for right, up in diagonals]

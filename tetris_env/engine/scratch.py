@@ -1,0 +1,23 @@
+"""The working memory of kernels, which allocate nothing. Each thread needs its own."""
+
+from typing import Annotated
+
+from tetris_env.engine.features.records import Features, prepare_features
+from tetris_env.engine.game.drops import Drops
+from tetris_env.engine.jit.records import Record, Records, UInt64s, new_records
+
+BLOCK = 256
+"""Games that try the fast path of `airborne` before any of them takes a full step."""
+
+
+class Scratch(Record):
+    drops: Drops
+    features: Features
+    deferred: Annotated[UInt64s, 2 * BLOCK]  # the games of a block that need a full step
+
+
+def new_scratch(count: int = 1) -> Records[Scratch]:
+    scratches = new_records(Scratch, count)
+    for index in range(count):
+        prepare_features(scratches[index].features)
+    return scratches
