@@ -257,7 +257,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         info = info_of(scalars.T, flags, self._stepper.config.kind.reports_illegal)
         masks = self._all_true.copy() if mask is None else self._all_true & mask
         # Not strict, since reaching the end of an array costs an exception.
-        info.update(zip(self._mask_names, masks, strict=False))
+        info.update(zip(self._mask_names, masks))  # noqa: B905
         return info
 
     def _finals(self, flags: NDArray[np.bool_], ended: NDArray[np.bool_]) -> dict[str, Any]:

@@ -20,13 +20,13 @@ def command() -> None:
     for number, (name, job) in enumerate(jobs.items(), 1):
         print(f"[{number}/{len(jobs)}] {name}", file=sys.stderr, flush=True)
         job()
+        if not (CACHE_REPORT.folders or CACHE_REPORT.failure):
+            raise ValueError("NUMBA_DISABLE_JIT is set, so nothing is compiled.")
         if CACHE_REPORT.failure is not None:
             raise OSError(
                 f"the compiled code cannot be cached ({CACHE_REPORT.failure}). "
                 "NUMBA_CACHE_DIR chooses another folder."
             )
-    if not CACHE_REPORT.folders:
-        raise ValueError("NUMBA_DISABLE_JIT is set, so nothing is compiled.")
     print(f"Ready in {time.perf_counter() - start:.0f} s. The kernels are cached in:")
     for folder in sorted(CACHE_REPORT.folders):
         print(f"  {printable(folder)}")

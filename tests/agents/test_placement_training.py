@@ -1,6 +1,7 @@
 """`train --algo cma` and `--algo value`, on budgets of steps, so that no result depends on speed."""
 
 import csv
+import json
 
 import numpy as np
 import pytest
@@ -60,3 +61,11 @@ def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_p
     assert result.status == 2
     assert message in " ".join(result.err.split())
     assert not (tmp_path / "run").exists()
+
+
+def test_adversity_is_stored_under_its_released_name(bigtetris, tmp_path):
+    flags = ["--algo", "value", "--task", "sz", "--steps", 1, "--out", tmp_path]
+    assert bigtetris("train", *flags, "--set", "adversity=0.5").status == 0
+    assert json.loads((tmp_path / "settings.json").read_text())["settings"]["options"]["malice"] == 0.5
+    assert bigtetris("train", *flags, "--resume", "--set", "malice=0.5").status == 0
+    assert "is 0.5, not 2.0" in bigtetris("train", *flags, "--resume", "--set", "adversity=2").err

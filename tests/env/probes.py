@@ -43,6 +43,12 @@ def copy_package(tmp_path):
     return package
 
 
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
 def probe(package, bounds_checks=None):
     variables = {"NUMBA_CACHE_DIR": None, "NUMBA_BOUNDSCHECK": bounds_checks, "PYTHONDONTWRITEBYTECODE": 1}
     return run_python("-c", "import user.probe; user.probe.main()", cwd=package.parent, **variables)

@@ -90,3 +90,11 @@ except KeyboardInterrupt:
 """
     printed = run_python("-c", program, cwd=package.parent, NUMBA_CACHE_DIR=None)
     assert printed.splitlines() == ["loaded", "interrupted", "11 compiled"]
+
+
+def test_a_cache_that_has_become_read_only_is_still_read(package, tmp_path_factory):
+    """As in an image that one user builds and another runs."""
+    probe(package)
+    program = "import tempfile, user.probe; tempfile.TemporaryFile = lambda dir: open(dir); user.probe.main()"
+    variables = {"NUMBA_CACHE_DIR": None, "XDG_CACHE_HOME": tmp_path_factory.mktemp("home")}
+    assert run_python("-c", program, cwd=package.parent, **variables) == "11 cached"

@@ -14,15 +14,9 @@ from tetris_env import Action, Game, Rules
 
 from .children import run_python
 from .pictures import IDS, OBS_TYPES, PLACEMENTS, PRESETS, bare
-from .probes import probe
+from .probes import edit, probe
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="the JIT is off")
-
-
-def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
 
 
 def test_the_cache_misses_when_a_callee_a_constant_or_the_bounds_checks_change(package):
@@ -83,3 +77,8 @@ def test_the_next_process_finds_every_kernel_in_the_cache():
         "print([kernel.py_func.__qualname__ for kernel in kernels() if kernel.stats.cache_misses])"
     )
     assert run_python("-c", code, cwd=Path(__file__).parents[1]) == "[]"
+
+
+def test_with_bounds_checks_a_negative_index_is_an_error(package):
+    edit(package.parent / "user" / "probe.py", "[:2], 5)", "[:2], -1)")
+    assert probe(package, bounds_checks=1) == "out of bounds"

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from tetris_env import PRESETS, Action, Game
@@ -70,3 +71,30 @@ def test_the_scene():
 def test_unseeded_games_differ():
     rules = PRESETS["big"].replace(garbage_rows=20)
     assert (Game(rules).scene().cells != Game(rules).scene().cells).any()
+
+
+@pytest.mark.parametrize("preset", ["big", "guideline"])
+def test_each_placement_says_what_its_action_does(preset):
+    game = Game(preset, seed=0)
+    for action in (0, 13, 5):
+        game.place(action)
+    start, placements = game.clone_state(), game.placements()
+    assert [each.action for each in placements] == np.flatnonzero(game.action_masks("placements")).tolist()
+    assert {each.hold for each in placements} == {False, game.rules.hold}
+    for placement in placements:
+        game.restore_state(start)
+        before = game.scene()
+        assert not game.place(placement.action).cleared_rows
+        after = game.scene()
+        assert sorted(placement.cells) == list(map(tuple, np.argwhere(after.cells != before.cells).tolist()))
+        assert placement.piece == game.rules.piece_names[after.cells[placement.cells[0]] - 1]
+        assert (placement.hold, placement.spin) == (after.hold != before.hold, "none")
+
+
+def test_a_lost_game_has_no_placements_and_keys_are_none():
+    game = Game("mini", seed=0)
+    with pytest.raises(ValueError, match="'keys' is not a placement"):
+        game.placements("keys")
+    while not game.place(0).over:
+        pass
+    assert game.placements() == []

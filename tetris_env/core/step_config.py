@@ -3,6 +3,8 @@
 import functools
 from typing import Any
 
+import numpy as np
+
 from tetris_env.core.action_kinds import action_kind
 from tetris_env.core.observations import OBSERVATIONS
 from tetris_env.engine.game.state import bytes_per_game
@@ -57,6 +59,15 @@ class StepConfig:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, as `params` and the observation's columns are laid out for this release."""
         return self._remake, ()
+
+    def result_layouts(self, count: int) -> list[tuple[tuple[int, ...], np.dtype[Any]]]:
+        """The shape and type of each array of `Results`, for so many games."""
+        return [
+            ((count, self.observation.length), self.observation.dtype),
+            ((count, self.scalar_count), np.dtype(np.int64)),
+            ((count,), np.dtype(np.float64)),
+            ((FLAGS, count), np.dtype(np.bool_)),
+        ]
 
     @property
     def info_names(self) -> list[str]:

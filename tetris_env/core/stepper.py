@@ -1,6 +1,7 @@
 """Stepping many games with one kernel call, on plain arrays. The environments and `Game` wrap this."""
 
 import functools
+import itertools
 import operator
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,13 +16,14 @@ from tetris_env.core.step_config import StepConfig
 from tetris_env.core.threads import StepThreads
 from tetris_env.engine.batch import step_kernel
 from tetris_env.engine.jit.compiler import entry_point
-from tetris_env.engine.queries import all_below
+from tetris_env.engine.queries import copy_actions
 from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Finals, Results, info_of
 from tetris_env.engine.step import OBSERVE_ONLY, RESET, SAME_STEP
 from tetris_env.features import AFTERSTATE_FEATURES
 
 Transition = tuple[Any, float, bool, bool, dict[str, Any]]
 
+_INT64 = np.dtype(np.int64)
 _NO_FLAGS = (False,) * FLAGS
 
 
@@ -45,13 +47,14 @@ class Stepper:
         self.num_threads = min(num_threads, batch.count)
         self.final_count = 0
         """How many games the last step ended and reset at once."""
-        same_step = config.params[0].autoreset == SAME_STEP
-        self.finals = Finals(*self._new_results(batch.count if same_step else 1)[:2])
+        self._result_layouts = config.result_layouts(batch.count)
+        final_layouts = config.result_layouts(batch.count if config.params[0].autoreset == SAME_STEP else 1)
+        self.finals = Finals._make(itertools.starmap(np.empty, final_layouts[:2]))
         self._kernel: Callable[..., int] | None = None
         self._threads = StepThreads(self.num_threads) if self.num_threads > 1 else None
+        self._actions = np.zeros(batch.count, np.int64)
         # One game is stepped through arrays that are made once, as allocating costs more than the step.
-        self._one_action = np.zeros(1, np.int64)
-        self._one_result = self._new_results(1)
+        self._one_result = Results._make(itertools.starmap(np.empty, config.result_layouts(1)))
         self._one_result_views = self._first_game_of(self._one_result)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -84,7 +87,8 @@ class Stepper:
                 else start.begin(rng_key, -1)
                 for index, start in starts.items()
             }
-            actions = np.full(batch.count, OBSERVE_ONLY, np.int64)
+            actions = self._actions
+            actions[:] = OBSERVE_ONLY
             actions[slice(None) if mask is None else chosen] = RESET
             if seeded := [index for index in chosen if rng_keys[index] is not None]:
                 games["rng_key"][seeded] = np.array([rng_keys[index] for index in seeded], np.uint64)
@@ -92,17 +96,21 @@ class Stepper:
             for index, state in states.items():
                 batch.load(index, state)
                 games["steps"][index], actions[index] = 0, OBSERVE_ONLY
-            results = self._run(actions, kernel)
+            results = self._run(kernel)
             batch.started, self._kernel = True, kernel
             return results
 
     def step(self, actions: object) -> Results:
         """Check the actions, step every game, and return fresh arrays."""
-        return self._run(self._checked(actions))
+        with self.batch.lock:
+            self._set_actions(actions)
+            return self._run(self._kernel or self._compile())
 
     def observe(self) -> Results:
         """Observe every game without a step."""
-        return self._run(np.full(self.batch.count, OBSERVE_ONLY, np.int64))
+        with self.batch.lock:
+            self._actions[:] = OBSERVE_ONLY
+            return self._run(self._kernel or self._compile())
 
     def final_observation(self, index: int) -> Any:
         """The last observation of a game that the last step ended and reset."""
@@ -111,15 +119,22 @@ class Stepper:
 
     def ended_episodes(self, results: Results) -> list[EndedEpisode]:
         """`results` are those of the last step."""
-        episodes, reports_illegal = [], self.config.kind.reports_illegal
-        for index in np.flatnonzero(results.ended).tolist() if self.final_count else ():
-            flags = results.flags[:, index].tolist()
-            info = info_of(self.finals.scalars[index].tolist(), flags, reports_illegal)
-            next_info = info_of(results.scalars[index].tolist(), _NO_FLAGS, reports_illegal)
-            episodes.append(
-                EndedEpisode(index, flags[TERMINATED], self.final_observation(index), info, next_info)
+        if not self.final_count:
+            return []
+        games, reports_illegal = results.ended.nonzero()[0], self.config.kind.reports_illegal
+        rows = (array.take(games, 0).tolist() for array in (self.finals.scalars, results.scalars))
+        return [
+            EndedEpisode(
+                game,
+                flags[TERMINATED],
+                self.final_observation(game),
+                info_of(last, flags, reports_illegal),
+                info_of(following, _NO_FLAGS, reports_illegal),
             )
-        return episodes
+            for game, flags, last, following in zip(
+                games.tolist(), results.flags.take(games, 1).T.tolist(), *rows, strict=True
+            )
+        ]
 
     def step_one(self, action: Any) -> Transition:
         """Check the action, step a batch of one game, and return what Gymnasium's `step` does."""
@@ -178,7 +193,7 @@ class Stepper:
         return Stepper(self.batch, StepConfig(self.batch.rules, "placements", "afterstates"))
 
     def _step_one(self, action: int) -> None:
-        batch, actions, kernel = self.batch, self._one_action, self._kernel or self._compile()
+        batch, actions, kernel = self.batch, self._actions, self._kernel or self._compile()
         actions[0] = action
         params, results = self.config.params, self._one_result
         kernel(batch.specs, batch.arrays, params, batch.scratch, actions, results, self.finals, 0, 1)
@@ -196,31 +211,24 @@ class Stepper:
         return observation, reward.item(), flags[TERMINATED], flags[TRUNCATED], info
 
     @functools.cached_property
-    def _all_below(self) -> Callable[[NDArray[np.int64], int], bool]:
-        return entry_point(all_below, self._one_action, 1)
+    def _copy_actions(self) -> Callable[[NDArray[np.int64], NDArray[np.int64], int], bool]:
+        return entry_point(copy_actions, self._actions, self._actions, 1)
 
-    def _checked(self, actions: object) -> NDArray[np.int64]:
+    def _set_actions(self, actions: object) -> None:
+        """The kernel gets a copy, which no other thread can change once it is checked."""
         count, limit = self.batch.count, self.config.action_count
         try:
             array = np.asarray(actions)
         except ValueError:
             array = np.empty(0)
-        if array.shape == (count,) and array.dtype.kind in "iu":
-            array = array.astype(np.int64)  # A copy, which no other thread can change.
-            if self._all_below(array, limit):
-                return array
-        raise ValueError(
-            f"actions must be {count} whole numbers from 0 to {limit - 1}; got {reprlib.repr(actions)}."
-        )
+        is_whole = array.shape == (count,) and array.dtype.kind in "iu"
+        if not (is_whole and self._copy_actions(np.ascontiguousarray(array, _INT64), self._actions, limit)):
+            raise ValueError(
+                f"actions must be {count} whole numbers from 0 to {limit - 1}; got {reprlib.repr(actions)}."
+            )
 
-    def _new_results(self, count: int) -> Results:
-        observation = self.config.observation
-        return Results(
-            np.empty((count, observation.length), observation.dtype),
-            np.empty((count, self.config.scalar_count), np.int64),
-            np.empty(count, np.float64),
-            np.empty((FLAGS, count), np.bool_),
-        )
+    def _new_results(self) -> Results:
+        return Results._make(itertools.starmap(np.empty, self._result_layouts))
 
     def _compile(self) -> Callable[..., int]:
         self.batch.require_started()
@@ -230,23 +238,18 @@ class Stepper:
     def _entry_point(self) -> Callable[..., int]:
         batch, config = self.batch, self.config
         kernel = step_kernel(config.kind.apply, config.kind.fast_path, config.observation.write)
-        inputs = batch.specs, batch.arrays, config.params, batch.scratch, self._one_action
+        inputs = batch.specs, batch.arrays, config.params, batch.scratch, self._actions
         return entry_point(kernel, *inputs, self._one_result, self.finals, 0, 0)
 
-    def _run(self, actions: NDArray[np.int64], kernel: Callable[..., int] | None = None) -> Results:
-        step, batch, params = kernel or self._kernel or self._compile(), self.batch, self.config.params
-        results, finals, count = self._new_results(batch.count), self.finals, batch.count
-        with batch.lock:
-            specs, arrays = batch.specs, batch.arrays
-            if self._threads is None:
-                self.final_count = step(
-                    specs, arrays, params, batch.scratch, actions, results, finals, 0, count
-                )
-            else:
-                self.final_count = self._threads.share(
-                    lambda scratch, *span: step(
-                        specs, arrays, params, scratch, actions, results, finals, *span
-                    ),
-                    count,
-                )
+    def _run(self, step: Callable[..., int]) -> Results:
+        """Step every game by `_actions`, with the lock held."""
+        batch, params, actions, finals = self.batch, self.config.params, self._actions, self.finals
+        specs, arrays, count, results = batch.specs, batch.arrays, batch.count, self._new_results()
+        if self._threads is None:
+            self.final_count = step(specs, arrays, params, batch.scratch, actions, results, finals, 0, count)
+        else:
+            self.final_count = self._threads.share(
+                lambda scratch, *span: step(specs, arrays, params, scratch, actions, results, finals, *span),
+                count,
+            )
         return results

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tetris_env.engine.game.keys import HARD_DROP
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import GameState, State, board_of
-from tetris_env.engine.jit.compiler import as_int64, inlined, named_kernel
+from tetris_env.engine.jit.compiler import inlined, named_kernel, routine
 from tetris_env.engine.jit.lanes import BYTES, LANES, prefetch
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.results import FLAGS, Finals, Results, write_scalars
@@ -31,7 +31,6 @@ def no_fast_path(spec: Spec, params: StepParams, game: GameState, action: int) -
 @functools.cache
 def step_kernel(apply_action: ApplyAction, fast_path: FastPath, observe: Observe) -> Callable[..., int]:
     """Return the kernel for one kind of action and one observation. Only those in use are compiled."""
-    has_fast_path = fast_path is not no_fast_path
 
     def step(
         specs: Records[Spec],
@@ -44,33 +43,17 @@ def step_kernel(apply_action: ApplyAction, fast_path: FastPath, observe: Observe
         start: int,
         stop: int,
     ) -> int:
-        """Step the games from `start` to `stop`. Return how many have a row in `finals`.
-
-        In each block, the games on the fast path go first, and are observed at once, so that their
-        arithmetic overlaps the writes. The others follow, the hard drops together, so that the processor
-        can predict the branches of the full step.
-        """
+        """Step the games from `start` to `stop`. Return how many have a row in `finals`."""
         spec, params, scratch = specs[0], all_params[0], scratches[0]
         _clear_outcomes(results, start, stop)
         final_count = 0
         for first in range(start, stop, BLOCK):
-            hard_drops = others = 0
-            for index in range(np.uint64(first), np.uint64(min(first + BLOCK, stop))):
-                game = state.games[index]
-                if has_fast_path:
-                    _prefetch_results(results.observations, results.scalars, index)
-                if fast_path(spec, params, game, actions[index]):
-                    observe(spec, game, board_of(state, index), scratch, results.observations[index])
-                    write_scalars(spec, game, results.scalars[index])
-                else:
-                    # The list grows from its middle both ways. Writing to both ends saves a branch.
-                    scratch.deferred[np.uint64(BLOCK - hard_drops - 1)] = index
-                    scratch.deferred[np.uint64(BLOCK + others)] = index
-                    is_hard_drop = actions[index] == HARD_DROP
-                    hard_drops, others = hard_drops + is_hard_drop, others + (not is_hard_drop)
-                    _prefetch_board(spec, state, index)
-            for place in range(BLOCK - hard_drops, BLOCK + others):
-                index = scratch.deferred[np.uint64(place)]
+            last = min(first + BLOCK, stop)
+            low, high = _try_fast_path(
+                spec, params, state, scratch, actions, fast_path, observe, results, first, last
+            )
+            for place in range(low, high):
+                index = scratch.deferred[place]
                 game, board, action = state.games[index], board_of(state, index), actions[index]
                 final_count += step_game(
                     spec, params, game, board, scratch, action, apply_action, observe, results, finals, index
@@ -78,6 +61,40 @@ def step_kernel(apply_action: ApplyAction, fast_path: FastPath, observe: Observe
         return final_count
 
     return named_kernel(step, apply_action, fast_path, observe)
+
+
+@routine
+def _try_fast_path(
+    spec: Spec,
+    params: StepParams,
+    state: State,
+    scratch: Scratch,
+    actions: NDArray[np.int64],
+    fast_path: FastPath,
+    observe: Observe,
+    results: Results,
+    first: int,
+    last: int,
+) -> tuple[int, int]:
+    """Step the games of a block that it suits. Return the span of `scratch.deferred` that lists the others.
+
+    Each game is observed at once, so that its arithmetic overlaps the writes. The list grows from its
+    middle, hard drops to one side, so that the processor can predict the branches of the full steps.
+    """
+    low = high = BLOCK
+    for index in range(first, last):
+        game = state.games[index]
+        if fast_path(spec, params, game, actions[index]):
+            _prefetch_results(results.observations, results.scalars, index)
+            observe(spec, game, board_of(state, index), scratch, results.observations[index])
+            write_scalars(spec, game, results.scalars[index])
+        else:
+            # Writing to both ends saves a branch.
+            scratch.deferred[low - 1] = scratch.deferred[high] = index
+            is_hard_drop = actions[index] == HARD_DROP
+            low, high = low - is_hard_drop, high + (not is_hard_drop)
+            _prefetch_board(spec, state, index)
+    return low, high
 
 
 @inlined
@@ -90,7 +107,7 @@ def _clear_outcomes(results: Results, start: int, stop: int) -> None:
 @inlined
 def _prefetch_results(observations: NDArray[Any], scalars: NDArray[np.int64], index: int) -> None:
     """Only the start of a later observation: more would delay what the present game is waiting for."""
-    later = as_int64(index) + _GAMES_AHEAD
+    later = index + _GAMES_AHEAD
     for line in range(2):
         prefetch(scalars, (later, line * BYTES // 8))
     for line in range(4):

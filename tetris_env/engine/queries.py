@@ -1,4 +1,4 @@
-"""The small kernels beside the step: masks, afterstate boards and the ghost."""
+"""The small kernels beside the step: masks, afterstate boards, the ghost, and a check of actions."""
 
 import functools
 from collections.abc import Callable
@@ -60,9 +60,10 @@ def find_ghost(specs: Records[Spec], state: State, index: int) -> int:
 
 
 @kernel
-def all_below(actions: NDArray[np.int64], limit: int) -> bool:
-    """Whether each action is from 0 to `limit` - 1. NumPy's own check costs a twentieth of a batch's step."""
+def copy_actions(source: NDArray[np.int64], target: NDArray[np.int64], limit: int) -> bool:
+    """Return whether each is from 0 to `limit` - 1. NumPy's own check costs a twentieth of a batch's step."""
     signs = 0
-    for index in range(len(actions)):
-        signs |= int(actions[index]) | ~(int(actions[index]) - limit)
+    for index in range(len(target)):
+        target[index] = action = int(source[index])
+        signs |= action | ~(action - limit)
     return signs >= 0

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from tetris_env.engine.features.records import Features, prepare_features
 from tetris_env.engine.game.drops import Drops
-from tetris_env.engine.jit.records import Record, Records, UInt64s, new_records
+from tetris_env.engine.jit.records import Int64s, Record, Records, new_records
 
 BLOCK = 256
 """Games that try the fast path of `airborne` before any of them takes a full step."""
@@ -13,7 +13,7 @@ BLOCK = 256
 class Scratch(Record):
     drops: Drops
     features: Features
-    deferred: Annotated[UInt64s, 2 * BLOCK]  # the games of a block that need a full step
+    deferred: Annotated[Int64s, 2 * BLOCK]  # the games of a block that need a full step
 
 
 def new_scratch(count: int = 1) -> Records[Scratch]:

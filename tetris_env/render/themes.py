@@ -71,7 +71,7 @@ def _chrome(text: str) -> Chrome:
 
 @dataclass(frozen=True)
 class Theme:
-    """A look, a speed and a few habits of the keyboard game."""
+    """The colours, the speed and the key handling of the keyboard game."""
 
     name: str
     chrome: Chrome

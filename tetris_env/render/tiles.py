@@ -33,7 +33,7 @@ def block_tile(size: int, color: Color, ground: Color, style: TileStyle) -> Pixe
     side = size * OVERSAMPLING
     image = Image.new("RGB", (side, side), ground)
     draw = ImageDraw.Draw(image)
-    end = side - OVERSAMPLING - 1  # the last row and column of pixels part it from its neighbours
+    end = side - OVERSAMPLING - 1  # the last row and column of pixels separate it from its neighbours
     if style == "bevel":
         near = side // 6
         far = end - near

@@ -76,7 +76,7 @@ class _SharedWindow:
                 pygame.event.clear(pygame.QUIT)  # That was for an earlier window.
             self._opened_for, self._drawn_as = len(games), ()
         if self._close_requested():
-            # The caller may have an event loop of its own, which must go on working and hear of this too.
+            # The caller may have an event loop of its own, which must go on working and get this event too.
             self._caller_uses_display = True
             self._dismiss()
             pygame.event.post(pygame.event.Event(pygame.QUIT))

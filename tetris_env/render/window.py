@@ -42,7 +42,7 @@ def start_display() -> None:
             pygame.display.init()
     except pygame.error as error:
         raise NoDisplayError(f"there is no display ({error})") from error
-    # SDL falls back on an invisible driver without a word. Whoever asks for one by name may have it.
+    # SDL falls back on an invisible driver silently. One that is asked for by name is accepted.
     if pygame.display.get_driver() in INVISIBLE_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
         if not was_started:
             close_window()

@@ -12,7 +12,7 @@ Floats = NDArray[np.float32]
 Observations = Mapping[str, NDArray[Any]]
 
 INVALID_SCORE = -1e9  # finite, so that a game with no valid drop still gives a distribution
-PRESS_COST = 0.15  # nearer drops score more, so that a piece between two good ones does not dither
+PRESS_COST = 0.15  # nearer drops score more, so a piece does not swing between two good ones
 
 
 def is_valid(scores: Floats) -> NDArray[np.bool_]:
@@ -29,7 +29,8 @@ def rescaled(key: str, expected: str) -> ValueError:
 class ScorerInputs(NamedTuple):
     """The drops open to each game. One small network maps every site's inputs to its outputs.
 
-    A site is a drop, with one output, or a column, with one output for each piece and orientation.
+    A site is what the network is applied to: a drop, with one output, or a column, with one output for
+    each piece and orientation.
     """
 
     inputs: Floats  # (games, sites, inputs)

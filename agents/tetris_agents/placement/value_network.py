@@ -132,7 +132,7 @@ def _value(spec: Spec, values: NetworkValues, model: ValueNetwork) -> Any:
     for start in range(0, hidden, 8):
         part = lanes.spread(0.0)
         for unit in range(8):
-            part = part + lanes.load(model.second, (start + unit, 0)) * values.hidden[np.uint64(start + unit)]
+            part = part + lanes.load(model.second, (start + unit, 0)) * values.hidden[start + unit]
         second = second + part
     return (
         lanes.total(lanes.larger(second, second * LEAK) * lanes.load(model.output, 0)) + model.output[LANES]

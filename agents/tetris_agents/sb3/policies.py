@@ -108,7 +108,8 @@ class _ScorerPolicy(BasePolicy):
 class KeyPolicy(_ScorerPolicy, ActorCriticPolicy):
     """For `PPO` on BigTetris-v0: a key is as likely as all the drops that begin with it.
 
-    A deterministic prediction is the first key of the best drop. The likeliest key would dither.
+    A deterministic prediction is the first key of the best drop. The likeliest key tends to move back
+    and forth.
 
     `policy_kwargs` may give `net_arch`, the scorer's hidden layers. With "board" observations and rules
     other than `big` they must give `rules`, for the pieces' widths and the jump between the walls.

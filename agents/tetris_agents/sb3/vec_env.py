@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, NamedTuple, cast
 
 import gymnasium as gym
@@ -40,10 +41,10 @@ class _Statistics:
         self.start_time = time.monotonic()
         self.steps = 0
         self.locked = np.zeros(count, np.bool_)
-        self.first_steps = np.zeros(count, np.int64)
+        self.first_steps = [0] * count
         self.returns = np.zeros(count)
         self.running = np.zeros((1, len(_TOTALS)), np.int64)
-        self.finished = np.zeros(len(_TOTALS), np.int64)
+        self.finished = dict.fromkeys(_TOTALS, 0)
         self.finished_reward = 0.0
         self.game_overs = 0
 
@@ -145,33 +146,33 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
             statistics.locked, statistics.running = results.locked, results.totals
             statistics.steps += 1
             statistics.returns += results.rewards
-            infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+            infos: list[dict[str, Any]] = list(map(dict.copy, repeat({}, self.num_envs)))
             for episode in episodes:
                 infos[episode.game], self.reset_infos[episode.game] = self._end(episode), episode.next_info
         return observations, results.rewards.astype(np.float32), results.ended, infos
 
     def _end(self, episode: EndedEpisode) -> dict[str, Any]:
-        statistics, index = self._statistics, episode.game
-        reward = float(statistics.returns[index])
-        length = statistics.steps - int(statistics.first_steps[index])
+        statistics, index, info = self._statistics, episode.game, episode.info
+        reward, length = statistics.returns.item(index), statistics.steps - statistics.first_steps[index]
         statistics.returns[index], statistics.first_steps[index] = 0.0, statistics.steps
-        statistics.finished += [episode.info[name] for name in _TOTALS]
+        for name in _TOTALS:
+            statistics.finished[name] += info[name]
         statistics.finished_reward += reward
         statistics.game_overs += episode.terminated
-        return episode.info | {
-            "episode": {"r": reward, "l": length, "t": time.monotonic() - statistics.start_time},
-            "TimeLimit.truncated": not episode.terminated,
-            "terminal_observation": episode.observation,
-        }
+        info["episode"] = {"r": reward, "l": length, "t": time.monotonic() - statistics.start_time}
+        info["TimeLimit.truncated"] = not episode.terminated
+        info["terminal_observation"] = episode.observation
+        return info
 
     def totals(self) -> PlayCounts:
         """What has been played so far. A good policy's episodes are too long to wait for."""
         statistics = self._statistics
-        lines, score, pieces = (statistics.finished + statistics.running.sum(axis=0)).tolist()
+        lines, score, pieces = np.add(
+            statistics.running.sum(axis=0), [*statistics.finished.values()]
+        ).tolist()
         reward = statistics.finished_reward + float(statistics.returns.sum())
-        return PlayCounts(
-            lines, score, pieces, statistics.steps * self.num_envs, statistics.game_overs, reward
-        )
+        steps = statistics.steps * self.num_envs
+        return PlayCounts(lines, score, pieces, steps, statistics.game_overs, reward)
 
     def close(self) -> None:
         self.vector_env.close()

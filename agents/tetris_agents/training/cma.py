@@ -108,7 +108,7 @@ def _play_generation(
     chunks = [seeds[first : first + _GAMES_IN_A_JOB] for first in range(0, len(seeds), _GAMES_IN_A_JOB)]
     jobs = ((member, task, chunk, int(min(pieces, 2**62))) for member in members for chunk in chunks)
     sums = np.zeros((len(members), len(TrialResult._fields)), np.int64)
-    with workers.stopping_after(seconds + 0.1):  # Late, so that the run is surely overdue by then.
+    with workers.stopping_after(seconds + 0.1):  # A little late, so that the run is surely overdue by then.
         for index, totals in enumerate(workers.map(_trial, jobs)):
             sums[index // len(chunks)] += totals
             run.advance(totals.pieces)

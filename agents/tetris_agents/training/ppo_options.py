@@ -54,5 +54,5 @@ DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = {
     ("pixels", "placements"): replace(_PLACEMENTS, n_envs=64, batch_size=256, learning_rate=0.0005),
 }
 
-# At the usual price, long training by keys comes to accept holes faster than it digs them out.
+# At the usual weight, long training by keys comes to accept holes faster than it digs them out.
 DEFAULT_REWARDS: Mapping[tuple[str, str], Mapping[str, float]] = {("board", "keys"): {"holes": -0.8}}

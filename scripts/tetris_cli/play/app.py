@@ -102,7 +102,7 @@ class PlayApp:
         self._forget_stale_keys()
 
     def _forget_stale_keys(self) -> None:
-        """A held key acts only in the state that it was pressed in, and Down spares a new piece at first."""
+        """A held key acts only in the state that it was pressed in. Down waits again for each new piece."""
         session = self.session
         if session.state is not State.PLAYING:
             self._repeats.release_all()

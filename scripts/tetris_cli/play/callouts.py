@@ -1,4 +1,4 @@
-"""The words that rise from cleared rows."""
+"""Callouts: the words, such as "Double +300", that rise from cleared rows."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Where saves and the profile are kept, and what happens when a file or the disk lets us down."""
+"""Where saves and the profile are kept, and what happens when one cannot be read or written."""
 
 from __future__ import annotations
 

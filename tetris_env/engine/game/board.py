@@ -12,8 +12,6 @@ from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.scene import GARBAGE
 
-_WORD = np.uint64(64)
-
 
 @inlined
 def cell_index(spec: Spec, x: int, y: int) -> int:
@@ -34,10 +32,10 @@ def fits(spec: Spec, game: GameState, board: Board, form: int, x: int, y: int) -
         corner = cell_index(spec, x, y)
         taken = 0
         for cell in range(USUAL_CELLS):
-            taken |= board.cells[np.uint64(corner + spec.cell_offset[form, cell])]
+            taken |= board.cells[corner + spec.cell_offset[form, cell]]
         cell = USUAL_CELLS
         while cell < spec.cell_count[form]:
-            taken |= board.cells[np.uint64(corner + spec.cell_offset[form, cell])]
+            taken |= board.cells[corner + spec.cell_offset[form, cell]]
             cell += 1
         return bool(taken == 0)
     return True
@@ -48,7 +46,7 @@ def landing_from_above(spec: Spec, board: Board, form: int, x: int) -> int:
     """The y at which the form rests after falling from above the grid."""
     y = 0
     for column in range(MAX_SIDE):
-        y = max(y, board.heights[np.uint64(x + column)] - spec.column_bottom[form, column])
+        y = max(y, board.heights[x + column] - spec.column_bottom[form, column])
     return y
 
 
@@ -71,11 +69,11 @@ def write_piece(spec: Spec, game: GameState, board: Board) -> None:
     growth = cell = 0
     count = spec.cell_count[form]
     while cell < count:  # A `range` would be unrolled for long runs, which slows four cells down.
-        column, row = np.uint64(x + spec.cell_x[form, cell]), y + spec.cell_y[form, cell]
-        at = np.uint64(corner + spec.cell_offset[form, cell])
+        column, row = x + spec.cell_x[form, cell], y + spec.cell_y[form, cell]
+        at = corner + spec.cell_offset[form, cell]
         board.cells[at] = 1 + form // 4
-        board.filled[at // _WORD] |= np.uint64(1) << at % _WORD
-        board.row_fill[np.uint64(row)] += 1
+        board.filled[at >> 6] |= np.uint64(1) << np.uint64(at & 63)
+        board.row_fill[row] += 1
         rise = max(row + 1 - board.heights[column], 0)
         board.heights[column] += rise
         growth += rise
@@ -90,7 +88,7 @@ def remove_full_rows(spec: Spec, game: GameState, board: Board) -> int:
     """Remove the rows that the piece just written has filled, and return how many."""
     bits = 0
     for row in range(MAX_SIDE):
-        bits |= (board.row_fill[np.uint64(game.y + row)] == spec.width) << row
+        bits |= (board.row_fill[game.y + row] == spec.width) << row
     game.cleared_bits = bits
     game.cleared = _shift_rows_down(spec, game, board) if bits else 0
     return game.cleared
@@ -100,7 +98,7 @@ def remove_full_rows(spec: Spec, game: GameState, board: Board) -> int:
 def _copy_row(spec: Spec, board: Board, source_y: int, target_y: int) -> None:
     source, target = cell_index(spec, 0, source_y), cell_index(spec, 0, target_y)
     for x in range(spec.width):
-        board.cells[np.uint64(target + x)] = board.cells[np.uint64(source + x)]
+        board.cells[target + x] = board.cells[source + x]
     board.row_fill[target_y] = board.row_fill[source_y]
 
 

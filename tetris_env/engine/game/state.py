@@ -41,7 +41,7 @@ class GameState(Record):
     stack_height: Int64
     gravity: Int64  # steps since the piece last fell by gravity, below gravity_steps
     # The falling piece, with x.
-    form: UInt32  # 4 * piece + orientation; unsigned, as a signed index costs a test for wrapping
+    form: UInt32  # 4 * piece + orientation; unsigned, so that dividing by 4 is a shift
     y: Int32
     kick: Int32  # which offset its last move used, if that was a turn; else NOT_TURNED
     # What the last step did.

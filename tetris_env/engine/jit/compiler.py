@@ -1,6 +1,7 @@
 """The three decorators of compiled code. A kernel is called from Python, and a routine from kernels."""
 
 import functools
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -51,8 +52,8 @@ def kernel(function: Function) -> Function:
 
 def named_kernel(function: Function, *routines: Callable[..., Any]) -> Function:
     """As `kernel`, for a closure over these routines. The cache tells such kernels apart by name."""
-    names = (f"{each.__module__.rpartition('.')[2]}.{each.__name__}" for each in routines)
-    function.__qualname__ = "-".join([function.__name__, *names])
+    names = " ".join(f"{each.__module__}.{each.__qualname__}" for each in routines)
+    function.__qualname__ = f"{function.__name__}_{routines[-1].__name__}_{zlib.crc32(names.encode()):08x}"
     return kernel(function)
 
 

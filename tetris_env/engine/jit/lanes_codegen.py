@@ -11,6 +11,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from tetris_env.engine.jit.compiler import Function
+from tetris_env.engine.jit.lowering import element_pointer, index_values
 
 LANES = 16
 BYTES = 4 * LANES
@@ -83,19 +84,14 @@ class _Call:
         return triple.startswith("x86_64") and f"+{feature}" not in features.split(",")
 
     def address(self, length: int = LANES, *, accessed: bool = True) -> Any:
-        """Where the array in the first argument has the elements that the second one indexes."""
+        """Where the C-contiguous array in the first argument has the elements that the second one indexes."""
         context, builder, (kind, index_kind) = self.context, self.builder, self.kinds[:2]
-        array = context.make_array(kind)(context, builder, self.values[0])
-        if isinstance(index_kind, types.BaseTuple):
-            parts = zip(cgutils.unpack_tuple(builder, self.values[1]), index_kind, strict=True)
-        else:
-            parts = zip([self.values[1]], [index_kind], strict=True)
-        index = [context.cast(builder, part, part_kind, types.intp) for part, part_kind in parts]
+        array, index = self.values[0], index_values(context, builder, index_kind, self.values[1])
         checked = accessed and context.enable_boundscheck
         if checked:
             last = [*index[:-1], builder.add(index[-1], index[-1].type(length - 1))]
-            cgutils.get_item_pointer(context, builder, kind, array, last, boundscheck=True)
-        pointer = cgutils.get_item_pointer(context, builder, kind, array, index, boundscheck=checked)
+            element_pointer(context, builder, kind, array, last, check=True)
+        pointer = element_pointer(context, builder, kind, array, index, checked)
         return builder.bitcast(pointer, ir.VectorType(context.get_data_type(kind.dtype), length).as_pointer())
 
 

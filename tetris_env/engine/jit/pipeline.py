@@ -4,13 +4,22 @@ Numba optimises each function, with all that it calls, and makes machine code of
 optimised seven times. Here routines stay as LLVM IR, and only the kernel is optimised.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 from llvmlite import binding
 from numba.core import codegen, compiler, typed_passes, untyped_passes
-from numba.core.compiler_machinery import PassManager
+from numba.core.compiler_machinery import PassManager, register_pass
 
-# Numba's other passes are for what kernels do not use: closures, `with`, exceptions and array expressions.
+from tetris_env.engine.jit.lowering import KernelLowering
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lower(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "bigtetris_lowering"
+    lowering_class = KernelLowering
+
+
+# Numba's other passes are for what kernels do not use: closures, `with`, array expressions, reference counts.
 _PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
@@ -19,11 +28,28 @@ _PASSES = (
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
-    typed_passes.IRLegalization,
     typed_passes.AnnotateTypes,
-    typed_passes.NativeLowering,
+    _Lower,
     typed_passes.NoPythonBackend,
 )
+
+
+class _MemoizedTyping:
+    """Numba's typing context, but that it remembers each call. Numba tries dozens of overloads for a `+`."""
+
+    _signatures: ClassVar[dict[object, Any]] = {}
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        call = function, tuple(arguments), tuple(dict(keywords).items())
+        if call not in self._signatures:
+            self._signatures[call] = self._context.resolve_function_type(function, arguments, keywords)
+        return self._signatures[call]
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -53,6 +79,7 @@ class KernelCompiler(compiler.CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         state = self.state
+        state.typingctx = _MemoizedTyping(state.typingctx)
         state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         manager = PassManager("nopython")

@@ -1,12 +1,9 @@
 """What a user meets while a kernel compiles: one notice, and a Ctrl-C that works."""
 
 import atexit
-import contextlib
-import gc
 import logging
 import os
 import threading
-from collections.abc import Iterator
 from typing import Any
 
 from numba.core import event
@@ -26,15 +23,11 @@ def compile_in_background(dispatcher: Any) -> None:
     compile_here = dispatcher.compile
 
     def compile_there(signature: Any) -> Any:
-        def work() -> Any:
-            with _garbage_collection_paused():
-                return compile_here(signature)
-
         def count(seconds: float) -> None:
             if dispatcher.stats.cache_misses:  # Loading from the cache does not count.
                 _count_compiling(seconds)
 
-        return call_interruptibly(work, count)
+        return call_interruptibly(lambda: compile_here(signature), count)
 
     dispatcher.compile = compile_there
 
@@ -48,18 +41,6 @@ def _count_compiling(seconds: float) -> None:
             "BigTetris is compiling its kernels, which takes some seconds and is cached for later runs. "
             "`bigtetris compile` does it all ahead of time, and BIGTETRIS_QUIET=1 hides this line."
         )
-
-
-@contextlib.contextmanager
-def _garbage_collection_paused() -> Iterator[None]:
-    """The compiler makes millions of objects, and each full collection would scan them all."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class _Cancel(event.Listener):  # type: ignore[misc]

@@ -15,10 +15,10 @@ from tetris_env.engine.scratch import Scratch
 
 @inlined
 def _write_slot(features: Features, drop: Drop, out: NDArray[np.float32], slot: int, slots: int) -> None:
-    start = np.uint64(FEATURE_COUNT * slot)
+    start = FEATURE_COUNT * slot
     for feature in range(FEATURE_COUNT):
-        out[start + np.uint64(feature)] = features.values[drop.group, feature, drop.x]
-    out[start + np.uint64(LANDING_HEIGHT)] *= np.float32(0.5)
+        out[start + feature] = features.values[drop.group, feature, drop.x]
+    out[start + LANDING_HEIGHT] *= np.float32(0.5)
     out[FEATURE_COUNT * slots + slot] = 1
 
 

@@ -24,11 +24,11 @@ def observe_locked(
         return
     word = 0
     while BYTES * (word + 1) <= count:
-        unpack_bits(out, BYTES * word, board.filled[np.uint64(word)])
+        unpack_bits(out, BYTES * word, board.filled[word])
         word += 1
     left = count % BYTES
     if left:  # The last cells go with the end of the word before, written again.
-        before, last = board.filled[np.uint64(word - 1)], board.filled[np.uint64(word)]
+        before, last = board.filled[word - 1], board.filled[word]
         unpack_bits(out, count - BYTES, before >> np.uint64(left) | last << np.uint64(BYTES - left))
 
 
@@ -40,8 +40,8 @@ def observe_with_piece(
     if not game.over:
         form, corner = game.form, cell_index(spec, game.x, game.y)
         for cell in range(USUAL_CELLS):
-            out[np.uint64(corner + spec.cell_offset[form, cell])] = FALLING
+            out[corner + spec.cell_offset[form, cell]] = FALLING
         cell = USUAL_CELLS
         while cell < spec.cell_count[form]:
-            out[np.uint64(corner + spec.cell_offset[form, cell])] = FALLING
+            out[corner + spec.cell_offset[form, cell]] = FALLING
             cell += 1
