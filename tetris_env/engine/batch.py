@@ -20,7 +20,7 @@ from tetris_env.engine.step import ApplyAction, Observe, StepParams, step_game
 FastPath = Callable[[Spec, StepParams, GameState, int], bool]
 """Plays the step, and returns true, if it is one that it knows to have no reward and to end nothing."""
 
-_GAMES_AHEAD = 2
+_GAMES_AHEAD = 3
 
 
 @inlined
@@ -110,7 +110,7 @@ def _prefetch_results(observations: NDArray[Any], scalars: NDArray[np.int64], in
     later = index + _GAMES_AHEAD
     for line in range(2):
         prefetch(scalars, (later, line * BYTES // 8))
-    for line in range(4):
+    for line in range(8):
         prefetch(observations, (later, line * BYTES))
 
 

@@ -15,7 +15,6 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.moved import renamed
-from tetris_env.support.subclasses import is_users_subclass
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import EndedEpisode, TetrisVectorEnv
 
@@ -134,7 +133,7 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         return self._step(self._actions)
 
     def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
-        if is_users_subclass(self):  # It may have its own `step_async` or `step_wait`.
+        if type(self) is not BigTetrisVecEnv:  # A subclass may have its own `step_async` or `step_wait`.
             with self.vector_env.step_lock:
                 return super().step(actions)
         return self._step(actions)

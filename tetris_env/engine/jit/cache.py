@@ -52,7 +52,7 @@ class _KernelCache(caching.NullCache):  # type: ignore[misc]
         self._name = f"{module}.{function.__qualname__}{checks}.{sys.implementation.cache_tag}"
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        """Numba would first load all its implementations, which only a compile needs."""
         try:
             for folder in self._folders():
                 if stored := self._files(folder).load(self._key(signature, target_context.codegen())):

@@ -29,7 +29,7 @@ def layout(width: int, rows: int, boxes: int) -> tuple[int, int, int]:
     return image_rows, image_columns, (_MIN_PIXELS + shorter - 1) // shorter
 
 
-@routine
+@inlined
 def _paint(out: NDArray[np.uint8], columns: int, scale: int, row: int, column: int, colour: int) -> None:
     for line in range(row * scale, (row + 1) * scale):
         for dot in range((line * columns + column) * scale, (line * columns + column + 1) * scale):
