@@ -152,22 +152,17 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Any, Any, dict[str, Any]]:
         stepper = self._stepper
-        with stepper.batch.lock:
-            _, scalars, rewards, flags = results = stepper.step(actions)
-            if stepper.final_count:
-                ended = results.ended
-                info = self._info(scalars, flags & ~ended) | self._finals(flags, ended)
-            else:
-                info = self._info(scalars, flags)
+        if stepper.keeps_finals:
+            with stepper.batch.lock:  # Another thread's step would overwrite them.
+                results = stepper.step(actions)
+                info = self._info_with_finals(results) if stepper.final_count else None
+        else:
+            results, info = stepper.step(actions), None
         if self.render_mode == "human":
             self.render()
-        return (
-            stepper.config.observation.of_batch(results),
-            rewards,
-            flags[TERMINATED],
-            flags[TRUNCATED],
-            info,
-        )
+        observations, flags = stepper.config.observation.of_batch(results), results.flags
+        info = info or self._info(results.scalars, flags)
+        return observations, results.rewards, flags[TERMINATED], flags[TRUNCATED], info
 
     def step_arrays(self, actions: Any) -> tuple[Any, Results, list[EndedEpisode]]:
         """As `step`, for an adapter to another interface: it builds no `info` for the whole batch."""
@@ -260,15 +255,15 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         info.update(zip(self._mask_names, masks))  # noqa: B905
         return info
 
-    def _finals(self, flags: NDArray[np.bool_], ended: NDArray[np.bool_]) -> dict[str, Any]:
-        scalars = self._stepper.finals.scalars
+    def _info_with_finals(self, results: Results) -> dict[str, Any]:
+        scalars, flags, ended = self._stepper.finals.scalars, results.flags, results.ended
         observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended).tolist():
             observations[index] = self._stepper.final_observation(index)
         final_scalars = np.zeros_like(scalars)
         final_scalars[ended] = scalars[ended]
         info = self._info(final_scalars, flags & ended, ended)
-        return {
+        return self._info(results.scalars, flags & ~ended) | {
             "final_obs": observations,
             "_final_obs": ended,
             "final_info": info,

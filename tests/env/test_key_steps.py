@@ -173,3 +173,9 @@ class TestHold:
         assert terminated
         assert info["pieces"] == 0
         assert not cells_of(shown(env))
+
+
+def test_a_hard_drop_locks_a_piece_in_the_corner_of_an_empty_board():
+    """All of its coordinates are 0, as are the entries of a table that has not been filled."""
+    env = staged(["....", "....", "oo..", "oo.."], "OO")
+    assert env.step(Action.HARD_DROP)[4]["locked"]

@@ -48,7 +48,8 @@ class Stepper:
         self.final_count = 0
         """How many games the last step ended and reset at once."""
         self._result_layouts = config.result_layouts(batch.count)
-        final_layouts = config.result_layouts(batch.count if config.params[0].autoreset == SAME_STEP else 1)
+        self.keeps_finals = bool(config.params[0].autoreset == SAME_STEP)
+        final_layouts = config.result_layouts(batch.count if self.keeps_finals else 1)
         self.finals = Finals._make(itertools.starmap(np.empty, final_layouts[:2]))
         self._kernel: Callable[..., int] | None = None
         self._threads = StepThreads(self.num_threads) if self.num_threads > 1 else None

@@ -13,13 +13,13 @@ _FORM, _RIGHT, _UP, _LAST_X, _LAST_Y, _TURNS, _MOVES, _JUMP = map(int, AirMove)
 
 @inlined
 def move_in_the_air(spec: Spec, params: StepParams, game: GameState, action: int) -> bool:
-    """Play the step, and return true, if it is such a one. It then has no reward and ends nothing."""
+    """Play the step if the fast path covers it, and return whether it does. It has no reward then."""
     move = spec.air_moves[action & AIR_MOVE_KEYS - 1, game.form]
     gravity = game.gravity + 1
     falls = gravity == spec.gravity_steps
     x, y = game.x + move[_RIGHT], game.y + move[_UP]
     x += ((x < 0) | (x > move[_LAST_X])) * move[_JUMP]
-    in_the_air = (x >= 0) & (x <= move[_LAST_X]) & (y > game.stack_height) & (y <= move[_LAST_Y])
+    in_the_air = (x >= 0) & (x <= move[_LAST_X]) & (y - falls >= game.stack_height) & (y <= move[_LAST_Y])
     in_time = (game.steps + 1 < params.max_steps) & (game.piece_steps + 1 < params.max_steps_per_piece)
     if not (in_the_air & in_time & (game.pieces < params.max_pieces) & (not game.ended)):
         return False

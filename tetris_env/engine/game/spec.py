@@ -83,5 +83,5 @@ class Spec(Record):
     move_count: Annotated[Int32s, (_FORMS, _KEYS)]
     move_x: Annotated[Int32s, (_FORMS, _KEYS, _OFFSETS)]
     move_y: Annotated[Int32s, (_FORMS, _KEYS, _OFFSETS)]
-    # By key and form, for `airborne`. A row of zeros never applies. Small, adjacent rows stay in the cache.
+    # By key and form, for `airborne`. Small, adjacent rows stay in the cache.
     air_moves: Annotated[Int16s, (AIR_MOVE_KEYS, _FORMS, len(AirMove))]

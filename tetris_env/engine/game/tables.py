@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from tetris_env.actions import Action
-from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.spec import AirMove, Spec
 from tetris_env.engine.jit.records import Records, new_records
 from tetris_env.rules import RULE_FIELDS, Rules, shapes
 from tetris_env.rules.piece_sets import MAX_SIDE
@@ -35,6 +35,7 @@ def build_spec(rules: Rules) -> Records[Spec]:
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
             _add_moves(spec, rules, 4 * piece + orientation, turning)
+    spec.air_moves[:, :, AirMove.LAST_Y] = -1  # No piece is that low, so an unfilled row never applies.
     if not rules.lock_delay_steps:
         for form in range(4 * spec.piece_count):
             _add_air_moves(spec, form)
