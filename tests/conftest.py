@@ -8,6 +8,8 @@ import pytest
 
 # The tests already run in one process for each core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Which test meets an empty cache is chance, and some compare all of standard error.
+os.environ["BIGTETRIS_QUIET"] = "1"
 # A shell's background jobs, and their children, start out ignoring Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -87,7 +87,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(renamed(attributes, batch="_stepper"), _built=True)
-        if "batch" in attributes:  # In release 1.0, a game did not know how its environment is played.
+        if "_stepper" not in attributes:  # In release 1.0, a game did not know how its environment is played.
             vars(self)["game"] = Game.of(self._stepper.batch, self.actions, self.obs_type)
 
     @property

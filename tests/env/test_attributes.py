@@ -1,5 +1,7 @@
 """Attributes of an environment, a game and a batch: none can be set in vain."""
 
+import copy
+
 import gymnasium as gym
 import pytest
 
@@ -90,3 +92,11 @@ def test_an_unknown_keyword_gets_pythons_words_and_then_a_hint(make):
         make(KEYS, frameskip=1)
     with pytest.raises(TypeError, match=r"unexpected keyword argument 'widht'.*Did you mean 'width'"):
         make(KEYS, widht=8)
+
+
+def test_a_copy_keeps_a_users_attribute_that_has_the_name_of_an_old_internal():
+    env = gym.make("BigTetris-v0").unwrapped
+    env.reset(seed=0)
+    env.batch = env.game.games = "mine"
+    copied = copy.deepcopy(env)
+    assert (copied.batch, copied.game.games, copied.step(6)[4]["pieces"]) == ("mine", "mine", 1)

@@ -10,8 +10,8 @@ import typer
 
 # Each name under every path from which a program or a pickle may import it.
 NAMES = {
-    "tetris_env": "AFTERSTATE_FEATURES PRESETS TASKS Action Game RewardWeights Rules Snapshot Task",
-    "tetris_env.actions": "Action",
+    "tetris_env": "AFTERSTATE_FEATURES PRESETS TASKS Action Game Placement RewardWeights Rules Snapshot Task",
+    "tetris_env.actions": "Action Placement",
     "tetris_env.env": "TetrisEnv BigTetrisEnv BigTetrisPlacementEnv",
     "tetris_env.features": "AFTERSTATE_FEATURES",
     "tetris_env.game": "Game Outcome Snapshot",
@@ -40,6 +40,8 @@ NAMES = {
 }
 # Methods and constructors for the package's own use, although they have no underscore.
 INTERNAL = {"Game.of", "Snapshot()", "Run()", "BigTetrisVecEnv()"}
+INTERNAL |= {f"Game.{name}" for name in ("call", "decode", "require_started", "step_counts")}
+INTERNAL_TO_ENVS = ("play_actions", "step_params", "step_arrays", "step_lock", "bytes_per_game")
 
 
 def describe():
@@ -105,7 +107,7 @@ def _class(kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("tetris_")]
     table = {f"call {name}()": _parameters(kind)} if any("__init__" in vars(base) for base in ours) else {}
     members = {member for base in ours for member in vars(base) if not member.startswith("_")}
-    for member in sorted(members | set(getattr(kind, "__dataclass_fields__", ()))):
+    for member in sorted(members - set(INTERNAL_TO_ENVS) | set(getattr(kind, "__dataclass_fields__", ()))):
         if inspect.isroutine(value := getattr(kind, member, None)) and callable(value):
             table[f"call {name}.{member}"] = _parameters(value)
         else:

@@ -48,9 +48,9 @@ class Pen:
                     self.surface.blit(disc, (x, y), (from_x, from_y, radius_px, radius_px))
 
     def shade(self, rect: pygame.Rect, color: Color, opacity: float) -> None:
-        sheet = pygame.Surface(rect.size, pygame.SRCALPHA)
-        sheet.fill((*color, round(255 * opacity)))
-        self.surface.blit(sheet, rect)
+        overlay = pygame.Surface(rect.size, pygame.SRCALPHA)
+        overlay.fill((*color, round(255 * opacity)))
+        self.surface.blit(overlay, rect)
 
     def text(
         self,

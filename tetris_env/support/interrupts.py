@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextvars import ContextVar
@@ -83,9 +84,10 @@ def call_interruptibly(function: Callable[[], Result], while_waiting: Callable[[
     to its end, so it leaves nothing half done.
     """
     with long_wait():
-        future = in_background(function)
+        future, last = in_background(function), time.monotonic()
         while not futures.wait([future], _POLL_SECONDS).done:
-            while_waiting(_POLL_SECONDS)
+            before, last = last, time.monotonic()
+            while_waiting(last - before)
     return future.result()
 
 

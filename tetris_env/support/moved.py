@@ -26,5 +26,10 @@ def register_moved_modules() -> None:
 
 
 def renamed(attributes: dict[str, Any], **new_names: str) -> dict[str, Any]:
-    """A pickled object's attributes, under the names that they now have."""
+    """A pickled object's attributes, under the names that they now have.
+
+    If it has the new names already, an old one is an attribute that a user gave it.
+    """
+    if attributes.keys() & new_names.values():
+        return attributes
     return {new_names.get(name, name): value for name, value in attributes.items()}

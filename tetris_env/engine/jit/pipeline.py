@@ -35,7 +35,7 @@ _PASSES = (
 
 
 class _MemoizedTyping:
-    """Numba's typing context, but that it remembers each call. Numba tries dozens of overloads for a `+`."""
+    """Numba's typing context, with a memory of each call. Numba tries dozens of overloads for a `+`."""
 
     _signatures: ClassVar[dict[object, Any]] = {}
 
