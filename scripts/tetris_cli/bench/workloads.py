@@ -48,7 +48,7 @@ def digest(env_id: str, games: int, seed: int, **keywords: Any) -> bytes:
         observation, *outcome, _ = envs.step(action)
         for array in outcome:
             played.update(array.tobytes())
-    for name in ("board", "piece", "position"):
+    for name in sorted(observation.keys() - {"hold", "can_hold"}):  # A batch without hold lacks these.
         played.update(observation[name].tobytes())
     envs.close()
     return played.digest()
