@@ -1,21 +1,22 @@
 """The Gymnasium environments: one game, played by keys or by placements."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.actions import Action
+from tetris_env.actions import Action, Placement
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.keywords import refuse_unknown_keywords, take_actions
 from tetris_env.core.observations import OBSERVATIONS
 from tetris_env.core.rendering import RENDER_FPS, Rendering
+from tetris_env.core.starts import plain_starts
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper
 from tetris_env.engine.jit.records import Records
-from tetris_env.engine.step import StepParams
+from tetris_env.engine.params import StepParams
 from tetris_env.game import Game
 from tetris_env.render import RENDER_MODES
 from tetris_env.rewards import Reward
@@ -25,7 +26,11 @@ from tetris_env.snapshot import Snapshot
 from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, take_key
 
+__all__ = ["OBS_TYPES", "BigTetrisEnv", "BigTetrisPlacementEnv", "StartList", "TetrisEnv", "plain_starts"]
+
 OBS_TYPES = tuple(OBSERVATIONS)
+
+StartList = Sequence[Mapping[str, Any] | Snapshot | None] | None
 
 
 class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
@@ -33,7 +38,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
 
     ## Observation
     By `obs_type`: "board" (a dict with the grid and the pieces), "features" (one vector for a plain
-    network), "afterstates" (ten features of every drop) or "pixels".
+    network), "afterstates" (features of every drop: ten, or those in `afterstate_features`) or "pixels".
 
     ## Reward
     By `reward`: "shaped", "lines", "score", a `RewardWeights`, or a dict that overrides some weights.
@@ -41,11 +46,12 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
 
     ## Episode end
     Terminated at game over; further steps change nothing, and their reward is 0. Truncated after
-    `max_pieces` locks, or when one piece has taken `max_steps_per_piece` steps.
+    `max_pieces` locks or `max_lines` rows, or when one piece has taken `max_steps_per_piece` steps.
 
     ## Arguments
     `rules` is a preset's name, a `Rules` or its dict, and each field of `Rules` is a keyword that
     overrides it. `height` counts the visible rows. `theme` changes only what `render()` draws.
+    `starts` lists the positions that episodes begin from, and `extra_info` more keys for `info`.
     """
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -58,7 +64,11 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         *,
         obs_type: str = "board",
         reward: Reward = "shaped",
+        afterstate_features: Sequence[str] | None = None,
+        extra_info: Sequence[str] | None = None,
+        starts: StartList = None,
         max_pieces: int | None = None,
+        max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
@@ -73,26 +83,43 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             self.actions,
             obs_type,
             reward,
+            afterstate_features=afterstate_features,
+            extra_info=extra_info,
             max_pieces=max_pieces,
+            max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
         )
         self._set_up_rendering(render_mode, theme, rules)
+        self._attach(Stepper(BatchState(self.rules, 1), config))
+        self._stepper.set_starts(starts)
+
+    @classmethod
+    def of(cls, stepper: Stepper) -> "TetrisEnv":
+        """Return an environment, with no rendering, for a stepper of one game."""
+        env = cls.__new__(cls)
+        env.actions, env.rules = stepper.config.kind.name, stepper.batch.rules
+        env._set_up_rendering(None, None, env.rules)
+        env._attach(stepper)
+        return env
+
+    def _attach(self, stepper: Stepper) -> None:
+        config = stepper.config
         self.obs_type = config.obs_type
         self.observation_space = config.observation.space
         self.action_space = gym.spaces.Discrete(config.action_count)
-        self._stepper = Stepper(BatchState(self.rules, 1), config)
-        self.game = Game.of(self._stepper.batch, self.actions, self.obs_type)
+        self._stepper = stepper
+        self.game = Game.of(stepper)
         self._keyed_by: np.random.Generator | None = None
         self._built = True
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(renamed(attributes, batch="_stepper"), _built=True)
         if "_stepper" not in attributes:  # In release 1.0, a game did not know how its environment is played.
-            vars(self)["game"] = Game.of(self._stepper.batch, self.actions, self.obs_type)
+            vars(self)["game"] = Game.of(self._stepper)
 
     @property
     def ended(self) -> bool:
-        """Whether the last step terminated the episode, or truncated it by one of the two limits above."""
+        """Whether the last step terminated the episode, or truncated it by one of the limits above."""
         return bool(self._stepper.batch.field(0, "ended"))
 
     @property
@@ -131,6 +158,10 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         """Which actions are worth taking now. It is never all false."""
         return self._stepper.batch.masks(self._stepper.config.kind).reshape(-1)
 
+    def set_starts(self, starts: StartList) -> None:
+        """Begin each later episode from one of these reset options or snapshots, or as usual with `None`."""
+        self._stepper.set_starts(starts)
+
     def clone_state(self) -> Snapshot:
         """Return a snapshot of the game. It does not hold the count of a `TimeLimit` wrapper."""
         return self.game.clone_state()
@@ -138,7 +169,8 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         """Go back to a snapshot. A seed redraws all that a player cannot see yet, for a fair search."""
         self.game.restore_state(snapshot, seed)
-        self._keyed_by = self.np_random
+        if self._keyed_by is None or self._keyed_by is not self._np_random:  # Setting it is slow.
+            self._keyed_by = self.np_random
 
     def render(self) -> Any:
         frames = None if self.render_mode is None else self._render([self.game.scene()])
@@ -183,12 +215,14 @@ class BigTetrisPlacementEnv(TetrisEnv):
 
     actions = "placements"
 
-    def afterstate_features(self) -> NDArray[np.float32]:
-        """The `AFTERSTATE_FEATURES` of each action, as (actions, 10); all zero for a masked one."""
-        features: NDArray[np.float32] = self._stepper.afterstate_features()[0]
-        return features
+    def placements(self) -> list[Placement]:
+        """A `Placement` for each unmasked action; none once the game is over."""
+        return self.game.placements(self.actions)
+
+    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
+        """These features, or else the usual ten, as (actions, features); all zero for a masked action."""
+        return self.game.afterstate_features(names)
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
         """The board that each action leaves, as (actions, rows, width); all zero for a masked one."""
-        boards: NDArray[np.uint8] = self._stepper.batch.afterstate_boards()[0]
-        return boards
+        return self.game.afterstate_boards()

@@ -1,4 +1,6 @@
-"""The names of the ten afterstate features, in the order in which they are given."""
+"""The names of the afterstate features."""
+
+from tetris_env.support.checks import choose_several
 
 AFTERSTATE_FEATURES: tuple[str, ...] = (
     "landing_height",
@@ -12,3 +14,30 @@ AFTERSTATE_FEATURES: tuple[str, ...] = (
     "diversity",
     "well_runs",
 )
+"""The ten that are given unless others are named, in their order."""
+
+FEATURE_NAMES = (
+    *AFTERSTATE_FEATURES,
+    "lines",
+    "height_sum",
+    "max_height",
+    "bumpiness",
+    "game_over",
+    "reward",
+)
+"""All that can be named."""
+
+COLUMNS_ATTRIBUTE = "bigtetris_columns"
+"""Of the "features" space, where its columns were named: the keywords that give the same columns again.
+
+A saved model keeps its observation space, and so says what it must be shown.
+"""
+
+
+def checked_features(names: object) -> tuple[str, ...]:
+    """Return the features that a list names; `None` stands for the usual ten."""
+    if names is None:
+        return AFTERSTATE_FEATURES
+    if not (features := choose_several("afterstate_features", names, FEATURE_NAMES)):
+        raise ValueError(f"afterstate_features must name at least one of {', '.join(FEATURE_NAMES)}.")
+    return features

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.scene import Scene
-from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import whole_number
 from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import key_for
@@ -46,21 +46,25 @@ class Game(ReadOnlySettings):
     actions = "keys"
     """With `obs_type`, how an agent plays this game: as its environment is played, if it has one."""
     obs_type = "board"
+    _env_stepper: Stepper | None = None
 
     def __init__(self, rules: str | Rules = "big", seed: int | None = None) -> None:
         self._attach(BatchState(resolve_rules(rules), 1))
         self._stepper().reset([key_for(seed)])
 
     @classmethod
-    def of(cls, batch: BatchState, actions: str, obs_type: str) -> Game:
+    def of(cls, stepper: Stepper) -> Game:
         """Return a view of an environment's one game."""
         game = cls.__new__(cls)
-        game.actions, game.obs_type = actions, obs_type
-        game._attach(batch)
+        game.actions, game.obs_type = stepper.config.kind.name, stepper.config.obs_type
+        game._env_stepper = stepper
+        game._attach(stepper.batch)
         return game
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(renamed(attributes, games="_batch", _batches="_steppers"), _built=True)
+        vars(self).update(
+            renamed(attributes, games="_batch", _batches="_steppers"), _steppers={}, _built=True
+        )
 
     def _attach(self, batch: BatchState) -> None:
         self._built = False
@@ -144,7 +148,25 @@ class Game(ReadOnlySettings):
     def observe(self, obs_type: str = "board", actions: str = "keys") -> Any:
         """Return what an environment with this `obs_type`, played by "keys" or "placements", would show."""
         stepper = self._stepper(actions, obs_type)
-        return stepper.first_observation(stepper.observe())
+        return stepper.observation_in(stepper.observe(), 0)
+
+    def env_observation(self) -> Any:
+        """Return what its own environment shows, named afterstate features included."""
+        stepper = self._env_stepper or self._stepper()
+        return stepper.observation_in(stepper.observe(), 0)
+
+    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
+        """Return these features, or else the usual ten, for each placement action; 0 for a masked one.
+
+        "reward" is that of its environment, or else the default reward.
+        """
+        features: NDArray[np.float32] = (self._env_stepper or self._stepper()).afterstate_features(names)[0]
+        return features
+
+    def afterstate_boards(self) -> NDArray[np.uint8]:
+        """Return the board that each placement action leaves; all zero for a masked one."""
+        boards: NDArray[np.uint8] = self._batch.afterstate_boards()[0]
+        return boards
 
     def action_masks(self, actions: str = "keys") -> NDArray[np.bool_]:
         """Which actions of this kind are worth taking now. It is never all false."""
@@ -154,9 +176,7 @@ class Game(ReadOnlySettings):
         """Return a `Placement` for each unmasked action; none once the game is over."""
         if action_kind(actions).steers:
             raise ValueError(f'An action of {actions!r} is not a placement; give actions="placements".')
-        with self._batch.lock:
-            unmasked = [] if self.over else np.flatnonzero(self.action_masks(actions)).tolist()
-            return [self.decode(action, actions) for action in unmasked]
+        return self._batch.placements(0, action_kind(actions))
 
     def decode(self, action: int, actions: str) -> Any:
         """Return what an action of this kind stands for now: an `Action` or a `Placement`."""
@@ -169,10 +189,7 @@ class Game(ReadOnlySettings):
 
         No other thread uses the game meanwhile.
         """
-        batch = self._batch
-        batch.require_started()
-        with batch.lock:
-            return function(batch.specs, batch.arrays, *arguments)
+        return self._batch.call(function, *arguments)
 
     def require_started(self) -> None:
         """An environment's game begins only at its first `reset`."""
@@ -182,8 +199,8 @@ class Game(ReadOnlySettings):
         return self._batch.scene(0)
 
     def clone_state(self) -> Snapshot:
-        return self._batch.snapshot(0)
+        return self._batch.snapshot_one()
 
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         """Go back to a snapshot. A seed redraws the pieces beyond the preview, the spawns and the garbage."""
-        self._batch.load(0, state_of(snapshot, self.rules), None if seed is None else key_for(seed))
+        self._batch.restore_one(snapshot, None if seed is None else key_for(seed))

@@ -3,8 +3,8 @@
 import functools
 import reprlib
 import threading
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import gymnasium as gym
 import numpy as np
@@ -12,23 +12,24 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from tetris_env.actions import Placement
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.keywords import refuse_unknown_keywords, take_actions
 from tetris_env.core.rendering import Rendering
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
-from tetris_env.engine.results import TERMINATED, TRUNCATED, Results, info_of
-from tetris_env.engine.step import DISABLED, NEXT_STEP, SAME_STEP
-from tetris_env.env import TetrisEnv
+from tetris_env.engine.params import DISABLED, NEXT_STEP, SAME_STEP
+from tetris_env.engine.results import TERMINATED, TRUNCATED, Results
+from tetris_env.env import BigTetrisEnv, BigTetrisPlacementEnv, StartList, TetrisEnv
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
-from tetris_env.snapshot import Snapshot, state_of
-from tetris_env.support.checks import choose, whole_number
+from tetris_env.snapshot import Snapshot
+from tetris_env.support.checks import checked_indices, choose, whole_number
 from tetris_env.support.memory import require_memory
 from tetris_env.support.moved import renamed
-from tetris_env.support.seeds import generator_for, key_for, take_key
+from tetris_env.support.seeds import generator_for, key_for, keys_for, take_key
 
 __all__ = ["BigTetrisPlacementVectorEnv", "BigTetrisVectorEnv", "EndedEpisode", "TetrisVectorEnv"]
 
@@ -40,6 +41,8 @@ _AUTORESET = {
 }
 
 Seeds = int | Sequence[int | None] | None
+Indices = Sequence[int] | NDArray[np.integer[Any]]
+_Result = TypeVar("_Result")
 
 
 class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
@@ -51,6 +54,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
     metadata: dict[str, Any] = TetrisEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     actions: str
+    _SINGLE_CLASS = TetrisEnv
     _READ_ONLY = ("rules", "obs_type", "actions", "num_envs", "autoreset_mode", "num_threads")
 
     def __init__(
@@ -60,7 +64,11 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         *,
         obs_type: str = "board",
         reward: Reward = "shaped",
+        afterstate_features: Sequence[str] | None = None,
+        extra_info: Sequence[str] | None = None,
+        starts: StartList = None,
         max_pieces: int | None = None,
+        max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
@@ -81,7 +89,10 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             self.actions,
             obs_type,
             reward,
+            afterstate_features=afterstate_features,
+            extra_info=extra_info,
             max_pieces=max_pieces,
+            max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
             max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
             autoreset=_AUTORESET[mode],
@@ -96,6 +107,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.single_action_space = gym.spaces.Discrete(config.action_count)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._stepper = Stepper(BatchState(self.rules, self.num_envs), config, num_threads)
+        self._stepper.set_starts(starts)
         self._mask_names = [f"_{name}" for name in config.info_names]
         self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
         self._built = True
@@ -135,7 +147,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self, seed: Seeds, options: object, own_options: Mapping[int, object]
     ) -> tuple[Any, dict[str, Any]]:
         """As `reset`, where some games, by index, have options of their own."""
-        rng_keys, mask = self._rng_keys(seed), None
+        rng_keys, mask = _rng_keys(seed, range(self.num_envs)), None
         if isinstance(options, Mapping) and "reset_mask" in options:
             mask = self._checked_mask(options["reset_mask"])
             options = {name: value for name, value in options.items() if name != "reset_mask"}
@@ -174,8 +186,34 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             self.render()
         return stepper.config.observation.of_batch(results), results, episodes
 
+    def extra_infos(self, results: Results) -> list[dict[str, Any]]:
+        """For such an adapter: each game's `extra_info`, or no list at all if none was asked for."""
+        extra_info = self._stepper.config.extra_info
+        return list(map(extra_info.of_one, results.scalars)) if extra_info.names else []
+
+    def call_with_state(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+        """As `Game.call`, with the state of all the games."""
+        return self._stepper.batch.call(function, *arguments)
+
+    def single_envs(self, reused: Sequence[TetrisEnv] = ()) -> Sequence[TetrisEnv]:
+        """Return a single environment with a copy of each game. Those of an earlier call can be reused."""
+        batch = self._stepper.batch
+        if not reused:
+            config = self._stepper.config.remake(max_episode_steps=None, autoreset=DISABLED)
+            steppers = (Stepper(BatchState(self.rules, 1, batch), config) for _ in range(self.num_envs))
+            reused = list(map(self._SINGLE_CLASS.of, steppers))
+        with batch.lock:
+            steps = batch.arrays.games["steps"].tolist()
+            for env, snapshot, count in zip(reused, self.clone_state(), steps, strict=True):
+                env.restore_state(snapshot)
+                env._stepper.batch.arrays.games["steps"] = count
+        return reused
+
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method of each game, or read its attribute, as `SyncVectorEnv` does."""
+        if name == "set_starts":  # The games share their starts.
+            self.set_starts(*args, **kwargs)
+            return (None,) * self.num_envs
         with self._stepper.batch.lock:
             games = self.sub_envs
             found = [getattr(games[index], name) for index in range(self.num_envs)]
@@ -195,21 +233,46 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     def action_masks(self) -> NDArray[np.bool_]:
         return self._stepper.batch.masks(self._stepper.config.kind)
 
-    def clone_state(self) -> tuple[Snapshot, ...]:
-        """Return a snapshot of each game."""
-        with self._stepper.batch.lock:
-            return tuple(map(self._stepper.batch.snapshot, range(self.num_envs)))
+    def set_starts(self, starts: StartList) -> None:
+        """Begin each later episode from one of these reset options or snapshots, or as usual with `None`."""
+        self._stepper.set_starts(starts)
 
-    def restore_state(self, snapshots: Sequence[Snapshot], seed: Seeds = None) -> None:
-        """Give each game a snapshot, which may be a single environment's. Seeds are dealt as by `reset`."""
-        if not isinstance(snapshots, Sequence) or len(snapshots) != self.num_envs:
+    def clone_state(self, indices: Indices | None = None) -> tuple[Snapshot, ...]:
+        """Return a snapshot of each game, or of those with these indices."""
+        return tuple(self._stepper.batch.snapshots(self._chosen(indices, distinct=False)))
+
+    def restore_state(
+        self, snapshots: Sequence[Snapshot], seed: Seeds = None, indices: Indices | None = None
+    ) -> None:
+        """Give each game, or each of `indices`, a snapshot. Seeds are dealt as by `reset`."""
+        chosen = self._chosen(indices, distinct=True)
+        if not isinstance(snapshots, Sequence) or len(snapshots) != len(chosen):
             raise ValueError(
-                f"Expected a sequence of {self.num_envs} snapshots; got {reprlib.repr(snapshots)}."
+                f"Expected a sequence of {len(chosen)} snapshots; got {reprlib.repr(snapshots)}."
             )
-        states, rng_keys = [state_of(snapshot, self.rules) for snapshot in snapshots], self._rng_keys(seed)
-        with self._stepper.batch.lock:
-            for index, state in enumerate(states):
-                self._stepper.batch.load(index, state, rng_keys[index])
+        if len(chosen) < self.num_envs:  # The other games must have begun too.
+            self._stepper.batch.require_started()
+        self._stepper.batch.restore(chosen, snapshots, _rng_keys(seed, chosen))
+
+    def copy_games(self, sources: Indices | int, targets: Indices, seed: int | None = None) -> None:
+        """Make game `targets[i]` a copy of game `sources[i]`, as it was before any was copied.
+
+        One source may stand for all. A seed gives each copy an unseen future of its own.
+        """
+        to_games = checked_indices("targets", targets, self.num_envs, distinct=True)
+        if isinstance(sources, int | np.integer):
+            sources = np.full(len(to_games), whole_number("sources", sources, 0, self.num_envs - 1))
+        from_games = checked_indices("sources", sources, self.num_envs)
+        if len(from_games) != len(to_games):
+            raise ValueError(
+                f"sources and targets must have the same length; got {len(from_games)} and {len(to_games)}."
+            )
+        rng_keys = np.empty(0, np.uint64) if seed is None else keys_for(seed, len(to_games))
+        self._stepper.batch.copy_games(from_games, to_games, rng_keys)
+
+    def position_hashes(self) -> NDArray[np.uint64]:
+        """Return a hash for each game, equal where a player sees the same position."""
+        return self._stepper.batch.position_hashes()
 
     def render(self) -> Any:
         return self.render_games(
@@ -229,17 +292,11 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self._stepper.close()
         self._close_renderer()
 
-    def _rng_keys(self, seed: Any) -> list[int | None]:
-        if seed is None:
-            return [None] * self.num_envs
-        if not isinstance(seed, list | tuple | range | np.ndarray):
-            first = whole_number("seed", seed, 0)
-            seed = range(first, first + self.num_envs)
-        if len(seed) != self.num_envs:
-            raise ValueError(
-                f"A list of seeds must have {self.num_envs}, one for each game; got {len(seed)}."
-            )
-        return [None if each is None else key_for(each) for each in seed]
+    def _chosen(self, indices: Indices | None, *, distinct: bool) -> Sequence[int]:
+        if indices is None:
+            return range(self.num_envs)
+        chosen: list[int] = checked_indices("indices", indices, self.num_envs, distinct=distinct).tolist()
+        return chosen
 
     def _checked_mask(self, mask: object) -> NDArray[np.bool_]:
         if not isinstance(mask, np.ndarray) or mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
@@ -249,7 +306,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         return mask
 
     def _info(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_], mask: Any = None) -> dict[str, Any]:
-        info = info_of(scalars.T, flags, self._stepper.config.kind.reports_illegal)
+        info = self._stepper.config.info_of_batch(scalars, flags)
         masks = self._all_true.copy() if mask is None else self._all_true & mask
         # Not strict, since reaching the end of an array costs an exception.
         info.update(zip(self._mask_names, masks))  # noqa: B905
@@ -259,7 +316,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         scalars, flags, ended = self._stepper.finals.scalars, results.flags, results.ended
         observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended).tolist():
-            observations[index] = self._stepper.final_observation(index)
+            observations[index] = self._stepper.observation_in(self._stepper.finals, index)
         final_scalars = np.zeros_like(scalars)
         final_scalars[ended] = scalars[ended]
         info = self._info(final_scalars, flags & ended, ended)
@@ -269,6 +326,17 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             "final_info": info,
             "_final_info": ended.copy(),
         }
+
+
+def _rng_keys(seed: Any, indices: Sequence[int]) -> list[int | None]:
+    if seed is None:
+        return [None] * len(indices)
+    if not isinstance(seed, list | tuple | range | np.ndarray):
+        first = whole_number("seed", seed, 0)
+        seed = [first + index for index in indices]
+    if len(seed) != len(indices):
+        raise ValueError(f"A list of seeds must have {len(indices)}, one for each game; got {len(seed)}.")
+    return [None if each is None else key_for(each) for each in seed]
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
@@ -283,15 +351,22 @@ class BigTetrisVectorEnv(TetrisVectorEnv):
     """A batch of `BigTetris-v0`."""
 
     actions = "keys"
+    _SINGLE_CLASS = BigTetrisEnv
 
 
 class BigTetrisPlacementVectorEnv(TetrisVectorEnv):
     """A batch of `BigTetris-Placement-v0`."""
 
     actions = "placements"
+    _SINGLE_CLASS = BigTetrisPlacementEnv
 
-    def afterstate_features(self) -> NDArray[np.float32]:
-        return self._stepper.afterstate_features()
+    def placements(self) -> list[list[Placement]]:
+        batch, kind = self._stepper.batch, self._stepper.config.kind
+        with batch.lock:
+            return [batch.placements(index, kind) for index in range(self.num_envs)]
+
+    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
+        return self._stepper.afterstate_features(names)
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
         return self._stepper.batch.afterstate_boards()

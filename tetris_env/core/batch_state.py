@@ -2,50 +2,59 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
+from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, action_kind
-from tetris_env.engine import queries
-from tetris_env.engine.game.state import NOTHING_HELD, Board, State, new_state
-from tetris_env.engine.game.streams import start_streams
+from tetris_env.engine import queries, search
+from tetris_env.engine.game.state import NOTHING_HELD, State, new_memory, new_state, pack, state_in, unpack
 from tetris_env.engine.game.tables import build_spec
-from tetris_env.engine.jit.compiler import entry_point
+from tetris_env.engine.jit.compiler import call_kernel
+from tetris_env.engine.jit.records import Records
 from tetris_env.engine.positions import cells_of, grid_of
-from tetris_env.engine.scratch import new_scratch
+from tetris_env.engine.scratch import Scratch, new_scratch
 from tetris_env.rules import Rules
 from tetris_env.rules.scoring import LINES_PER_LEVEL
 from tetris_env.scene import Scene
-from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.snapshot import Snapshot, contents_of
 from tetris_env.support.memory import require_memory
+
+Indices = Sequence[int] | NDArray[np.int64]
+"""Of games. They are known to be in range."""
+_Result = TypeVar("_Result")
 
 
 class BatchState:
     """Kernels release the GIL and trust their arrays, so whoever uses `arrays` or `scratch` holds `lock`."""
 
-    def __init__(self, rules: Rules, count: int) -> None:
+    def __init__(self, rules: Rules, count: int, beside: "BatchState | None" = None) -> None:
+        """To save memory, it can share the scratch and the lock of another."""
         self.rules = rules
         self.count = count
         self.started = False
-        self.lock = threading.RLock()
+        self.lock: threading.RLock = beside.lock if beside else threading.RLock()
+        self.scratch: Records[Scratch] = beside.scratch if beside else new_scratch()
         self.specs = build_spec(rules)
-        self.arrays = new_state(rules, count)
-        self.scratch = new_scratch()
+        memory = new_memory(rules, count)
+        self.arrays = state_in(memory, rules, count)
+        # One game is cloned and restored through these, at a tenth of what NumPy's calls cost.
+        self._memory, self._steps = memory.data, self.arrays.games["steps"].data
+        self._spare: State | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The games travel as snapshots: kernels would misread arrays that another release had laid out."""
         with self.lock:
-            snapshots = [self.snapshot(index) for index in range(self.count)] if self.started else []
+            snapshots = self.snapshots(range(self.count)) if self.started else []
             return BatchState, (self.rules, self.count), (snapshots, self.arrays.games["steps"].tolist())
 
     def __setstate__(self, stored: tuple[list[Snapshot], list[int]]) -> None:
         snapshots, self.arrays.games["steps"] = stored
-        for index, snapshot in enumerate(snapshots):
-            self.load(index, state_of(snapshot, self.rules))
+        self.restore(range(len(snapshots)), snapshots)
 
     def require_started(self) -> None:
         if not self.started:
@@ -56,44 +65,107 @@ class BatchState:
         with self.lock:
             return self.arrays.games[name].item(index)
 
+    def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Return `function(specs, arrays, *arguments)`, with the lock held."""
+        self.require_started()
+        with self.lock:
+            return function(self.specs, self.arrays, *arguments)
+
     @contextlib.contextmanager
     def only(self, index: int) -> Iterator["BatchState"]:
-        """One of the games, on the same memory, to be read within the block."""
+        """One of the games, on the same memory, for masks, placements and afterstates within the block."""
         with self.lock:
             arrays = State._make(array[index : index + 1] for array in self.arrays)
             one = BatchState.__new__(BatchState)
-            vars(one).update(vars(self), count=1, arrays=arrays)
+            vars(one).update(vars(self), count=1, arrays=arrays, _memory=None)
             yield one
 
-    def snapshot(self, index: int) -> Snapshot:
+    def snapshot_one(self) -> Snapshot:
+        """Of a batch of one game."""
         self.require_started()
         with self.lock:
-            return Snapshot(self.rules, State._make(array[index : index + 1].copy() for array in self.arrays))
+            return Snapshot(self.rules, self._memory.tobytes(), self.arrays.script.tobytes())
 
-    def load(self, index: int, source: State, rng_key: int | None = None) -> None:
-        """Replace a game with that of `source`, but keep its count of steps. A key redraws its future."""
+    def restore_one(self, snapshot: Snapshot, rng_key: int | None = None) -> None:
+        """As `restore`, for a batch of one game."""
+        packed, script = contents_of(snapshot, self.rules)
+        if script or rng_key is not None:
+            return self.restore([0], [snapshot], [rng_key])
         with self.lock:
-            if (missing := source.script.shape[1] - self.arrays.script.shape[1]) > 0:
-                self.arrays = self.arrays._replace(script=np.pad(self.arrays.script, ((0, 0), (0, missing))))
-            games = self.arrays.games
-            steps = games["steps"][index]
-            games[index : index + 1] = source.games
-            games["steps"][index] = steps
-            for name in Board._fields:
-                array, one = getattr(self.arrays, name), getattr(source, name)
-                array[index, : one.shape[1]] = one[0]
-            if rng_key is not None:
-                games["rng_key"][index] = rng_key
-                start_streams(games[index])
+            steps = self._steps[0]
+            self._memory[:] = packed
+            self._steps[0], self.started = steps, True
+
+    def snapshots(self, indices: Indices) -> list[Snapshot]:
+        self.require_started()
+        with self.lock:
+            packed, scripts = pack(self.arrays, indices), self.arrays.script.take(indices, 0)
+        return [
+            Snapshot(self.rules, game.tobytes(), script.tobytes())
+            for game, script in zip(packed, scripts, strict=True)
+        ]
+
+    def restore(
+        self, indices: Indices, snapshots: Sequence[object], rng_keys: Sequence[int | None] = ()
+    ) -> None:
+        """Replace these games, but keep their counts of steps. A key redraws a game's future."""
+        if not len(indices):
+            return
+        games, scripts = zip(*(contents_of(snapshot, self.rules) for snapshot in snapshots), strict=True)
+        indices = np.asarray(indices, np.int64)
+        keyed = [place for place, rng_key in enumerate(rng_keys) if rng_key is not None]
+        keys = np.array([rng_keys[place] for place in keyed], np.uint64)
+        with self.lock:
+            if keyed:  # It compiles now, so that Ctrl-C cannot leave the true future in place.
+                call_kernel(search.redraw_futures, self.arrays, indices, keys[:0])
+            self.make_room_for_script(max(map(len, scripts)))
+            arrays, steps = self.arrays, self.arrays.games["steps"][indices]
+            unpack(np.frombuffer(b"".join(games), np.uint8).reshape(len(games), -1), arrays, indices)
+            arrays.games["steps"][indices] = steps
+            for index, script in zip(indices.tolist(), scripts, strict=True):
+                if script:
+                    arrays.script[index, : len(script)] = np.frombuffer(script, np.uint8)
+            if keyed:
+                call_kernel(search.redraw_futures, arrays, indices[keyed], keys)
             self.started = True
+
+    def make_room_for_script(self, length: int) -> None:
+        if (missing := length - self.arrays.script.shape[1]) > 0:
+            require_memory(f"A queue of {length:,} pieces for each game", self.count * length)
+            self.arrays = self.arrays._replace(script=np.pad(self.arrays.script, ((0, 0), (0, missing))))
+            self._spare = None
+
+    def copy_games(
+        self, sources: NDArray[np.int64], targets: NDArray[np.int64], rng_keys: NDArray[np.uint64]
+    ) -> None:
+        """The targets must differ. There is a key for each of them, or none at all."""
+        self.require_started()
+        with self.lock:
+            if self._spare is None:
+                script = np.zeros_like(self.arrays.script)
+                self._spare = new_state(self.rules, self.count)._replace(script=script)
+            marks = np.zeros(self.count, np.uint8)
+            call_kernel(search.copy_games, self.arrays, self._spare, marks, sources, targets, rng_keys)
+
+    def position_hashes(self) -> NDArray[np.uint64]:
+        self.require_started()
+        hashes = np.empty(self.count, np.uint64)
+        with self.lock:
+            call_kernel(search.hash_positions, self.specs, self.arrays, hashes)
+        return hashes
 
     def masks(self, kind: ActionKind) -> NDArray[np.bool_]:
         self.require_started()
         masks = np.zeros((self.count, kind.count(self.rules)), np.bool_)
         with self.lock:
-            arguments = self.specs, self.arrays, self.scratch, masks
-            entry_point(queries.mask_kernel(kind.write_mask), *arguments)(*arguments)
+            call_kernel(queries.mask_kernel(kind.write_mask), self.specs, self.arrays, self.scratch, masks)
         return masks
+
+    def placements(self, index: int, kind: ActionKind) -> list[Placement]:
+        """One for each unmasked action of a game; none once it is over."""
+        with self.only(index) as one:
+            unmasked = np.flatnonzero(one.masks(kind)).tolist()
+            return [] if one.field(0, "over") else [kind.decode(self.rules, one.arrays, a) for a in unmasked]
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
         self.require_started()

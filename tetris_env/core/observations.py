@@ -1,22 +1,25 @@
 """The observation types: their spaces, and how each is made of what the step kernel writes."""
 
-from collections.abc import Callable, Mapping
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from tetris_env.core.action_kinds import ActionKind
+from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.engine import results
-from tetris_env.engine.game.drops import group_count
 from tetris_env.engine.game.state import MAX_RESTARTS
 from tetris_env.engine.observe import afterstates, board, features, pixels, slots
+from tetris_env.engine.reports import Observe
 from tetris_env.engine.results import Results
-from tetris_env.engine.step import Observe
-from tetris_env.features import AFTERSTATE_FEATURES
+from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
+from tetris_env.rewards import RewardWeights
 from tetris_env.rules import Rules
 from tetris_env.rules.piece_sets import MAX_SIDE
+
+_LARGEST_REWARD = 1e30  # The score grows with the level, but Gymnasium warns of an infinite bound.
 
 
 class Observation:
@@ -73,7 +76,10 @@ def _board_parts(rules: Rules, kind: ActionKind) -> dict[str, tuple[spaces.Space
         "piece": (spaces.Discrete(pieces), results.PIECE)
     }
     if rules.preview:
-        parts["queue"] = spaces.MultiDiscrete([pieces] * rules.preview), slice(results.QUEUE, None)
+        parts["queue"] = (
+            spaces.MultiDiscrete([pieces] * rules.preview),
+            slice(results.QUEUE, results.QUEUE + rules.preview),
+        )
     if rules.hold:
         parts["hold"] = spaces.Discrete(pieces + 1), results.HELD
     if not kind.steers:
@@ -94,12 +100,13 @@ def _board_parts(rules: Rules, kind: ActionKind) -> dict[str, tuple[spaces.Space
 
 
 class _Afterstates(Observation):
-    def __init__(self, rules: Rules, kind: ActionKind) -> None:
-        count = slots.slot_count(rules) if kind.steers else group_count(rules.hold) * rules.width
-        limits = np.tile(_feature_limits(rules), count)
-        write = afterstates.observe_by_distance if kind.steers else afterstates.observe_by_action
-        super().__init__(write, spaces.Box(0, limits, dtype=np.float32))
-        self.space = spaces.Dict({"features": self.space, "valid": spaces.MultiBinary(count)})
+    def __init__(self, rules: Rules, kind: ActionKind, names: Sequence[str] = AFTERSTATE_FEATURES) -> None:
+        count = slots.slot_count(rules) if kind.steers else action_kind("placements").count(rules)
+        low, high = np.tile(_feature_limits(rules, names), count)
+        write = afterstates.afterstates_observer(steers=kind.steers, named=names != AFTERSTATE_FEATURES)
+        self._box = spaces.Box(low, high, dtype=np.float32)
+        super().__init__(write, self._box)
+        self.space = spaces.Dict({"features": self._box, "valid": spaces.MultiBinary(count)})
         self._split = self.length
         self.length += count
 
@@ -114,13 +121,26 @@ class _Afterstates(Observation):
         return {"features": view[0].copy(), "valid": view[1].astype(np.int8)}
 
 
-def _feature_limits(rules: Rules) -> NDArray[np.float32]:
+class NamedAfterstates(_Afterstates):
+    def __init__(
+        self, rules: Rules, kind: ActionKind, names: Sequence[str], reward: str | RewardWeights
+    ) -> None:
+        super().__init__(rules, kind, names)
+        keywords: dict[str, Any] = {"afterstate_features": list(names)}
+        if "reward" in names:
+            keywords["reward"] = reward if isinstance(reward, str) else dataclasses.asdict(reward)
+        setattr(self._box, COLUMNS_ATTRIBUTE, keywords)
+
+
+def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
+    """The lowest value of each, and the highest."""
     cells = (rules.rows + 1) * (rules.width + 1)
-    limits = dict.fromkeys(AFTERSTATE_FEATURES, cells)
-    limits |= dict.fromkeys(("wells", "well_runs"), cells * rules.rows // 2)
+    limits: dict[str, float] = dict.fromkeys(("wells", "well_runs"), cells * rules.rows // 2)
     limits |= dict.fromkeys(("landing_height", "rows_with_holes"), rules.rows + MAX_SIDE)
-    limits |= {"eroded_cells": MAX_SIDE**3, "diversity": 5}
-    return np.array(list(limits.values()), np.float32)
+    limits |= {"eroded_cells": MAX_SIDE**3, "diversity": 5, "lines": MAX_SIDE, "max_height": rules.rows}
+    limits |= {"game_over": 1, "reward": _LARGEST_REWARD}
+    low = [-_LARGEST_REWARD if name == "reward" else 0 for name in names]
+    return np.array([low, [limits.get(name, cells) for name in names]], np.float32)
 
 
 def _features(rules: Rules, kind: ActionKind) -> Observation:

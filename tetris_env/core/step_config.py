@@ -1,16 +1,20 @@
-"""What an environment adds to the rules, checked once: actions, observation, reward and limits."""
+"""What an environment adds to the rules, checked once: actions, observation, reward, limits and `info`."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetris_env.core.action_kinds import action_kind
-from tetris_env.core.observations import OBSERVATIONS
+from tetris_env.core.extra_info import ExtraInfo
+from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates
 from tetris_env.engine.game.state import bytes_per_game
 from tetris_env.engine.jit.records import new_records
+from tetris_env.engine.params import DISABLED, NO_LIMIT, StepParams
 from tetris_env.engine.results import FLAGS, QUEUE, info_of
-from tetris_env.engine.step import DISABLED, NO_LIMIT, StepParams
+from tetris_env.features import AFTERSTATE_FEATURES, FEATURE_NAMES, checked_features
 from tetris_env.rewards import Reward, resolve_reward, reward_terms
 from tetris_env.rules import Rules
 from tetris_env.support.checks import choose, whole_number
@@ -22,9 +26,12 @@ class StepConfig:
         rules: Rules,
         actions: str,
         obs_type: str = "board",
-        reward: Reward = "lines",
+        reward: Reward = "shaped",
         *,
+        afterstate_features: Sequence[str] | None = None,
+        extra_info: Sequence[str] | None = None,
         max_pieces: int | None = None,
+        max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
         max_episode_steps: int | None = None,
         autoreset: int = DISABLED,
@@ -32,33 +39,56 @@ class StepConfig:
         self.rules = rules
         self.kind = action_kind(actions)
         self.obs_type = choose("obs_type", obs_type, OBSERVATIONS)
+        self.reward = resolve_reward(reward)  # Not the caller's dict, which may change.
         self.kind.check_rules(rules)
         self.action_count = self.kind.count(rules)
-        self.observation = OBSERVATIONS[self.obs_type](rules, self.kind)
-        self.scalar_count = QUEUE + rules.preview
+        features = checked_features(afterstate_features)
+        if afterstate_features is not None and self.obs_type != "afterstates":
+            raise ValueError(
+                'afterstate_features names the columns of obs_type="afterstates", '
+                f"and obs_type is {self.obs_type!r}."
+            )
+        self.observation = (
+            OBSERVATIONS[self.obs_type](rules, self.kind)
+            if features == AFTERSTATE_FEATURES
+            else NamedAfterstates(rules, self.kind, features, self.reward)
+        )
+        self.extra_info = ExtraInfo(extra_info, QUEUE + rules.preview, self.action_count)
+        self.scalar_count = QUEUE + rules.preview + self.extra_info.column_count
+
         self.params = new_records(StepParams)
         params = self.params[0]
-        for name, factor in reward_terms(reward, rules.width).items():
+        for name, factor in reward_terms(self.reward, rules.width).items():
             params["reward"][name] = factor
         params.max_pieces = _limit("max_pieces", max_pieces)
+        params.max_lines = _limit("max_lines", max_lines)
         params.max_steps_per_piece = _limit("max_steps_per_piece", max_steps_per_piece)
         params.max_steps = _limit("max_episode_steps", max_episode_steps)
         params.autoreset = autoreset
-        self._remake = functools.partial(
+        params.reports_facts, params.reports_mask = self.extra_info.has_facts, self.extra_info.has_mask
+        columns = [FEATURE_NAMES.index(name) for name in features]
+        params.feature_count, params.wanted_features = len(columns), sum(1 << column for column in columns)
+        params.feature_columns[: len(columns)] = columns
+
+        self.remake = functools.partial(
             StepConfig,
             rules,
             actions,
             obs_type,
-            resolve_reward(reward),  # Not the caller's dict, which may change.
+            self.reward,
+            afterstate_features=None if afterstate_features is None else features,
+            extra_info=self.extra_info.names,
             max_pieces=max_pieces,
+            max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
             max_episode_steps=max_episode_steps,
             autoreset=autoreset,
         )
+        """Makes another like it, with any keywords changed."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, as `params` and the observation's columns are laid out for this release."""
-        return self._remake, ()
+        return self.remake, ()
 
     def result_layouts(self, count: int) -> list[tuple[tuple[int, ...], np.dtype[Any]]]:
         """The shape and type of each array of `Results`, for so many games."""
@@ -69,9 +99,17 @@ class StepConfig:
             ((FLAGS, count), np.dtype(np.bool_)),
         ]
 
+    def info_of_one(self, scalars: NDArray[np.int64], flags: Sequence[bool]) -> dict[str, Any]:
+        info = info_of(scalars.tolist(), flags, self.kind.reports_illegal)
+        return info | self.extra_info.of_one(scalars) if self.extra_info.names else info
+
+    def info_of_batch(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_]) -> dict[str, Any]:
+        info = info_of(scalars.T, flags, self.kind.reports_illegal)
+        return info | self.extra_info.of_batch(scalars) if self.extra_info.names else info
+
     @property
     def info_names(self) -> list[str]:
-        return list(info_of(range(QUEUE), range(FLAGS), self.kind.reports_illegal))
+        return list(self.info_of_one(np.zeros(self.scalar_count, np.int64), [False] * FLAGS))
 
     @property
     def bytes_per_game(self) -> int:

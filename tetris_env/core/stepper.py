@@ -12,19 +12,23 @@ from numpy.typing import NDArray
 
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.reset_options import ResetOptions
+from tetris_env.core.starts import Starts
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.threads import StepThreads
 from tetris_env.engine.batch import step_kernel
+from tetris_env.engine.game.starts import StartTable
 from tetris_env.engine.jit.compiler import entry_point
+from tetris_env.engine.params import SAME_STEP
 from tetris_env.engine.queries import copy_actions
-from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Finals, Results, info_of
-from tetris_env.engine.step import OBSERVE_ONLY, RESET, SAME_STEP
-from tetris_env.features import AFTERSTATE_FEATURES
+from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Finals, Results
+from tetris_env.engine.step import OBSERVE_ONLY, RESET
+from tetris_env.features import checked_features
 
 Transition = tuple[Any, float, bool, bool, dict[str, Any]]
 
 _INT64 = np.dtype(np.int64)
 _NO_FLAGS = (False,) * FLAGS
+_MOST_FEATURE_LISTS = 16
 
 
 class EndedEpisode(NamedTuple):
@@ -41,7 +45,9 @@ class EndedEpisode(NamedTuple):
 class Stepper:
     """Its methods take `batch.lock`. So must a caller that goes on to read `finals` or `final_count`."""
 
-    def __init__(self, batch: BatchState, config: StepConfig, num_threads: int = 1) -> None:
+    def __init__(
+        self, batch: BatchState, config: StepConfig, num_threads: int = 1, starts: Starts | None = None
+    ) -> None:
         self.batch = batch
         self.config = config
         self.num_threads = min(num_threads, batch.count)
@@ -57,9 +63,23 @@ class Stepper:
         # One game is stepped through arrays that are made once, as allocating costs more than the step.
         self._one_result = Results._make(itertools.starmap(np.empty, config.result_layouts(1)))
         self._one_result_views = self._first_game_of(self._one_result)
+        self._afterstate_steppers: dict[tuple[str, ...], Stepper] = {}
+        self._use_starts(starts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stepper, (self.batch, self.config, self.num_threads)
+        return Stepper, (self.batch, self.config, self.num_threads, self._starts)
+
+    def set_starts(self, starts: object) -> None:
+        """Check the positions that later episodes are to begin from; `None` brings the usual start back."""
+        self._use_starts(None if starts is None else Starts(self.batch.rules, starts))
+
+    def _use_starts(self, starts: Starts | None) -> None:
+        # `extra_info` shares the kernel that takes starts.
+        used = starts or (Starts(self.batch.rules, None) if self.config.extra_info.names else None)
+        with self.batch.lock:
+            self.batch.make_room_for_script(used.longest_script if used else 0)
+            self._starts, self._kernel = starts, None
+            self._start_table: StartTable | None = used.table if used else None
 
     def reset(
         self,
@@ -74,19 +94,19 @@ class Stepper:
         """
         batch = self.batch
         chosen = range(batch.count) if mask is None else np.flatnonzero(mask).tolist()
-        starts = {}
+        given = {}
         if not (options is None or (isinstance(options, dict) and not options)):
-            starts = dict.fromkeys(chosen, ResetOptions(batch.rules, options))
+            given = dict.fromkeys(chosen, ResetOptions(batch.rules, options))
         for index, own in (own_options or {}).items():
-            starts[index] = ResetOptions(batch.rules, own)
+            given[index] = ResetOptions(batch.rules, own)
         with batch.lock:
             # All that may fail, or be slow enough for Ctrl-C, comes before any game changes.
             kernel, games = self._kernel or self._entry_point(), batch.arrays.games
-            states = {
+            begun = {
                 index: start.begin(games["rng_key"][index], games["episode"][index])
                 if (rng_key := rng_keys[index]) is None
                 else start.begin(rng_key, -1)
-                for index, start in starts.items()
+                for index, start in given.items()
             }
             actions = self._actions
             actions[:] = OBSERVE_ONLY
@@ -94,8 +114,8 @@ class Stepper:
             if seeded := [index for index in chosen if rng_keys[index] is not None]:
                 games["rng_key"][seeded] = np.array([rng_keys[index] for index in seeded], np.uint64)
                 games["episode"][seeded] = -1
-            for index, state in states.items():
-                batch.load(index, state)
+            batch.restore(list(begun), list(begun.values()))
+            for index in begun:
                 games["steps"][index], actions[index] = 0, OBSERVE_ONLY
             results = self._run(kernel)
             batch.started, self._kernel = True, kernel
@@ -113,34 +133,37 @@ class Stepper:
             self._actions[:] = OBSERVE_ONLY
             return self._run(self._kernel or self._compile())
 
-    def final_observation(self, index: int) -> Any:
-        """The last observation of a game that the last step ended and reset."""
-        finals, observation = self.finals, self.config.observation
-        return observation.of_one(observation.view_of(finals.observations, index), finals.scalars[index])
+    def observation_in(self, results: Results | Finals, index: int) -> Any:
+        """One game's observation, sharing no memory with the results."""
+        observation = self.config.observation
+        return observation.of_one(observation.view_of(results.observations, index), results.scalars[index])
 
     def ended_episodes(self, results: Results) -> list[EndedEpisode]:
         """`results` are those of the last step."""
         if not self.final_count:
             return []
-        games, reports_illegal = results.ended.nonzero()[0], self.config.kind.reports_illegal
-        rows = (array.take(games, 0).tolist() for array in (self.finals.scalars, results.scalars))
+        games, info_of = results.ended.nonzero()[0], self.config.info_of_one
         return [
             EndedEpisode(
                 game,
                 flags[TERMINATED],
-                self.final_observation(game),
-                info_of(last, flags, reports_illegal),
-                info_of(following, _NO_FLAGS, reports_illegal),
+                self.observation_in(self.finals, game),
+                info_of(self.finals.scalars[game], flags),
+                info_of(results.scalars[game], _NO_FLAGS),
             )
-            for game, flags, last, following in zip(
-                games.tolist(), results.flags.take(games, 1).T.tolist(), *rows, strict=True
-            )
+            for game, flags in zip(games.tolist(), results.flags.take(games, 1).T.tolist(), strict=True)
         ]
 
     def step_one(self, action: Any) -> Transition:
         """Check the action, step a batch of one game, and return what Gymnasium's `step` does."""
         if type(action) is not int or not 0 <= action < self.config.action_count:
             action = self.checked_action(action)
+        with self.batch.lock:
+            self._step_one(action)
+            return self._transition(*self._one_result_views)
+
+    def step_one_unchecked(self, action: int) -> Transition:
+        """As `step_one`, for an action that is known to be valid, or is the clock's `FALL`."""
         with self.batch.lock:
             self._step_one(action)
             return self._transition(*self._one_result_views)
@@ -175,29 +198,30 @@ class Stepper:
     def first_transition(self, results: Results) -> Transition:
         return self._transition(*self._first_game_of(results))
 
-    def first_observation(self, results: Results) -> Any:
-        observation = self.config.observation
-        return observation.of_one(observation.view_of(results.observations, 0), results.scalars[0])
-
-    def afterstate_features(self) -> NDArray[np.float32]:
-        stepper = self._afterstate_stepper
+    def afterstate_features(self, names: object) -> NDArray[np.float32]:
+        """As (games, placement actions, features)."""
+        columns, steppers = checked_features(names), self._afterstate_steppers
+        with self.batch.lock:
+            if columns not in steppers:
+                if len(steppers) >= _MOST_FEATURE_LISTS:
+                    steppers.clear()
+                rules, reward = self.batch.rules, self.config.reward
+                config = StepConfig(rules, "placements", "afterstates", reward, afterstate_features=columns)
+                steppers[columns] = Stepper(self.batch, config)
+            stepper = steppers[columns]
         features: NDArray[np.float32] = stepper.config.observation.of_batch(stepper.observe())["features"]
-        return features.reshape(self.batch.count, -1, len(AFTERSTATE_FEATURES))
+        return features.reshape(self.batch.count, -1, len(columns))
 
     def close(self) -> None:
         if self._threads is not None:
             with self.batch.lock:
                 self._threads.stop()
 
-    @functools.cached_property
-    def _afterstate_stepper(self) -> "Stepper":
-        return Stepper(self.batch, StepConfig(self.batch.rules, "placements", "afterstates"))
-
     def _step_one(self, action: int) -> None:
         batch, actions, kernel = self.batch, self._actions, self._kernel or self._compile()
         actions[0] = action
-        params, results = self.config.params, self._one_result
-        kernel(batch.specs, batch.arrays, params, batch.scratch, actions, results, self.finals, 0, 1)
+        params, starts, results = self.config.params, self._start_table, self._one_result
+        kernel(batch.specs, batch.arrays, params, batch.scratch, starts, actions, results, self.finals, 0, 1)
 
     def _first_game_of(self, results: Results) -> tuple[Any, ...]:
         """Views, as `_transition` takes them."""
@@ -208,7 +232,7 @@ class Stepper:
         """Turn one game's part of the results into Python's own types, sharing no memory with it."""
         config, flags = self.config, flag_column.tolist()
         observation = config.observation.of_one(view, scalars)
-        info = info_of(scalars.tolist(), flags, config.kind.reports_illegal)
+        info = config.info_of_one(scalars, flags)
         return observation, reward.item(), flags[TERMINATED], flags[TRUNCATED], info
 
     @functools.cached_property
@@ -237,20 +261,21 @@ class Stepper:
         return self._kernel
 
     def _entry_point(self) -> Callable[..., int]:
-        batch, config = self.batch, self.config
-        kernel = step_kernel(config.kind.apply, config.kind.fast_path, config.observation.write)
-        inputs = batch.specs, batch.arrays, config.params, batch.scratch, self._actions
+        batch, config, kind, starts = self.batch, self.config, self.config.kind, self._start_table
+        write_mask = None if starts is None else kind.write_mask
+        kernel = step_kernel(kind.apply, kind.fast_path, config.observation.write, write_mask)
+        inputs = batch.specs, batch.arrays, config.params, batch.scratch, starts, self._actions
         return entry_point(kernel, *inputs, self._one_result, self.finals, 0, 0)
 
     def _run(self, step: Callable[..., int]) -> Results:
         """Step every game by `_actions`, with the lock held."""
-        batch, params, actions, finals = self.batch, self.config.params, self._actions, self.finals
-        specs, arrays, count, results = batch.specs, batch.arrays, batch.count, self._new_results()
+        batch, results = self.batch, self._new_results()
+        before = batch.specs, batch.arrays, self.config.params
+        after = self._start_table, self._actions, results, self.finals
         if self._threads is None:
-            self.final_count = step(specs, arrays, params, batch.scratch, actions, results, finals, 0, count)
+            self.final_count = step(*before, batch.scratch, *after, 0, batch.count)
         else:
             self.final_count = self._threads.share(
-                lambda scratch, *span: step(specs, arrays, params, scratch, actions, results, finals, *span),
-                count,
+                lambda scratch, *span: step(*before, scratch, *after, *span), batch.count
             )
         return results

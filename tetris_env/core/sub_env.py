@@ -1,16 +1,17 @@
 """One game of a batch, as Gymnasium's `call` and `get_attr` and SB3's `env_method` see a sub-environment."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.actions import Placement
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper
 from tetris_env.rules.read_only import ReadOnlySettings
-from tetris_env.snapshot import Snapshot, state_of
+from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import nearest_hint
 from tetris_env.support.seeds import key_for
 
@@ -72,12 +73,12 @@ class SubEnv(ReadOnlySettings):
             return one.masks(self._config.kind).reshape(-1)
 
     def clone_state(self) -> Snapshot:
-        return self._batch.snapshot(self._index)
+        return self._batch.snapshots([self._index])[0]
 
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         self._batch.require_started()  # The other games must have begun too.
         rng_key = None if seed is None else key_for(seed)
-        self._batch.load(self._index, state_of(snapshot, self._batch.rules), rng_key)
+        self._batch.restore([self._index], [snapshot], [rng_key])
 
     def render(self) -> Any:
         frames = self._env.render_games([self._index])
@@ -85,9 +86,12 @@ class SubEnv(ReadOnlySettings):
 
 
 class AfterstateSubEnv(SubEnv):
-    def afterstate_features(self) -> NDArray[np.float32]:
+    def placements(self) -> list[Placement]:
+        return self._batch.placements(self._index, self._config.kind)
+
+    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
         with self._batch.only(self._index) as one:
-            features: NDArray[np.float32] = Stepper(one, self._config).afterstate_features()[0]
+            features: NDArray[np.float32] = Stepper(one, self._config).afterstate_features(names)[0]
         return features
 
     def afterstate_boards(self) -> NDArray[np.uint8]:

@@ -44,7 +44,7 @@ from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, 
 from tetris_env.engine.game.tables import build_spec
 from tetris_env.engine.jit import lanes
 from tetris_env.engine.jit.cache import CACHE_REPORT
-from tetris_env.engine.jit.compiler import entry_point, inlined, kernel, named_kernel, routine
+from tetris_env.engine.jit.compiler import call_kernel, inlined, kernel, named_kernel, routine
 from tetris_env.engine.jit.lanes import LANES, Lanes
 from tetris_env.engine.jit.records import (
     Float32s,
@@ -57,8 +57,9 @@ from tetris_env.engine.jit.records import (
     new_records,
 )
 from tetris_env.engine.observe.slots import find_slots, slot_layout
+from tetris_env.engine.params import StepParams
 from tetris_env.engine.positions import new_games
-from tetris_env.engine.step import StepParams, play_action
+from tetris_env.engine.step import play_action
 
 __all__ = [
     "BAND",
@@ -95,9 +96,9 @@ __all__ = [
     "apply_placement",
     "board_of",
     "build_spec",
+    "call_kernel",
     "copy_game",
     "drop_of",
-    "entry_point",
     "find_slots",
     "ghost_y",
     "inlined",

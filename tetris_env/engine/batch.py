@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.keys import HARD_DROP
+from tetris_env.engine.game.locking import NOTHING_CLEARED
 from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.starts import StartTable, begin_as_usual, begin_from_starts
 from tetris_env.engine.game.state import GameState, State, board_of
 from tetris_env.engine.jit.compiler import inlined, named_kernel, routine
 from tetris_env.engine.jit.lanes import BYTES, LANES, prefetch
 from tetris_env.engine.jit.records import Records
-from tetris_env.engine.results import FLAGS, Finals, Results, write_scalars
+from tetris_env.engine.params import StepParams
+from tetris_env.engine.reports import Observe, Report, WriteMask, plain_report, report_with_extras
+from tetris_env.engine.results import FLAGS, Finals, Results
 from tetris_env.engine.scratch import BLOCK, Scratch
-from tetris_env.engine.step import ApplyAction, Observe, StepParams, step_game
+from tetris_env.engine.step import ApplyAction, BeginEpisode, step_game
 
 FastPath = Callable[[Spec, StepParams, GameState, int], bool]
 """Plays the step, and returns true, if it is one that it knows to have no reward and to end nothing."""
@@ -29,14 +33,22 @@ def no_fast_path(spec: Spec, params: StepParams, game: GameState, action: int) -
 
 
 @functools.cache
-def step_kernel(apply_action: ApplyAction, fast_path: FastPath, observe: Observe) -> Callable[..., int]:
-    """Return the kernel for one kind of action and one observation. Only those in use are compiled."""
+def step_kernel(
+    apply_action: ApplyAction, fast_path: FastPath, observe: Observe, write_mask: WriteMask | None
+) -> Callable[..., int]:
+    """Return the kernel for one kind of action and one observation. Only those in use are compiled.
+
+    With `write_mask`, it takes a `StartTable` and can report extra `info`. Others pay for neither.
+    """
+    begin: BeginEpisode = begin_as_usual if write_mask is None else begin_from_starts
+    report = plain_report(observe) if write_mask is None else report_with_extras(observe, write_mask)
 
     def step(
         specs: Records[Spec],
         state: State,
         all_params: Records[StepParams],
         scratches: Records[Scratch],
+        starts: StartTable | None,
         actions: NDArray[np.int64],
         results: Results,
         finals: Finals,
@@ -50,17 +62,28 @@ def step_kernel(apply_action: ApplyAction, fast_path: FastPath, observe: Observe
         for first in range(start, stop, BLOCK):
             last = min(first + BLOCK, stop)
             low, high = _try_fast_path(
-                spec, params, state, scratch, actions, fast_path, observe, results, first, last
+                spec, params, state, scratch, actions, fast_path, report, results, first, last
             )
             for place in range(low, high):
                 index = scratch.deferred[place]
-                game, board, action = state.games[index], board_of(state, index), actions[index]
+                action = actions[index]
                 final_count += step_game(
-                    spec, params, game, board, scratch, action, apply_action, observe, results, finals, index
+                    spec,
+                    params,
+                    state,
+                    index,
+                    scratch,
+                    starts,
+                    action,
+                    apply_action,
+                    begin,
+                    report,
+                    results,
+                    finals,
                 )
         return final_count
 
-    return named_kernel(step, apply_action, fast_path, observe)
+    return named_kernel(step, apply_action, fast_path, write_mask or begin, observe)
 
 
 @routine
@@ -71,7 +94,7 @@ def _try_fast_path(
     scratch: Scratch,
     actions: NDArray[np.int64],
     fast_path: FastPath,
-    observe: Observe,
+    report: Report,
     results: Results,
     first: int,
     last: int,
@@ -86,8 +109,12 @@ def _try_fast_path(
         game = state.games[index]
         if fast_path(spec, params, game, actions[index]):
             _prefetch_results(results.observations, results.scalars, index)
-            observe(spec, game, board_of(state, index), scratch, results.observations[index])
-            write_scalars(spec, game, results.scalars[index])
+            board, observation, scalars = (
+                board_of(state, index),
+                results.observations[index],
+                results.scalars[index],
+            )
+            report(spec, params, game, board, scratch, NOTHING_CLEARED, observation, scalars)
         else:
             # Writing to both ends saves a branch.
             scratch.deferred[low - 1] = scratch.deferred[high] = index
@@ -106,7 +133,7 @@ def _clear_outcomes(results: Results, start: int, stop: int) -> None:
 
 @inlined
 def _prefetch_results(observations: NDArray[Any], scalars: NDArray[np.int64], index: int) -> None:
-    """Only the start of a later observation: more would delay what the present game is waiting for."""
+    """Ask for the start of a later game's rows. The processor follows on from there by itself."""
     later = index + _GAMES_AHEAD
     for line in range(2):
         prefetch(scalars, (later, line * BYTES // 8))

@@ -1,4 +1,4 @@
-"""The small kernels beside the step: masks, afterstate boards, the ghost, and a check of actions."""
+"""The small kernels beside the step: masks, afterstate boards, landings, the ghost, a check of actions."""
 
 import functools
 from collections.abc import Callable
@@ -7,16 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import ghost_y
-from tetris_env.engine.game.drops import GROUPS, Drop, Drops, action_of, is_unmasked, list_current_drops
-from tetris_env.engine.game.placements import try_drop
+from tetris_env.engine.game.drops import (
+    GROUPS,
+    Drop,
+    action_of,
+    drop_of,
+    is_unmasked,
+    list_current_drops,
+)
+from tetris_env.engine.game.placements import landing_of, try_drop
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import Board, GameState, State, board_of, copy_game
+from tetris_env.engine.game.state import State, board_of, copy_game
 from tetris_env.engine.jit.compiler import kernel, named_kernel
 from tetris_env.engine.jit.records import Records
-from tetris_env.engine.observe.board import observe_locked
+from tetris_env.engine.observe.board import write_locked_cells
+from tetris_env.engine.reports import WriteMask, fill_mask
 from tetris_env.engine.scratch import Scratch
-
-WriteMask = Callable[[Spec, GameState, Board, Drops, NDArray[np.bool_]], None]
 
 
 @functools.cache
@@ -25,11 +31,8 @@ def mask_kernel(write_mask: WriteMask) -> Callable[..., None]:
         specs: Records[Spec], state: State, scratches: Records[Scratch], out: NDArray[np.bool_]
     ) -> None:
         for index in range(len(out)):
-            game = state.games[index]
-            if game.over:
-                out[index, 0] = True
-            else:
-                write_mask(specs[0], game, board_of(state, index), scratches[0].drops, out[index])
+            game, board = state.games[index], board_of(state, index)
+            fill_mask(specs[0], game, board, scratches[0].drops, write_mask, out[index])
 
     return named_kernel(masks, write_mask)
 
@@ -50,8 +53,14 @@ def afterstate_boards(
                 if is_unmasked(drops, group, x):
                     copy_game(state, index, trial, 0)
                     try_drop(spec, copy, copied_board, drops, Drop(group, x))
-                    row = out[index, action_of(spec, Drop(group, x))]
-                    observe_locked(spec, copy, copied_board, scratch, row)
+                    write_locked_cells(copied_board, out[index, action_of(spec, Drop(group, x))])
+
+
+@kernel
+def find_landing(specs: Records[Spec], state: State, action: int) -> tuple[int, int, int, bool]:
+    """The `Landing` of a placement action in the first game."""
+    form, x, y, holds = landing_of(specs[0], state.games[0], board_of(state, 0), drop_of(specs[0], action))
+    return form, x, y, holds
 
 
 @kernel

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from tetris_env.engine.features.records import Features, prepare_features
 from tetris_env.engine.game.drops import Drops
-from tetris_env.engine.jit.records import Int64s, Record, Records, new_records
+from tetris_env.engine.jit.records import Float32s, Int64s, Record, Records, new_records
+from tetris_env.features import FEATURE_NAMES
 
 BLOCK = 256
 """Games that try the fast path of `airborne` before any of them takes a full step."""
@@ -14,10 +15,10 @@ class Scratch(Record):
     drops: Drops
     features: Features
     deferred: Annotated[Int64s, 2 * BLOCK]  # the games of a block that need a full step
+    named: Annotated[Float32s, len(FEATURE_NAMES)]  # the features of one drop
 
 
-def new_scratch(count: int = 1) -> Records[Scratch]:
-    scratches = new_records(Scratch, count)
-    for index in range(count):
-        prepare_features(scratches[index].features)
+def new_scratch() -> Records[Scratch]:
+    scratches = new_records(Scratch)
+    prepare_features(scratches[0].features)
     return scratches

@@ -3,66 +3,38 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tetris_env.engine.game.applied import Applied
-from tetris_env.engine.game.dealing import restart
 from tetris_env.engine.game.drops import Drops
 from tetris_env.engine.game.locking import NOTHING_CLEARED, LockFacts, lock_and_spawn
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.game.state import Board, GameState, State, board_of
 from tetris_env.engine.jit.compiler import inlined
-from tetris_env.engine.jit.records import Float64, Int64, Record
-from tetris_env.engine.results import (
-    ILLEGAL,
-    LOCKED,
-    TERMINATED,
-    TRUNCATED,
-    Finals,
-    Results,
-    write_scalars,
+from tetris_env.engine.params import (
+    NEXT_STEP,
+    SAME_STEP,
+    LockEffect,
+    RewardFactors,
+    StepParams,
+    lock_reward,
+    step_reward,
 )
+from tetris_env.engine.reports import Report
+from tetris_env.engine.results import ILLEGAL, LOCKED, TERMINATED, TRUNCATED, Finals, Results
 from tetris_env.engine.scratch import Scratch
 
 ApplyAction = Callable[[Spec, GameState, Board, Drops, int], Applied]
-Observe = Callable[[Spec, GameState, Board, Scratch, NDArray[Any]], None]
+BeginEpisode = Callable[[Spec, State, int, Any], None]
+"""One of the two in `game.starts`."""
 
 OBSERVE_ONLY, RESET = -1, -2
 """Given in place of a game's action. So a batch can reset some of its games, with no second kernel."""
-
-NEXT_STEP, SAME_STEP, DISABLED = range(3)
-"""Gymnasium's modes of automatic reset."""
-NO_LIMIT = np.iinfo(np.int64).max
-
-
-class RewardFactors(Record):
-    """Those of `RewardWeights`, scaled to the board, and one for the change in score."""
-
-    lines: Float64
-    multi_line: Float64
-    piece: Float64
-    holes: Float64
-    bumpiness: Float64
-    landing_height: Float64
-    game_over: Float64
-    score: Float64
-
-
-class StepParams(Record):
-    """What an environment adds to the rules."""
-
-    reward: RewardFactors
-    max_steps: Int64
-    max_pieces: Int64
-    max_steps_per_piece: Int64
-    autoreset: Int64
 
 
 class Played(NamedTuple):
     reward: float
     truncated: bool
     illegal: bool
+    facts: LockFacts
 
 
 class _Before(NamedTuple):
@@ -76,21 +48,23 @@ class _Before(NamedTuple):
 def step_game(
     spec: Spec,
     params: StepParams,
-    game: GameState,
-    board: Board,
+    state: State,
+    index: int,
     scratch: Scratch,
+    starts: Any,
     action: int,
     apply_action: ApplyAction,
-    observe: Observe,
+    begin_episode: BeginEpisode,
+    report: Report,
     results: Results,
     finals: Finals,
-    index: int,
 ) -> bool:
     """Fill the game's part of `results`, where rewards and flags start at 0.
 
     Return whether the episode ended and was reset, so that its last observation is in `finals`.
     """
-    has_final = False
+    game, board = state.games[index], board_of(state, index)
+    has_final, facts = False, NOTHING_CLEARED
     if action == OBSERVE_ONLY:
         results.flags[TERMINATED, index], resets = game.over, False
     else:
@@ -98,14 +72,14 @@ def step_game(
         if not resets:
             played = play_action(spec, params, game, board, scratch.drops, action, apply_action)
             _write_outcome(game, played, results, index)
+            facts = played.facts
             resets = has_final = game.ended and params.autoreset == SAME_STEP
     if has_final:
-        observe(spec, game, board, scratch, finals.observations[index])
-        write_scalars(spec, game, finals.scalars[index])
+        report(spec, params, game, board, scratch, facts, finals.observations[index], finals.scalars[index])
     if resets:
-        restart(spec, game, board)
-    observe(spec, game, board, scratch, results.observations[index])
-    write_scalars(spec, game, results.scalars[index])
+        begin_episode(spec, state, index, starts)
+        facts = NOTHING_CLEARED
+    report(spec, params, game, board, scratch, facts, results.observations[index], results.scalars[index])
     return has_final
 
 
@@ -124,34 +98,34 @@ def play_action(
     game.cleared = game.cleared_bits = 0
     game.steps += 1
     game.piece_steps += 1
-    reward, illegal = 0.0, action != 0
+    reward, illegal, facts = 0.0, action != 0, NOTHING_CLEARED
     if not game.over:
         before = _Before(game.score, game.holes, game.bumpiness, game.height_sum)
         locks, illegal = apply_action(spec, game, board, drops, action)
         facts = lock_and_spawn(spec, game, board) if locks else NOTHING_CLEARED
         reward = _reward(spec, params.reward, game, facts, before)
-    return Played(reward, _check_limits(params, game), illegal)
+    return Played(reward, _check_limits(params, game), illegal, facts)
 
 
 @inlined
 def _reward(spec: Spec, factors: RewardFactors, game: GameState, facts: LockFacts, before: _Before) -> float:
-    reward = factors.score * (game.score - before.score) + factors.game_over * game.over
+    reward = step_reward(factors, game.score - before.score, game.over)
     if game.locked:
-        reward += (
-            factors.lines * facts.rows
-            + factors.multi_line * (facts.rows * (facts.rows - 1) // 2)
-            + factors.piece
-            + factors.holes * (game.holes - before.holes)
-            + factors.bumpiness * (game.bumpiness - before.bumpiness)
-            + factors.landing_height * max(game.landing - before.height_sum / spec.width, 0.0)
-        )
+        holes, bumpiness = float(game.holes - before.holes), float(game.bumpiness - before.bumpiness)
+        height = game.landing - before.height_sum / spec.width
+        reward += lock_reward(factors, LockEffect(facts.rows, holes, bumpiness, height))
     return reward
+
+
+@inlined
+def has_reached_a_cap(params: StepParams, game: GameState) -> bool:
+    return (game.pieces >= params.max_pieces) | (game.lines >= params.max_lines)
 
 
 @inlined
 def _check_limits(params: StepParams, game: GameState) -> bool:
     """Return whether the episode is truncated. As in `TimeLimit`, the step limit applies, lost or not."""
-    capped = (game.pieces >= params.max_pieces) | (game.piece_steps >= params.max_steps_per_piece)
+    capped = has_reached_a_cap(params, game) | (game.piece_steps >= params.max_steps_per_piece)
     truncated = (capped & (not game.over)) | (game.steps >= params.max_steps)
     game.ended = game.over | truncated
     return truncated

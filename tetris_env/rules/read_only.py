@@ -6,7 +6,11 @@ from tetris_env.rules import RULE_FIELDS
 from tetris_env.support.subclasses import is_users_subclass
 
 _KEYWORDS = frozenset(
-    (*RULE_FIELDS, "reward", "max_pieces", "max_steps_per_piece", "max_episode_steps", "theme")
+    (
+        *RULE_FIELDS,
+        *("reward", "extra_info", "starts", "theme"),
+        *("max_pieces", "max_lines", "max_steps_per_piece", "max_episode_steps"),
+    )
 )
 _MISSING = object()
 
@@ -25,7 +29,7 @@ class ReadOnlySettings:
             raise AttributeError(
                 f"{name} is read-only: setting it would not change the game. For other settings, make a new "
                 "one, as in gymnasium.make(id, rules=rules.replace(width=10)). For another position, use "
-                "reset(options=...) or restore_state()."
+                "reset(options=...), restore_state() or set_starts()."
             )
         super().__setattr__(name, value)
 

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.game.state import MAX_RESTARTS, NOT_TURNED, NOTHING_HELD, GameState, State, new_state
+from tetris_env.engine.game.state import (
+    MAX_RESTARTS,
+    NOT_TURNED,
+    NOTHING_HELD,
+    GameState,
+    State,
+    new_state,
+    packed_game,
+)
 from tetris_env.engine.game.tables import build_spec
 from tetris_env.engine.positions import (
     MAX_SCRIPT,
@@ -79,7 +87,8 @@ def write_state(rules: Rules, state: State) -> dict[str, Any]:
     }
 
 
-def read_state(data: object) -> tuple[Rules, State]:
+def read_state(data: object) -> tuple[Rules, bytes, bytes]:
+    """Return the arguments of `Snapshot`."""
     if not isinstance(data, Mapping):
         raise ValueError(f"A snapshot must be a mapping, as to_dict() gives; got {reprlib.repr(data)}.")
     version = whole_number("The snapshot's version", data.get("version"), 1)
@@ -92,7 +101,7 @@ def read_state(data: object) -> tuple[Rules, State]:
         rules = Rules.from_dict(data.get("rules"))
         if missing := [name for name in _REQUIRED_RULES if name not in data["rules"]]:
             raise ValueError(f"its rules lack {missing[0]}.")
-        return rules, _read_game(rules, data)
+        return rules, *packed_game(_read_game(rules, data))
     except ValueError as error:
         raise ValueError(f"The snapshot is damaged: {error}") from None
 

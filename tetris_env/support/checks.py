@@ -7,6 +7,7 @@ import reprlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 def _folded(name: str) -> str:
@@ -38,6 +39,38 @@ def choose(what: str, value: object, allowed: Iterable[str]) -> str:
     raise ValueError(
         f"{what} must be one of {', '.join(names)}; got {reprlib.repr(value)}.{nearest_hint(value, names)}"
     )
+
+
+def choose_several(what: str, values: object, allowed: Sequence[str]) -> tuple[str, ...]:
+    """As `choose`, for a list of names with no repeats."""
+    if not isinstance(values, list | tuple):
+        raise ValueError(
+            f"{what} must be a list of names, such as [{allowed[0]!r}]; got {reprlib.repr(values)}."
+        )
+    names: list[str] = []
+    for value in values:
+        if (name := choose(f"Each of {what}", value, allowed)) in names:
+            raise ValueError(f"{what} has {name!r} twice.")
+        names.append(name)
+    return tuple(names)
+
+
+def checked_indices(name: str, values: object, count: int, *, distinct: bool = False) -> NDArray[np.int64]:
+    """Return a new array of indices below `count`. Booleans are refused: a mask would be read as 0 and 1."""
+    try:
+        given = np.asarray(values)
+    except ValueError:
+        given = np.empty(())
+    if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
+        raise ValueError(
+            f"{name} must be a list of whole numbers from 0 to {count - 1}; got {reprlib.repr(values)}."
+        )
+    indices = given.astype(np.int64)
+    if (outside := indices.view(np.uint64) >= count).any():
+        raise ValueError(f"{name} must be from 0 to {count - 1}; got {given[outside.argmax()]}.")
+    if distinct and (uses := np.bincount(indices, minlength=1)).max() > 1:
+        raise ValueError(f"{name} has {uses.argmax()} more than once.")
+    return indices
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:

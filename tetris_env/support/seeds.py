@@ -2,6 +2,7 @@
 
 import numpy as np
 from gymnasium.utils import seeding
+from numpy.typing import NDArray
 
 from tetris_env.support.checks import whole_number
 
@@ -18,3 +19,8 @@ def take_key(generator: np.random.Generator) -> int:
 
 def key_for(seed: int | None) -> int:
     return take_key(generator_for(seed))
+
+
+def keys_for(seed: int, count: int) -> NDArray[np.uint64]:
+    """Many keys from one seed, at the cost of one."""
+    return generator_for(seed).bit_generator.random_raw(count)

@@ -1,5 +1,6 @@
 """The built-in placement agents: linear controllers and value networks, with or without look-ahead."""
 
+import functools
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -23,7 +24,7 @@ from tetris_agents.placement.models import check_fit, linear_model, network_mode
 from tetris_agents.placement.rated_drops import Rate, new_rated_drops
 from tetris_agents.placement.value_network import rate_by_network
 from tetris_agents.weights import Weights
-from tetris_env.engine.api import FEATURE_COUNT, entry_point, new_state
+from tetris_env.engine.api import FEATURE_COUNT, call_kernel, new_state
 from tetris_env.game import Game
 from tetris_env.rules import Rules
 
@@ -68,7 +69,7 @@ class CompiledAgent(PlacementAgent):
         if known is not rules and known != rules:
             _, rate, work = self._local.prepared = (rules, *_prepare(rules, self.weights_for(rules)))
         kernel = kernel_for(rate, look_ahead if self._looks_ahead else no_look_ahead)
-        return game.call(lambda *given: entry_point(kernel, *given)(*given), work, *arguments)
+        return game.call(functools.partial(call_kernel, kernel), work, *arguments)
 
 
 def _prepare(rules: Rules, weights: Weights) -> tuple[Rate, Workspace]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tetris_agents.agent_state import PerGame
 from tetris_agents.placement.routes import PHASES, POSE_FIELDS, find_route, new_route_memory
 from tetris_env.actions import Action
-from tetris_env.engine.api import FIRST_HOLD_GROUP, Records, Spec, State, drop_of, entry_point
+from tetris_env.engine.api import FIRST_HOLD_GROUP, Records, Spec, State, call_kernel, drop_of
 from tetris_env.game import Game, action_kind
 
 _Pose = tuple[int, ...]
@@ -74,7 +74,7 @@ def _search(specs: Records[Spec], state: State, ranks: NDArray[np.float64]) -> l
     memory = getattr(_local, "memory", None)
     if memory is None or len(memory.seen) < poses:  # Each thread keeps enough for the largest board so far.
         memory = _local.memory = new_route_memory(poses)
-    length = entry_point(find_route, specs, state, ranks, memory)(specs, state, ranks, memory)
+    length = call_kernel(find_route, specs, state, ranks, memory)
     return list(np.asarray(memory.nodes)[memory.route[:length]].tolist())
 
 

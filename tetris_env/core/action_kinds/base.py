@@ -6,7 +6,7 @@ from typing import Any
 
 from tetris_env.engine.batch import FastPath, no_fast_path
 from tetris_env.engine.game.state import State
-from tetris_env.engine.queries import WriteMask
+from tetris_env.engine.reports import WriteMask
 from tetris_env.engine.step import ApplyAction
 from tetris_env.rules import Rules
 

@@ -2,18 +2,22 @@
 
 from tetris_env.actions import Action, Placement
 from tetris_env.core.action_kinds.base import ActionKind
-from tetris_env.engine.game.drops import drop_of, group_count
-from tetris_env.engine.game.placements import apply_placement, landing_of, mask_placements
-from tetris_env.engine.game.state import State, board_of
+from tetris_env.engine.game.drops import group_count
+from tetris_env.engine.game.placements import apply_placement, mask_placements
+from tetris_env.engine.game.state import State
 from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.jit.compiler import call_kernel
 from tetris_env.engine.positions import cells_of
+from tetris_env.engine.queries import find_landing
 from tetris_env.rules import Rules
 
 
 def _decode(rules: Rules, state: State, action: int) -> Placement:
-    spec = build_spec(rules)[0]
-    form, x, y, holds = landing_of(spec, state.games[0], board_of(state, 0), drop_of(spec, action))
-    return Placement(action, rules.piece_names[form // 4], cells_of(spec, form, x, y), "none", bool(holds))
+    specs = build_spec(rules)
+    form, x, y, holds = call_kernel(find_landing, specs, state, action)
+    return Placement(
+        action, rules.piece_names[form // 4], cells_of(specs[0], form, x, y), "none", bool(holds)
+    )
 
 
 def _check_rules(rules: Rules) -> None:

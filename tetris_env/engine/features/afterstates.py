@@ -48,6 +48,8 @@ from tetris_env.engine.jit.lanes import (
     where,
 )
 
+_OF_THE_WINDOW = sum(1 << feature for feature in (ROW_TRANSITIONS, WELLS, WELL_RUNS, ROWS_WITH_HOLES))
+
 
 @inlined
 def _store_change(features: Features, first: Drop, feature: int, change: Lanes) -> None:
@@ -146,7 +148,8 @@ def measure_drops(spec: Spec, game: GameState, board: Board, drops: Drops, featu
             store(features.values, (group, ERODED_CELLS, x), count_ones(full_rows) * eroded)
             # These three measure as if no row were removed.
             _measure_beneath(spec, features, first, form, landing)
-            _measure_window(spec, features, first, count, form, landing)
+            if features.wanted & _OF_THE_WINDOW:
+                _measure_window(spec, features, first, count, form, landing)
             if features.wanted >> DIVERSITY & 1:
                 _measure_diversity(spec, features, first, form, landing)
             unusual = where(lane_numbers() < count, full_rows | (landing + height > spec.rows), 0)

@@ -24,6 +24,8 @@ FEATURE_COUNT = len(AFTERSTATE_FEATURES)
 ) = range(FEATURE_COUNT)
 ADDITIVE = (ROW_TRANSITIONS, COLUMN_TRANSITIONS, HOLES, WELLS, HOLE_DEPTH, WELL_RUNS)
 """The features that are sums over the columns."""
+ALL_TEN = (1 << FEATURE_COUNT) - 1
+"""As `Features.wanted`."""
 
 BAND = 32
 """Rows in one word of a column."""
@@ -64,4 +66,4 @@ class Features(Record):
 def prepare_features(features: Features) -> None:
     """Make a zeroed record fit for use."""
     features.before.words[:, :MARGIN] = features.after.words[:, :MARGIN] = -1
-    features.wanted = (1 << FEATURE_COUNT) - 1
+    features.wanted = ALL_TEN

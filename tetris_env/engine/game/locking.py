@@ -7,14 +7,15 @@ from tetris_env.engine.game.dealing import spawn, take_next
 from tetris_env.engine.game.garbage import add_due_garbage
 from tetris_env.engine.game.spec import FULL_SPIN, MINI_SPIN, NO_SPIN, PERFECT_CLEAR, Spec
 from tetris_env.engine.game.state import NOT_TURNED, Board, GameState
-from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.jit.compiler import as_int64, inlined, routine
+from tetris_env.rules.attack import LONGEST_COMBO
 from tetris_env.rules.scoring import LINES_PER_LEVEL
 
 _LAST_SRS_KICK = 4
 
 
 class LockFacts(NamedTuple):
-    """What a lock achieved. The score and the reward are computed from it."""
+    """What a lock achieved. The score, the attack and the reward are computed from it."""
 
     rows: int
     spin: int
@@ -45,18 +46,36 @@ def _spin_of_turned_t(spec: Spec, game: GameState, board: Board) -> int:
 
 
 @inlined
-def _update_streaks(game: GameState, rows: int, spin: int) -> LockFacts:
-    if rows == 0:
-        game.combo = 0
-        return LockFacts(0, spin, 0, False, False)
-    difficult = rows >= 4 or spin != NO_SPIN
-    back_to_back, game.back_to_back = difficult and game.back_to_back, difficult
-    game.combo += 1
-    return LockFacts(rows, spin, game.combo - 1, back_to_back, game.stack_height == 0)
+def _is_difficult(rows: int, spin: int) -> bool:
+    return rows >= 4 or spin != NO_SPIN
 
 
 @inlined
-def _points(spec: Spec, facts: LockFacts, lines_before: int) -> int:
+def facts_of(game: GameState, rows: int, spin: int, stack_height: int) -> LockFacts:
+    """Of a lock that removes so many rows and leaves this stack, before the game's streaks count it."""
+    if rows == 0:
+        return LockFacts(0, spin, 0, False, False)
+    back_to_back = _is_difficult(rows, spin) and game.back_to_back
+    return LockFacts(rows, spin, as_int64(game.combo), back_to_back, stack_height == 0)
+
+
+@inlined
+def _update_streaks(game: GameState, facts: LockFacts) -> None:
+    game.combo = game.combo + 1 if facts.rows else 0
+    if facts.rows:
+        game.back_to_back = _is_difficult(facts.rows, facts.spin)
+
+
+@inlined
+def attack_of(spec: Spec, facts: LockFacts) -> int:
+    if facts.perfect_clear:
+        return spec.perfect_clear_attack
+    bonus = spec.back_to_back_attack * facts.back_to_back + spec.combo_attack[min(facts.combo, LONGEST_COMBO)]
+    return int(spec.attack[facts.spin, facts.rows] + bonus)
+
+
+@inlined
+def points_of(spec: Spec, facts: LockFacts, lines_before: int) -> int:
     points: int = spec.points[facts.spin, facts.rows]
     if facts.back_to_back:
         points = points * spec.back_to_back_percent // 100
@@ -64,6 +83,12 @@ def _points(spec: Spec, facts: LockFacts, lines_before: int) -> int:
         points += spec.points[PERFECT_CLEAR, facts.rows]
     points += spec.combo_points * facts.combo
     return points * (1 + lines_before // LINES_PER_LEVEL) if spec.uses_levels else points
+
+
+@inlined
+def locks_out(spec: Spec, form: int, y: int) -> bool:
+    """Whether locking so high ends the game at once, with no row removed."""
+    return bool(y + spec.form_height[form] > spec.top_limit or y >= spec.bottom_limit)
 
 
 @inlined
@@ -77,11 +102,13 @@ def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
     game.landing = game.y
     game.pieces += 1
     game.piece_steps = 0
-    game.over = game.y + spec.form_height[game.form] > spec.top_limit or game.y >= spec.bottom_limit
+    game.over = locks_out(spec, game.form, game.y)
     if game.over:
         return NOTHING_CLEARED
-    facts = _update_streaks(game, remove_full_rows(spec, game, board), spin)
-    game.score += _points(spec, facts, game.lines)
+    rows = remove_full_rows(spec, game, board)
+    facts = facts_of(game, rows, spin, game.stack_height)
+    _update_streaks(game, facts)
+    game.score += points_of(spec, facts, game.lines)
     game.lines += facts.rows
     return facts
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from tetris_env.actions import Action
 from tetris_env.engine.jit.records import Int16s, Int32s, Int64, Int64s, Record
+from tetris_env.rules.attack import LONGEST_COMBO
 from tetris_env.rules.piece_sets import MAX_PIECES, MAX_SIDE
 
 NO_SPIN, MINI_SPIN, FULL_SPIN = range(3)
@@ -85,3 +86,8 @@ class Spec(Record):
     move_y: Annotated[Int32s, (_FORMS, _KEYS, _OFFSETS)]
     # By key and form, for `airborne`. Small, adjacent rows stay in the cache.
     air_moves: Annotated[Int16s, (AIR_MOVE_KEYS, _FORMS, len(AirMove))]
+    # As in `AttackTable`.
+    attack: Annotated[Int64s, (3, MAX_SIDE + 1)]  # by spin, and by rows removed
+    combo_attack: Annotated[Int64s, LONGEST_COMBO + 1]
+    back_to_back_attack: Int64
+    perfect_clear_attack: Int64

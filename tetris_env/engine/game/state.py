@@ -1,6 +1,8 @@
 """The state of a batch of games. It is all arrays, random streams included, so a copy is a snapshot."""
 
-from typing import Annotated, NamedTuple
+import functools
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +21,6 @@ from tetris_env.engine.jit.records import (
     UInt64s,
     aligned_zeros,
     dtype_of,
-    new_records,
 )
 from tetris_env.rules import MAX_PREVIEW, Rules
 
@@ -100,26 +101,67 @@ class State(NamedTuple):
     script: NDArray[np.uint8]
 
 
-def _padded_lengths(rules: Rules) -> tuple[int, int, int]:
-    cells, columns, rows = rules.rows * rules.width + 2 * LANES, rules.width + LANES + 4, rules.rows + 5
-    return cells + -cells % BYTES, columns + -columns % LANES, rows + -rows % LANES
+_PACKED = ("cells", "heights", "row_fill", "games", "filled")
+"""The order of a batch's arrays in its memory, which starts the first four on cache lines."""
+
+
+@functools.cache
+def _layouts(rows: int, width: int) -> dict[str, tuple[np.dtype[Any], int]]:
+    """The type and the padded length of each array, for one game."""
+    cells, columns, rows = rows * width + 2 * LANES, width + LANES + 4, rows + 5
+    cells += -cells % BYTES
+    return {
+        "cells": (np.dtype(np.uint8), cells),
+        "heights": (np.dtype(np.int32), columns + -columns % LANES),
+        "row_fill": (np.dtype(np.int32), rows + -rows % LANES),
+        "games": (dtype_of(GameState), 1),
+        "filled": (np.dtype(np.uint64), cells // BYTES),
+    }
 
 
 def bytes_per_game(rules: Rules) -> int:
-    cells, columns, rows = _padded_lengths(rules)
-    return dtype_of(GameState).itemsize + cells + cells // 8 + 4 * (columns + rows)
+    return sum(dtype.itemsize * length for dtype, length in _layouts(rules.rows, rules.width).values())
+
+
+def new_memory(rules: Rules, count: int) -> NDArray[np.uint8]:
+    return aligned_zeros((count * bytes_per_game(rules),), np.uint8)
+
+
+def state_in(memory: NDArray[np.uint8], rules: Rules, count: int) -> State:
+    """Lay a batch out in this memory, with no script. That of one game is then the game, packed."""
+    arrays: dict[str, Any] = {}
+    start = 0
+    for name in _PACKED:
+        dtype, length = _layouts(rules.rows, rules.width)[name]
+        arrays[name] = np.ndarray((count,) if name == "games" else (count, length), dtype, memory, start)
+        start += arrays[name].nbytes
+    return State(**arrays, script=np.zeros((count, 0), np.uint8))
 
 
 def new_state(rules: Rules, count: int) -> State:
-    cells, columns, rows = _padded_lengths(rules)
-    return State(
-        new_records(GameState, count),
-        aligned_zeros((count, cells), np.uint8),
-        np.zeros((count, cells // BYTES), np.uint64),
-        aligned_zeros((count, columns), np.int32),
-        aligned_zeros((count, rows), np.int32),
-        np.zeros((count, 0), np.uint8),
-    )
+    return state_in(new_memory(rules, count), rules, count)
+
+
+def _byte_rows(state: State) -> list[NDArray[np.uint8]]:
+    return [getattr(state, name).view(np.uint8).reshape(len(state.games), -1) for name in _PACKED]
+
+
+def pack(state: State, indices: Sequence[int] | NDArray[np.int64]) -> NDArray[np.uint8]:
+    """Return a row of bytes for each of these games: all of it but its script."""
+    return np.concatenate([rows.take(indices, 0) for rows in _byte_rows(state)], axis=1)
+
+
+def packed_game(state: State) -> tuple[bytes, bytes]:
+    """Return the one game of a batch, and its script."""
+    return pack(state, [0]).tobytes(), state.script.tobytes()
+
+
+def unpack(packed: NDArray[np.uint8], state: State, indices: Sequence[int] | NDArray[np.int64]) -> None:
+    """Undo `pack`, into these games."""
+    start = 0
+    for rows in _byte_rows(state):
+        rows[indices] = packed[:, start : start + rows.shape[1]]
+        start += rows.shape[1]
 
 
 @inlined
@@ -146,3 +188,12 @@ def copy_game(source: State, source_index: int, target: State, target_index: int
         new.heights[x] = old.heights[x]
     for y in range(len(old.row_fill)):
         new.row_fill[y] = old.row_fill[y]
+
+
+@inlined
+def copy_game_and_script(source: State, source_index: int, target: State, target_index: int) -> None:
+    """The target's `script` must be as long as the source's."""
+    copy_game(source, source_index, target, target_index)
+    game = source.games[source_index]
+    for place in range(game.script_next, game.script_end):
+        target.script[target_index, place] = source.script[source_index, place]

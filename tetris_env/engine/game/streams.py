@@ -18,7 +18,8 @@ _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 @inlined
-def _mix(z: Any) -> Any:
+def mix(z: Any) -> Any:
+    """Scramble 64 bits, one to one."""
     z = np.multiply(z ^ (z >> np.uint64(30)), _FIRST)
     z = np.multiply(z ^ (z >> np.uint64(27)), _SECOND)
     return z ^ (z >> np.uint64(31))
@@ -29,7 +30,12 @@ def start_streams(game: GameState) -> None:
     """Derive the streams from the game's `rng_key` and episode number alone."""
     for stream in range(3):
         steps = np.uint64(3 * game.episode + stream + 1)
-        game.streams[stream] = _mix(np.add(game.rng_key, np.multiply(steps, _STEP)))
+        game.streams[stream] = mix(np.add(game.rng_key, np.multiply(steps, _STEP)))
+
+
+@inlined
+def _below(state: Any, choices: int) -> Any:
+    return (np.int64(mix(state) >> np.uint64(32)) * choices) >> 32
 
 
 @inlined
@@ -37,4 +43,10 @@ def draw(game: GameState, stream: int, choices: int) -> Any:
     """Return a uniform whole number below `choices`."""
     state = np.add(game.streams[stream], _STEP)
     game.streams[stream] = state
-    return (np.int64(_mix(state) >> np.uint64(32)) * choices) >> 32
+    return _below(state, choices)
+
+
+@inlined
+def draw_start(game: GameState, choices: int) -> Any:
+    """Choose how the next episode begins. It takes nothing from the streams, and play does not affect it."""
+    return _below(np.add(mix(game.rng_key), np.multiply(np.uint64(game.episode + 2), _STEP)), choices)

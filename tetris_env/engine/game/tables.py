@@ -8,6 +8,7 @@ from tetris_env.actions import Action
 from tetris_env.engine.game.spec import AirMove, Spec
 from tetris_env.engine.jit.records import Records, new_records
 from tetris_env.rules import RULE_FIELDS, Rules, shapes
+from tetris_env.rules.attack import LONGEST_COMBO, AttackTable
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.rules.pieces import turnings
 from tetris_env.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
@@ -31,6 +32,7 @@ def build_spec(rules: Rules) -> Records[Spec]:
     spec.bottom_limit = rules.height if rules.top_out == "lock_out" else rules.rows
     spec.stack_limit = rules.height - 1 if rules.top_out == "ceiling" else rules.rows
     _add_scoring(spec, rules)
+    _add_attack(spec, AttackTable())
     for piece, turning in enumerate(turnings(rules.piece_set, rules.rotation)):
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
@@ -112,7 +114,7 @@ def _add_scoring(spec: Spec, rules: Rules) -> None:
         scoring.spin or scoring.plain,
         scoring.empty_board,
     )
-    spec.points[:] = [[table[min(rows, len(table) - 1)] for rows in range(MAX_SIDE + 1)] for table in tables]
+    spec.points[:] = [_up_to(MAX_SIDE, table) for table in tables]
     spec.back_to_back_percent, spec.combo_points = scoring.back_to_back_percent, scoring.combo
     spec.uses_levels = scoring.levels
     spec.soft_drop_points, spec.hard_drop_points = scoring.soft_drop, scoring.hard_drop
@@ -122,6 +124,17 @@ def _add_scoring(spec: Spec, rules: Rules) -> None:
             _corners(_upward(shape))
             for shape in turnings(rules.piece_set, rules.rotation)[spec.spin_piece].shapes
         ]
+
+
+def _add_attack(spec: Spec, table: AttackTable) -> None:
+    spec.attack[:] = [_up_to(MAX_SIDE, row) for row in (table.plain, table.mini_spin, table.spin)]
+    spec.combo_attack[:] = _up_to(LONGEST_COMBO, table.combo)
+    spec.back_to_back_attack, spec.perfect_clear_attack = table.back_to_back, table.perfect_clear
+
+
+def _up_to(last: int, entries: tuple[int, ...]) -> list[int]:
+    """The entries for 0 to `last`, the final one repeating."""
+    return [entries[min(index, len(entries) - 1)] for index in range(last + 1)]
 
 
 def _corners(t_cells: list[tuple[int, int]]) -> list[tuple[int, int]]:

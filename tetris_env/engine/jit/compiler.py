@@ -17,6 +17,7 @@ from tetris_env.engine.jit.pipeline import KernelCompiler, RoutineCompiler
 from tetris_env.engine.jit.progress import compile_in_background
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 # Kernels allocate nothing, so they run without reference counts, which would cost more than a key step.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -67,6 +68,11 @@ def entry_point(dispatcher: Function, *arguments: Any) -> Function:
     if dispatcher not in _ENTRY_POINTS:
         _ENTRY_POINTS[dispatcher] = dispatcher.compile(tuple(map(numba.typeof, arguments)))
     return cast(Function, _ENTRY_POINTS[dispatcher])
+
+
+def call_kernel(dispatcher: Callable[..., Result], *arguments: Any) -> Result:
+    """Call it through its `entry_point`."""
+    return entry_point(dispatcher, *arguments)(*arguments)
 
 
 def _register_routine(function: Function, inline: bool) -> Function:

@@ -40,9 +40,8 @@ def _is_element(array: Any, index: Any) -> bool:
 class KernelLowering(lowering.Lower):  # type: ignore[misc]
     def setup_function(self, description: Any) -> None:
         super().setup_function(description)
-        if (
-            not description.inline
-        ):  # LLVM would inline any that is called once, and large ones compile slowly.
+        # LLVM would inline any that is called once, and large ones compile slowly.
+        if not description.inline:
             self.function.attributes.add("noinline")
 
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:

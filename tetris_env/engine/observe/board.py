@@ -8,15 +8,14 @@ from tetris_env.engine.game.spec import USUAL_CELLS, Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined
 from tetris_env.engine.jit.lanes import BYTES, unpack_bits
+from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 
 LOCKED, FALLING = 1, 2
 
 
 @inlined
-def observe_locked(
-    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
-) -> None:
+def write_locked_cells(board: Board, out: NDArray[np.uint8]) -> None:
     count = len(out)
     if count < BYTES:
         for cell in range(count):
@@ -33,10 +32,17 @@ def observe_locked(
 
 
 @inlined
-def observe_with_piece(
-    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
+def observe_locked(
+    spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
 ) -> None:
-    observe_locked(spec, game, board, scratch, out)
+    write_locked_cells(board, out)
+
+
+@inlined
+def observe_with_piece(
+    spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
+) -> None:
+    write_locked_cells(board, out)
     if not game.over:
         form, corner = game.form, cell_index(spec, game.x, game.y)
         for cell in range(USUAL_CELLS):

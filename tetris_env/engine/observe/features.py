@@ -14,6 +14,7 @@ from tetris_env.engine.game.reach import after_turns, columns_away
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 from tetris_env.rules import Rules
 
@@ -97,7 +98,7 @@ def _best_drop_on_side(spec: Spec, board: Board, form: int, start: int, side: in
 
 @routine
 def observe_for_keys(
-    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
+    spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
     ghost = game.y if game.over else ghost_y(spec, game, board)
     at = _write_shared(spec, game, board, out, game.x, float(ghost))
@@ -139,7 +140,7 @@ def _write_best_fits(spec: Spec, board: Board, piece: int, out: NDArray[np.float
 
 @routine
 def observe_for_placements(
-    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
+    spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
     at = _write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
     out[at + game.form // 4] = 1

@@ -10,6 +10,7 @@ from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 from tetris_env.rules.piece_sets import MAX_SIDE
 
@@ -54,7 +55,7 @@ def _paint_box(spec: Spec, out: NDArray[np.uint8], rows: int, box: int, piece: i
 
 @routine
 def observe_pixels(
-    spec: Spec, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
+    spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
 ) -> None:
     """In the placement environment too the piece is drawn where it appeared, as nothing else shows it."""
     rows, columns, scale = layout(spec.width, spec.rows, spec.preview + spec.hold)

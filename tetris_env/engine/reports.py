@@ -1,0 +1,95 @@
+"""What a step writes about a game: its observation, its scalars, and any extra `info`."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.engine.game.drops import Drops
+from tetris_env.engine.game.locking import LockFacts, attack_of
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.params import StepParams
+from tetris_env.engine.results import QUEUE, write_scalars
+from tetris_env.engine.scratch import Scratch
+from tetris_env.rules.scoring import LINES_PER_LEVEL
+
+Observe = Callable[[Spec, StepParams, GameState, Board, Scratch, NDArray[Any]], None]
+WriteMask = Callable[[Spec, GameState, Board, Drops, NDArray[Any]], None]
+Report = Callable[
+    [Spec, StepParams, GameState, Board, Scratch, LockFacts, NDArray[Any], NDArray[np.int64]], None
+]
+
+# The extra columns of `scalars`, counted from the end of the preview. The mask takes all that are left.
+SPIN, COMBO, BACK_TO_BACK, LEVEL, ATTACK, ACTION_MASK = range(6)
+
+
+@inlined
+def fill_mask(
+    spec: Spec, game: GameState, board: Board, drops: Drops, write_mask: WriteMask, mask: NDArray[Any]
+) -> None:
+    """Write a game's action mask, which starts all false."""
+    if game.over:
+        mask[0] = True
+    else:
+        write_mask(spec, game, board, drops, mask)
+
+
+@functools.cache
+def plain_report(observe: Observe) -> Report:
+    @inlined
+    def report(
+        spec: Spec,
+        params: StepParams,
+        game: GameState,
+        board: Board,
+        scratch: Scratch,
+        facts: LockFacts,
+        observation: NDArray[Any],
+        scalars: NDArray[np.int64],
+    ) -> None:
+        observe(spec, params, game, board, scratch, observation)
+        write_scalars(spec, game, scalars)
+
+    return report
+
+
+@functools.cache
+def report_with_extras(observe: Observe, write_mask: WriteMask) -> Report:
+    plain = plain_report(observe)
+
+    @inlined
+    def report(
+        spec: Spec,
+        params: StepParams,
+        game: GameState,
+        board: Board,
+        scratch: Scratch,
+        facts: LockFacts,
+        observation: NDArray[Any],
+        scalars: NDArray[np.int64],
+    ) -> None:
+        plain(spec, params, game, board, scratch, facts, observation, scalars)
+        if params.reports_facts:
+            _write_facts(spec, game, facts, scalars[QUEUE + spec.preview :])
+        if params.reports_mask:
+            _write_mask(spec, game, board, scratch, write_mask, scalars[QUEUE + spec.preview + ACTION_MASK :])
+
+    return report
+
+
+@inlined
+def _write_facts(spec: Spec, game: GameState, facts: LockFacts, out: NDArray[np.int64]) -> None:
+    out[SPIN], out[COMBO], out[BACK_TO_BACK] = facts.spin, facts.combo, facts.back_to_back
+    out[LEVEL], out[ATTACK] = 1 + game.lines // LINES_PER_LEVEL, attack_of(spec, facts)
+
+
+@routine
+def _write_mask(
+    spec: Spec, game: GameState, board: Board, scratch: Scratch, write_mask: WriteMask, out: NDArray[np.int64]
+) -> None:
+    out[:] = 0
+    fill_mask(spec, game, board, scratch.drops, write_mask, out)
