@@ -172,6 +172,12 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         if self._keyed_by is None or self._keyed_by is not self._np_random:  # Setting it is slow.
             self._keyed_by = self.np_random
 
+    def mirror(self, snapshot: Snapshot, steps: int) -> None:
+        """Take on another environment's game, with its count of steps."""
+        with self._stepper.batch.lock:
+            self.restore_state(snapshot)
+            self._stepper.batch.arrays.games["steps"] = steps
+
     def render(self) -> Any:
         frames = None if self.render_mode is None else self._render([self.game.scene()])
         return None if frames is None else frames[0]

@@ -79,6 +79,9 @@ class Game(ReadOnlySettings):
             )
         return self._steppers[actions, obs_type]
 
+    def _own_stepper(self) -> Stepper:
+        return self._env_stepper or self._stepper()
+
     @property
     def rules(self) -> Rules:
         return self._batch.rules
@@ -152,15 +155,18 @@ class Game(ReadOnlySettings):
 
     def env_observation(self) -> Any:
         """Return what its own environment shows, named afterstate features included."""
-        stepper = self._env_stepper or self._stepper()
+        stepper = self._own_stepper()
         return stepper.observation_in(stepper.observe(), 0)
+
+    def env_observation_space(self) -> Any:
+        return self._own_stepper().config.observation.space
 
     def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
         """Return these features, or else the usual ten, for each placement action; 0 for a masked one.
 
         "reward" is that of its environment, or else the default reward.
         """
-        features: NDArray[np.float32] = (self._env_stepper or self._stepper()).afterstate_features(names)[0]
+        features: NDArray[np.float32] = self._own_stepper().afterstate_features(names)[0]
         return features
 
     def afterstate_boards(self) -> NDArray[np.uint8]:

@@ -205,8 +205,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         with batch.lock:
             steps = batch.arrays.games["steps"].tolist()
             for env, snapshot, count in zip(reused, self.clone_state(), steps, strict=True):
-                env.restore_state(snapshot)
-                env._stepper.batch.arrays.games["steps"] = count
+                env.mirror(snapshot, count)
         return reused
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:

@@ -1,6 +1,6 @@
 """What every agent is, and the agents that wrap a caller's own policy."""
 
-import contextlib
+import functools
 import inspect
 import reprlib
 import warnings
@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import NDArray
 
-from tetris_agents.agent_state import PerGame, PerThread, agent_generator
-from tetris_agents.model_inputs import ModelInputs
-from tetris_agents.torch_stream import TorchStream
-from tetris_env.actions import ACTION_KINDS
+from tetris_agents.agent_state import PerThread, agent_generator
+from tetris_agents.batches import Batch, is_batch, single_envs
+from tetris_agents.model_player import ModelPlayer, Wrapped
 from tetris_env.env import TetrisEnv
-from tetris_env.game import Game, action_kind
+from tetris_env.game import Game
 from tetris_env.rules.shapes import Shape
 from tetris_env.support.subclasses import is_users_subclass
 
@@ -48,8 +48,18 @@ def game_of(env: Playable) -> Game:
     return game
 
 
+def _taking_batches(act: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(act)
+    def act_or_act_batch(self: "Agent", *args: Any, **kwargs: Any) -> Any:
+        env: Any = args[0] if args else kwargs.get("env")
+        return self.act_batch(env) if is_batch(env) else act(self, *args, **kwargs)
+
+    vars(act_or_act_batch)["takes_batches"] = True
+    return act_or_act_batch
+
+
 class Agent(ABC):
-    """Chooses actions. A subclass needs only `act`."""
+    """Chooses actions. A subclass needs only `act`, written for one game."""
 
     name: str = "agent"
     actions: str | None = None
@@ -57,9 +67,25 @@ class Agent(ABC):
     env_kwargs: Mapping[str, Any] = {}
     """Keywords that its environment must be made with."""
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """Let every agent's `act` take a batch too."""
+        super().__init_subclass__(**keywords)
+        act = inspect.getattr_static(cls, "act")
+        if inspect.isfunction(act) and not hasattr(act, "takes_batches"):
+            cls.act = _taking_batches(act)  # type: ignore[method-assign]
+
     @abstractmethod
-    def act(self, env: Playable) -> int:
-        """Return the next action. Raise `ValueError` if the agent cannot play this environment."""
+    def act(self, env: Any) -> Any:
+        """Return the next action of an environment or a `Game`; or, given a batch, an array of actions.
+
+        Raise `ValueError` if the agent cannot play it.
+        """
+
+    def act_batch(self, batch: Batch) -> NDArray[np.int64]:
+        """What `act` returns for a batch. It asks `act` about each game; a subclass may do it faster."""
+        with single_envs(batch) as envs:
+            actions = [0 if game_of(env).over else as_action(self.name, self.act(env)) for env in envs]
+        return np.array(actions, np.int64)
 
     def reset(self, seed: int | None = None) -> None:  # noqa: B027
         """Get ready for a new game. The seed fixes the choices of an agent that draws at random."""
@@ -104,74 +130,43 @@ class RandomAgent(Agent):
         return int(allowed[self._generator.get().integers(len(allowed))])
 
 
-class _FunctionAgent(Agent):
+class PolicyAgent(Agent):
+    """A caller's own policy, which sees only observations."""
+
+    @abstractmethod
+    def choose(self, observation: Any, game: Game, wrapped: Wrapped) -> Any:
+        """Return the policy's answer, unchecked."""
+
+    def act(self, env: Playable) -> int:
+        game = game_of(env)
+        return as_action(self.name, self.choose(game.env_observation(), game, None))
+
+
+class _FunctionAgent(PolicyAgent):
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self.name = getattr(function, "__name__", type(function).__name__)
         self._function = function
 
-    def act(self, env: Playable) -> int:
-        game = game_of(env)
-        return _as_action(self.name, self._function(game.observe(game.obs_type, game.actions)))
+    def choose(self, observation: Any, game: Game, wrapped: Wrapped) -> Any:
+        return self._function(observation)
 
 
-class _ModelAgent(Agent):
-    """Anything with SB3's `predict`. Keys are sampled: the likeliest tends to move back and forth."""
+class ModelAgent(PolicyAgent):
+    """Anything with SB3's `predict`."""
 
     def __init__(self, model: Any) -> None:
         self.name = type(model).__name__
-        self._model = model
-        self._inputs = ModelInputs(model)
-        # The first parameter is the observation, whatever it is called.
-        first, *others = inspect.signature(model.predict).parameters.values()
-        self._parameters = {each.name for each in others}
-        self._takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in (first, *others))
-        self._choices = getattr(getattr(model, "action_space", None), "n", None)
-        if self._choices is not None:
-            self.actions = next(
-                name for name in ACTION_KINDS if action_kind(name).can_have_count(self._choices)
-            )
-        self._checked: object = None
-        self._stream: PerThread[TorchStream | None] = PerThread(None)
-        self._recurrent_states: PerThread[PerGame[Any]] = PerThread(PerGame())
+        self.player = ModelPlayer(model)
+        self.actions = self.player.actions
 
     def reset(self, seed: int | None = None) -> None:
-        self._recurrent_states.set(PerGame())
-        if seed is not None:
-            self._stream.set(TorchStream(seed))
+        self.player.reset(seed)
 
-    def act(self, env: Playable) -> int:
-        game = game_of(env)
-        if self._checked != (situation := (game.rules, game.actions, game.obs_type)):
-            if self._choices not in (None, count := action_kind(game.actions).count(game.rules)):
-                raise ValueError(
-                    f"{self.name} chooses among {self._choices} actions, and this game has {count}."
-                )
-            self._inputs.check(game)
-            self._checked = situation
-        observation, keywords, stream = self._inputs.observe(game), self._keywords(game), self._stream.get()
-        with stream.in_use(self._model) if stream else contextlib.nullcontext():
-            answer = self._model.predict(observation, **keywords)
-        action, state, *_ = (*answer, None, None) if isinstance(answer, tuple) else (answer, None)
-        self._recurrent_states.get()[game] = state
-        return _as_action(self.name, action)
-
-    def _keywords(self, game: Game) -> dict[str, Any]:
-        states = self._recurrent_states.get()
-        is_start = game not in states or game.step_counts()[0] == 0
-        recurrent = {"state": None if is_start else states[game], "episode_start": np.array([is_start])}
-        keywords = {name: value for name, value in recurrent.items() if name in self._parameters}
-        if self._takes_any_keyword and recurrent["state"] is not None:
-            keywords = recurrent
-        if "deterministic" in self._parameters:
-            keywords["deterministic"] = not action_kind(game.actions).steers or hasattr(
-                self._model, "exploration_rate"
-            )
-        if "action_masks" in self._parameters:
-            keywords["action_masks"] = game.action_masks(game.actions)
-        return keywords
+    def choose(self, observation: Any, game: Game, wrapped: Wrapped) -> Any:
+        return self.player.predict(observation, game, wrapped)
 
 
-def _as_action(name: str, answer: Any) -> int:
+def as_action(name: str, answer: Any) -> int:
     array = np.asarray(answer)
     if array.size != 1 or array.dtype.kind not in "iu":
         raise ValueError(f"{name} must return one action, a whole number; got {reprlib.repr(answer)}.")
@@ -185,7 +180,7 @@ def as_agent(policy: object) -> Agent:
     if isinstance(policy, Agent):
         return policy
     if hasattr(policy, "predict"):
-        return _ModelAgent(policy)
+        return ModelAgent(policy)
     if callable(policy):
         return _FunctionAgent(policy)
     raise ValueError(

@@ -1,18 +1,17 @@
 """From a name or a path to an agent."""
 
-import importlib
 import os
-import re
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from tetris_agents.agent import Agent, RandomAgent, as_agent
+from tetris_agents.importing import import_attribute, names_an_attribute
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
 from tetris_agents.shipped import best_weights
 from tetris_agents.weights import BEST_FILE, LATEST_FILE, load_weights
-from tetris_env.support.checks import nearest_hint
+from tetris_env.support.checks import flag, nearest_hint
+from tetris_env.support.extras import require
 
 _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
     "random": lambda name: RandomAgent(),
@@ -28,12 +27,13 @@ def is_built_in(agent: object) -> bool:
     return isinstance(agent, str) and agent.strip().lower() in _BUILT_IN
 
 
-def load(name_or_path: str | os.PathLike[str]) -> Agent:
+def load(name_or_path: str | os.PathLike[str], *, trust_pickle: bool = False) -> Agent:
     """Return a built-in agent, that of a weights file or a training run's folder, or `module:attribute`.
 
-    A built-in name wins over a file of that name; write `./best` for the file.
+    A built-in name wins over a file of that name; write `./best` for the file. With `trust_pickle`, the
+    file may be an SB3 `.zip`.
     """
-    text = os.fspath(name_or_path)
+    text, trust_pickle = os.fspath(name_or_path), flag("trust_pickle", trust_pickle)
     if is_built_in(name_or_path):
         name = text.strip().lower()
         return _BUILT_IN[name](name)
@@ -44,9 +44,13 @@ def load(name_or_path: str | os.PathLike[str]) -> Agent:
                 return _from_file(text, file)
         raise ValueError(f"{text} holds no weights: a training run's folder has best.json or latest.json.")
     if os.path.isfile(path):
-        return _from_file(text, path)
-    if re.fullmatch(r"\w[\w.]*:\w[\w.]*", text):
-        return _from_module(text)
+        return (
+            _from_zip(text, path, trust_pickle) if path.suffix.lower() == ".zip" else _from_file(text, path)
+        )
+    if names_an_attribute(text):
+        agent = as_agent(import_attribute("agent", text))
+        agent.name = text
+        return agent
     raise ValueError(
         f"Unknown agent {text!r}. Give one of {', '.join(AGENT_NAMES)}, a training run's folder, a weights "
         f"file or module:attribute.{nearest_hint(text, AGENT_NAMES)}"
@@ -59,12 +63,17 @@ def _shipped_ppo(name: str) -> Agent:
     return ShippedPPO(name)
 
 
-def _from_file(name: str, path: Path) -> Agent:
-    if path.suffix.lower() == ".zip":
+def _from_zip(name: str, path: Path, trust_pickle: bool) -> Agent:
+    if not trust_pickle:
         raise ValueError(
-            f"{path} looks like an SB3 checkpoint, which holds pickles and is not opened here. If it is your "
-            "own, load it in a module and give module:attribute."
+            f"{path} looks like an SB3 checkpoint, which holds pickles: opening it can run any code. If you "
+            "trust its maker, add --trust-pickle, or trust_pickle=True in Python."
         )
+    agent: Agent = require("tetris_agents.sb3.saved", "train").SavedModelAgent(name, path)
+    return agent
+
+
+def _from_file(name: str, path: Path) -> Agent:
     weights = load_weights(path)
     try:
         if weights.kind in CompiledAgent.KINDS:
@@ -74,20 +83,3 @@ def _from_file(name: str, path: Path) -> Agent:
         return network_agent(name, weights)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-
-
-def _from_module(text: str) -> Agent:
-    module_name, _, attributes = text.partition(":")
-    if os.getcwd() not in sys.path:  # As `python -m` would have it; an installed command does not.
-        sys.path.append(os.getcwd())
-    try:
-        found: object = importlib.import_module(module_name)
-    except ModuleNotFoundError as error:
-        raise ValueError(f"The agent {text!r} cannot be imported: {error}.") from None
-    for attribute in attributes.split("."):
-        if not hasattr(found, attribute):
-            raise ValueError(f"The agent {text!r} has no {attribute!r}.{nearest_hint(attribute, dir(found))}")
-        found = getattr(found, attribute)
-    agent = as_agent(found)
-    agent.name = text
-    return agent

@@ -1,17 +1,21 @@
 """The one way from a game to the observation that a user's model is shown."""
 
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
+from tetris_agents.named_columns import has_slots, named_columns
 from tetris_env.env import OBS_TYPES, TetrisEnv
 from tetris_env.game import Game
 
-_OWN_FUNCTION_ADVICE = (
-    "Pass a function that changes the observation in the same way and returns model.predict's action."
+_WRAPPER_ADVICE = (
+    "Pass a function that changes the observation in the same way and returns model.predict's action, or "
+    "give such a Gymnasium wrapper in wrappers=[...] or as --wrapper."
 )
 
 
@@ -22,34 +26,55 @@ class ModelInputs:
         self._name = type(model).__name__
         self._space = getattr(model, "observation_space", None)
         self._transforms: list[Callable[[Any], Any]] = []
+        self._refusal: str | None = None
+        self._cautions: list[str] = []
         self._last_seen = None
         base = sys.modules.get("stable_baselines3.common.base_class")
         if base is not None and isinstance(model, base.BaseAlgorithm):
-            from tetris_agents.training_wrappers import observation_transforms, vec_normalize_of
+            from tetris_agents.training_wrappers import examine_wrappers, vec_normalize_of
 
-            try:
-                self._transforms = observation_transforms(model)
-            except ValueError as error:
-                raise ValueError(f"{error} {_OWN_FUNCTION_ADVICE}") from None
+            self._transforms, self._refusal, self._cautions = examine_wrappers(model)
             if vec_normalize_of(model) is None:
                 # A saved model has lost its wrappers, but keeps the last observations that they gave it.
                 self._last_seen = model._last_obs
 
-    def observe(self, game: Game) -> Any:
-        observation = game.observe(game.obs_type, game.actions)
+    def transform(self, observation: Any) -> Any:
         for transform in self._transforms:
             observation = transform(observation)
         return observation
 
-    def check(self, game: Game) -> None:
-        """Raise `ValueError` if the model was made for other observations than this game's."""
+    def fits(self, space: spaces.Space[Any]) -> bool:
+        return self._space is None or bool(_sizes(self._space) == _sizes(space))
+
+    def check(self, game: Game, wrapped: gym.Env[Any, Any] | None) -> None:
+        """Raise `ValueError` if the model was made for other observations than this game's.
+
+        Wrappers that the user gives are taken to stand for those of the training.
+        """
+        if wrapped is None:
+            if self._refusal:
+                raise ValueError(f"{self._refusal} {_WRAPPER_ADVICE}")
+            for caution in self._cautions:
+                warnings.warn(caution, stacklevel=1)
         if self._space is None:
             return
-        space = _space_of(game, game.obs_type)
-        if _sizes(self._space) != _sizes(space):
+        space = game.env_observation_space() if wrapped is None else wrapped.observation_space
+        if (
+            (needed := named_columns(self._space)) != named_columns(space)
+            and has_slots(self._space)
+            and has_slots(space)
+        ):
+            raise ValueError(
+                f"{self._name} was made for other afterstate features than this environment's. "
+                f"It needs {needed or 'the usual ten'}."
+            )
+        if not self.fits(space):
+            cause = (
+                self._likely_cause(game) if wrapped is None else f"It needs {self._space}; they give {space}."
+            )
             raise ValueError(
                 f"{self._name} was made for other observations than obs_type={game.obs_type!r} under these "
-                f"rules. {self._likely_cause(game)}"
+                f"rules{'' if wrapped is None else ' and wrappers'}. {cause}"
             )
         if self._last_seen is not None and (
             _is_narrower(self._space, space) or _is_outside(self._last_seen, space)
@@ -57,7 +82,7 @@ class ModelInputs:
             raise ValueError(
                 f"{self._name} was trained on rescaled observations, by VecNormalize or another wrapper that "
                 "is not saved with a model. For VecNormalize, load the model with "
-                f"env=VecNormalize.load(path, env). Otherwise: {_OWN_FUNCTION_ADVICE}"
+                f"env=VecNormalize.load(path, env). Otherwise: {_WRAPPER_ADVICE}"
             )
 
     def _likely_cause(self, game: Game) -> str:
@@ -68,13 +93,13 @@ class ModelInputs:
                 return f"It fits obs_type={name!r}: give that in env_kwargs, or as --obs-type."
         for name, space in offered.items():
             if spaces.flatdim(space) == sizes:
-                return f"It fits obs_type={name!r} under FlattenObservation. {_OWN_FUNCTION_ADVICE}"
+                return f"It fits obs_type={name!r} under FlattenObservation. {_WRAPPER_ADVICE}"
         for name, space in offered.items():
             if _is_stack(sizes, _sizes(space)):
-                return f"It fits a frame stack of obs_type={name!r}. {_OWN_FUNCTION_ADVICE}"
+                return f"It fits a frame stack of obs_type={name!r}. {_WRAPPER_ADVICE}"
         return (
             "If it was trained on other rules, give them in env_kwargs. If it was trained under a wrapper "
-            f"that changes observations: {_OWN_FUNCTION_ADVICE}"
+            f"that changes observations: {_WRAPPER_ADVICE}"
         )
 
 
@@ -97,7 +122,7 @@ def _is_stack(stacked: Any, single: Any) -> bool:
 
 
 def _is_narrower(trained: spaces.Space[Any], ours: spaces.Space[Any]) -> bool:
-    """Only "features" and "pixels" are a plain `Box`, and their bounds are the same under all rules."""
+    """Our plain `Box` spaces, "features" and "pixels", have the same bounds under all rules."""
     if not (isinstance(trained, spaces.Box) and isinstance(ours, spaces.Box)):
         return False
     return bool(trained.low.min() > ours.low.min() or trained.high.max() < ours.high.max())

@@ -4,6 +4,7 @@ import os
 import warnings
 from pathlib import Path
 
+from tetris_agents.agent import Agent
 from tetris_agents.loading import is_built_in
 from tetris_agents.training import folders
 from tetris_agents.weights import BEST_FILE, LATEST_FILE
@@ -13,8 +14,10 @@ from tetris_env.tasks import TASKS, Task
 PIECES_ADVICE = "and --config with the [piece_set] that it was trained on"
 
 
-def trained_task(agent: object) -> Task | None:
-    """The task of a run's folder or of the weights in one; `None` for any other agent."""
+def trained_task(agent: object, loaded: Agent) -> Task | None:
+    """The task of weights that name their rules, of a run's folder or of the weights in one; or `None`."""
+    if isinstance(rules := getattr(loaded, "trained_rules", None), Rules):
+        return TASKS["big"].with_rules(rules)
     if not isinstance(agent, str | os.PathLike) or is_built_in(agent):
         return None
     folder = Path(os.path.expanduser(agent))
@@ -29,16 +32,16 @@ def trained_task(agent: object) -> Task | None:
         return None
 
 
-def warn_of_other_rules(agent: object, played: Task) -> None:
-    trained = trained_task(agent)
+def warn_of_other_rules(agent: object, loaded: Agent, played: Task) -> None:
+    trained = trained_task(agent, loaded)
     if trained is None or trained.rules == played.rules:
         return
     flags = " ".join(task_flags(trained)) or "--task big"
     if has_own_pieces(trained):
         flags += f", {PIECES_ADVICE}"
     warnings.warn(
-        f"{agent} plays the task {played.name} ({_size(played.rules)}) here, but was trained on other rules "
-        f"({_size(trained.rules)}). The flags for its own game: {flags}",
+        f"{loaded.name} plays the task {played.name} ({_size(played.rules)}) here, but was trained on "
+        f"other rules ({_size(trained.rules)}). The flags for its own game: {flags}",
         stacklevel=1,
     )
 

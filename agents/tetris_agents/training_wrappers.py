@@ -3,7 +3,7 @@
 import copy
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -12,6 +12,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
+from tetris_agents.named_columns import named_columns
 from tetris_env.env import TetrisEnv
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import TetrisVectorEnv
@@ -24,23 +25,44 @@ _HARMLESS = (
 )
 
 
-def observation_transforms(model: BaseAlgorithm) -> list[Callable[[Any], Any]]:
-    """What to apply to an observation, in order. Raises `ValueError` for a wrapper that cannot be applied."""
+class TrainingWrappers(NamedTuple):
+    transforms: list[Callable[[Any], Any]]
+    """What to apply to an observation, in order."""
+    refusal: str | None
+    """Names a wrapper that changes observations, and cannot be applied."""
+    cautions: list[str]
+
+
+def examine_wrappers(model: BaseAlgorithm) -> TrainingWrappers:
     transforms: list[Callable[[Any], Any]] = []
+    changers, doubtful = [], []
     layers = list(_inside_out(model.env))
     keywords = next(filter(None, map(_keywords_of, layers)), None)
     for layer in layers:
+        name = type(layer).__name__
         if isinstance(layer, vec_env.VecNormalize):
             transforms.append(layer.normalize_obs)  # It reads the statistics, and does not update them.
         elif isinstance(layer, vec_env.VecTransposeImage):
             transforms.append(layer.transpose_observations)
         elif isinstance(layer, gym.Wrapper | vec_env.VecEnvWrapper) and type(layer) not in _HARMLESS:
-            _check_wrapper(model, layer, keywords)
+            if isinstance(layer, gym.ActionWrapper):
+                doubtful.append(f"{name}, which may change its actions")
+            try:
+                changers += [name] if _changes_observations(layer, keywords) else []
+            except Exception as error:  # The wrapper is the user's, and may not be fit to copy.
+                doubtful.append(f"{name}, which could not be tried ({error})")
         elif _hides_observation_wrapper(layer):
-            _warn(model, "an ObservationWrapper in another process")
+            doubtful.append("an ObservationWrapper in another process")
+    trained = f"{type(model).__name__} was trained under"
+    effect = "It is not applied here, so the model may play worse than it can."
     if _has_lost_vec_normalize(model):
-        _warn(model, "VecNormalize, which it no longer has; load it with env=VecNormalize.load(path, env)")
-    return transforms
+        advice = "load it with env=VecNormalize.load(path, env)"
+        warnings.warn(f"{trained} VecNormalize, which it no longer has; {advice}. {effect}", stacklevel=1)
+    refusals = [
+        f"{trained} {name}, which changes its observations and is not applied here." for name in changers
+    ]
+    cautions = [f"{trained} {wrapper}. {effect}" for wrapper in doubtful]
+    return TrainingWrappers(transforms, refusals[0] if refusals else None, cautions)
 
 
 def vec_normalize_of(model: BaseAlgorithm) -> vec_env.VecNormalize | None:
@@ -70,7 +92,9 @@ def _keywords_of(env: Any) -> dict[str, Any] | None:
         actions, rules, obs_type = ours.actions, ours.rules, ours.obs_type
     else:
         return None
-    return {"id": ENV_IDS[actions], "rules": rules, "obs_type": obs_type}
+    return {"id": ENV_IDS[actions], "rules": rules, "obs_type": obs_type} | named_columns(
+        env.observation_space
+    )
 
 
 def _hides_observation_wrapper(env: Any) -> bool:
@@ -88,23 +112,11 @@ def _has_lost_vec_normalize(model: BaseAlgorithm) -> bool:
     )
 
 
-def _check_wrapper(model: BaseAlgorithm, wrapper: Any, keywords: dict[str, Any] | None) -> None:
-    name = type(wrapper).__name__
-    if isinstance(wrapper, gym.ActionWrapper):
-        _warn(model, f"{name}, which may change its actions")
-    try:
-        if keywords is None:
-            raise ValueError("its environment is not BigTetris")
-        trial = _try_single if isinstance(wrapper, gym.Wrapper) else _try_vector
-        changes = not all(_same(*pair) for pair in trial(wrapper, keywords))
-    except Exception as error:  # The wrapper is the user's, and may not be fit to copy.
-        _warn(model, f"{name}, which could not be tried ({error})")
-        return
-    if changes:
-        raise ValueError(
-            f"{type(model).__name__} was trained under {name}, which changes its observations and is not "
-            "applied here."
-        )
+def _changes_observations(wrapper: Any, keywords: dict[str, Any] | None) -> bool:
+    if keywords is None:
+        raise ValueError("its environment is not BigTetris")
+    trial = _try_single if isinstance(wrapper, gym.Wrapper) else _try_vector
+    return not all(_same(*pair) for pair in trial(wrapper, keywords))
 
 
 def _try_single(wrapper: Any, keywords: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
@@ -115,7 +127,7 @@ def _try_single(wrapper: Any, keywords: dict[str, Any]) -> Iterator[tuple[Any, A
     copied.action_space.seed(0)
     observation, _ = copied.reset(seed=0)
     for _ in range(_TRIAL_STEPS):
-        yield observation, game.observe(game.obs_type, game.actions)
+        yield observation, game.env_observation()
         observation, _, terminated, truncated, _ = copied.step(copied.action_space.sample())
         if terminated or truncated:
             observation, _ = copied.reset()
@@ -144,11 +156,3 @@ def _same(shown: Any, true: Any) -> bool:
             and all(_same(shown[key], true[key]) for key in true)
         )
     return bool(np.array_equal(shown, true))
-
-
-def _warn(model: BaseAlgorithm, wrapper: str) -> None:
-    warnings.warn(
-        f"{type(model).__name__} was trained under {wrapper}. It is not applied here, so the model may play "
-        "worse than it can.",
-        stacklevel=2,
-    )

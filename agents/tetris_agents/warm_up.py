@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -13,6 +14,7 @@ from tetris_agents.placement.models import network_model
 from tetris_agents.shipped import shipped_weights
 from tetris_env.env import OBS_TYPES, BigTetrisPlacementEnv
 from tetris_env.tasks import ENV_IDS, TASKS
+from tetris_env.vector import BigTetrisPlacementVectorEnv
 
 _NETWORK_TASK = "research-10x10"
 _TASKS_BY_MODEL = {"linear weights": "big", "a value network": _NETWORK_TASK}
@@ -23,8 +25,10 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     jobs: dict[str, Callable[[], None]] = {}
     for env_id in ENV_IDS.values():
         for obs_type in OBS_TYPES:
-            jobs[f"{env_id}, {obs_type}"] = functools.partial(_environment, env_id, obs_type)
-    jobs["afterstates, scenes and reset options"] = _queries
+            jobs[f"{env_id}, {obs_type}"] = functools.partial(_environment, env_id, obs_type=obs_type)
+        named = {"obs_type": "afterstates", "afterstate_features": ["lines"]}
+        jobs[f"{env_id}, named features"] = functools.partial(_environment, env_id, **named)
+    jobs["afterstates, scenes, reset options and search"] = _queries
     for agent in ("best", "search"):
         for model, task in _TASKS_BY_MODEL.items():
             jobs[f"{agent}, with {model}"] = functools.partial(_placement_agent, agent, task)
@@ -32,11 +36,13 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     return jobs
 
 
-def _environment(env_id: str, obs_type: str) -> None:
-    envs = gym.make_vec(env_id, 2, obs_type=obs_type, num_threads=2)
+def _environment(env_id: str, **keywords: Any) -> None:
+    envs: Any = gym.make_vec(env_id, 2, num_threads=2, **keywords)
     envs.reset(seed=0)
     envs.step(np.zeros(2, np.int64))
-    envs.call("action_masks")  # type: ignore[attr-defined]
+    envs.action_masks()
+    envs.set_starts([None])
+    envs.reset()
     envs.close()
 
 
@@ -44,7 +50,12 @@ def _queries() -> None:
     env = BigTetrisPlacementEnv()
     env.reset(seed=0, options={"queue": "I"})
     env.afterstate_boards()
+    env.placements()
     env.game.scene()
+    envs = BigTetrisPlacementVectorEnv()
+    envs.restore_state([env.clone_state()], seed=0)
+    envs.copy_games([0], [0])
+    envs.position_hashes()
 
 
 def _placement_agent(name: str, task: str) -> None:
@@ -53,6 +64,9 @@ def _placement_agent(name: str, task: str) -> None:
         env = TASKS[task].make(actions)
         env.reset(seed=0)
         agent.play_out(env, 1)
+    envs = TASKS[task].make_vec(1, "placements")
+    envs.reset(seed=0)
+    agent.act(envs)
 
 
 def _networks() -> None:

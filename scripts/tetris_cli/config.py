@@ -21,6 +21,7 @@ from tetris_env.support.files import read_text
 LIMIT_BYTES = 1 << 20
 TABLES = ("colors", "keys", "piece_set")
 MOST_KEY_PARTS = 16
+_RUNS_CODE = ("trust_pickle", "wrapper")
 
 _STRING_OR_COMMENT = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
@@ -76,6 +77,11 @@ def _sort_entries(
     spellings: dict[str, str] = {}
     for spelling, value in entries.items():
         key = _plain(spelling)
+        if key in _RUNS_CODE:
+            flag = f"--{key.replace('_', '-')}"
+            raise ValueError(
+                f"{flag} runs code, so it is never read from a file; give it on the command line"
+            )
         setting = flags[key].name if key in flags else key
         if spellings.setdefault(setting, spelling) != spelling:
             raise ValueError(f"{spellings[setting]!r} and {spelling!r} set the same thing; keep one")

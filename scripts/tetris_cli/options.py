@@ -24,6 +24,18 @@ RayAddress = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Spread the games over this Ray cluster.")
 ]
 JsonOutput = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the table.")]
+Wrappers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--wrapper",
+        metavar="MODULE:ATTRIBUTE",
+        help="Wrap the environment, as in training. May be repeated; the first is the innermost.",
+    ),
+]
+TrustPickle = Annotated[
+    bool,
+    typer.Option("--trust-pickle", help="Open an SB3 .zip. It can run any code, so trust only your own."),
+]
 
 EVERY_CONFIG_KEY = "tetris_cli.every_config_key"
 """In `context.meta`: a function that returns the keys of all the subcommands."""

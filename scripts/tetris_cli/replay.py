@@ -19,9 +19,9 @@ def command(
     headless: Headless = False,
 ) -> None:
     """Play a recorded game back exactly, or turn it into a movie with `--record`."""
-    from tetris_cli.arcade.replays import Totals, read_replay
     from tetris_cli.watch.present import Stage
     from tetris_cli.watch.shows import ReplayShow
+    from tetris_env.replays.format import read_replay
 
     tables = config_tables(context)
     if record is not None and record.resolve() == file.resolve():
@@ -33,5 +33,5 @@ def command(
     stage.check_length(wait_ms for wait_ms, _ in replay.timed_moves())
     show = ReplayShow(replace(replay, opening=replace(opening, theme=look)))
     stage.present(show, overlay=False, leave_at_end=record is not None)
-    if show.finished and Totals.of(show.game) != replay.result:
-        raise ValueError(f"{file} was changed or damaged: it says that it ends with {replay.result}.")
+    if show.finished:
+        replay.check_result(file, show.game)

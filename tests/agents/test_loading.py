@@ -33,8 +33,8 @@ def test_a_built_in_agent_acts_and_survives_pickling(name):
 
 
 @pytest.mark.parametrize("name", AGENT_NAMES)
-def test_an_agent_refuses_what_is_not_one_game(name):
-    for env in (gym.make("CartPole-v1"), gym.make_vec("BigTetris-v0", 2)):
+def test_an_agent_refuses_other_games(name):
+    for env in (gym.make("CartPole-v1"), gym.make_vec("CartPole-v1", 2, "sync")):
         with pytest.raises(ValueError, match="BigTetris-v0"):
             tetris_agents.load(name).act(env)
 

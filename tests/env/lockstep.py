@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 import oracle
 import pytest
-from oracle import features, nearby, rewards, shapes
+from oracle import features, named, nearby, rewards, shapes
 
+from tetris_env.features import AFTERSTATE_FEATURES, FEATURE_NAMES
 from tetris_env.scene import GARBAGE
 
 from .pictures import KEYS, PLACEMENTS, bare
@@ -108,8 +109,20 @@ def compare_afterstates(env, game, rng):
 
     offered = [action for action, on in enumerate(mask) if on]
     telling = [a for a in offered if results[a].removed] or [a for a in offered if a % rules.width % 16 > 12]
+    names = rng.sample(FEATURE_NAMES, rng.choice([1, 2, 4, len(FEATURE_NAMES)]))
+    if rules.garbage_every and rules.width * rules.rows > CELLS_PER_COMPARISON and names != ["reward"]:
+        names = [name for name in names if name != "reward"]  # The oracle tries every gap.
+    by_name = env.afterstate_features(names)
+    assert not by_name[masked].any()
     for action in some(rng, rules, offered, telling):
         result = results[action]
+        expected = dict(zip(AFTERSTATE_FEATURES, found[action].tolist(), strict=True))
+        expected |= named.further_features(result)
+        if "reward" in names:
+            expected["reward"] = pytest.approx(
+                named.foreseen_reward(game, result, WEIGHTS), rel=1e-6, abs=1e-5
+            )
+        assert by_name[action].tolist() == [expected[name] for name in names], f"action {action}, {names}"
         assert found[action].tolist() == result.features(rules.hidden_rows), f"action {action}"
         assert boards[action].T.tolist() == features.columns_of(result.board), f"action {action}"
     return results, mask

@@ -1,9 +1,24 @@
 """Random rules, random starting boards, and a careless player who still clears rows."""
 
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from oracle import boards, placements, shapes
 
 from tetris_env import Action, Rules
+
+SEEDS = st.integers(0, 2**70)
+
+
+def examples(count):
+    """The same examples on every run. Shrinking whole games is too slow to be of use."""
+    return settings(
+        max_examples=count,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
 
 
 @st.composite

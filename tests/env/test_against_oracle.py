@@ -5,7 +5,7 @@ from collections import Counter
 
 import oracle
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import tetris_env
@@ -13,26 +13,13 @@ from tetris_env import Action
 
 from .lockstep import compare_state, play_keys, play_placements, start, step_both
 from .pictures import KEYS, PRESETS, bare
-from .random_games import any_rules, buried_t, rough_stack
+from .random_games import SEEDS, any_rules, buried_t, examples, rough_stack
 
-SEEDS = st.integers(0, 2**70)
 EFFORTS = [1, pytest.param(6, marks=pytest.mark.slow)]
 
 # The engine handles columns in vector lanes and rows in words of bits: these sizes lie on both sides of them.
 SEAM_WIDTHS = [15, 16, 17, 31, 32, 33, 63, 64, 65, 70]
 SEAM_HEIGHTS = [14, 16, 29, 31, 32, 33, 36, 61, 63, 64, 65, 68, 130]
-
-
-def examples(count):
-    """The same examples on every run. Shrinking whole games is too slow to be of use."""
-    return settings(
-        max_examples=count,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 def play(actions, rules, seed, pieces, stack_height=None):

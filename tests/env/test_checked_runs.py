@@ -16,6 +16,10 @@ HARD_ON_THE_KERNELS = [
     "test_placements.py",
     "test_reset_options.py",
     "test_rules.py",
+    "test_named_features.py",
+    "test_search.py",
+    "test_starts.py",
+    "test_extra_info.py",
 ]
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tetris_agents.evaluation import GameResult, compare, plot_evaluations
-from tetris_agents.evaluation.results import half_width_95, summarise
+from tetris_agents.evaluation.results import summarise
+from tetris_agents.intervals import half_width_95
 from tetris_env import TASKS
 
 

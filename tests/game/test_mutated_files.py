@@ -6,7 +6,6 @@ import random
 import pytest
 from game_rig import FIXTURES
 
-from tetris_cli.arcade.replays import read_replay
 from tetris_cli.play.profile import read_profile
 from tetris_cli.play.saves import read_save
 from tetris_cli.watch.shows import ReplayShow
@@ -14,6 +13,7 @@ from tetris_env import Action, Snapshot
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import draw_scene
 from tetris_env.render.view import View
+from tetris_env.replays.format import read_replay
 
 ODD_VALUES = (
     *(None, True, False, "", "T", "big", "\ud800", "#" * 10, "P1 " * 50, [], [[]], {}, {"T": 1}),

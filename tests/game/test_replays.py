@@ -5,8 +5,9 @@ import json
 import pytest
 from game_rig import FIXTURES
 
-from tetris_cli.arcade import recording, replays
+from tetris_cli.arcade import recording
 from tetris_env import PRESETS
+from tetris_env.replays import format as replays
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
@@ -133,3 +134,25 @@ def test_settings_are_read_only_and_other_attributes_belong_to_each_game():
             change()
     env.set_attr("label", "a"), env.set_attr("label", "b", 1)
     assert env.get_attr("label") == ["a", "b"]
+
+
+def test_starts_and_extra_info_are_those_of_a_dummy_vec_env():
+    env_id, extras = PLACEMENTS, ["action_mask", "level"]
+    keywords = {
+        "rules": "basic",
+        "max_pieces": 3,
+        "extra_info": extras,
+        "starts": [{"board": ["#" + "." * 9]}],
+    }
+    ours, dummy = make_sb3_vec_env(env_id, 3, 0, **keywords), make_vec_env(env_id, 3, 0, env_kwargs=keywords)
+    np.testing.assert_equal(ours.reset(), dummy.reset())
+    for step in range(12):
+        if step == 4:
+            ours.set_starts(starts := [{"board": ["." + "#" * 9] * rows} for rows in (2, 3)])
+            dummy.env_method("set_starts", starts)
+        if step == 8:
+            ours.env_method("set_starts", None), dummy.env_method("set_starts", None)
+        (found, *_, infos), (expected, *_, expected_infos) = ours.step(np.arange(3)), dummy.step(np.arange(3))
+        np.testing.assert_equal((found, ours.reset_infos), (expected, dummy.reset_infos))
+        for name in extras:
+            np.testing.assert_equal([info[name] for info in infos], [info[name] for info in expected_infos])

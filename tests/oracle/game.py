@@ -162,6 +162,7 @@ class Game:
         if self.piece == "T" and not self.kinds["T"].custom and self.last_kick is not None:
             spin = scoring.t_spin(self.board, self.cells, rules.rotation == "srs" and self.last_kick == 4)
         self.board = boards.with_cells(self.board, self.cells, self.piece)
+        self.last_facts = scoring.facts([], 0, None, False)
         self.pieces, self.last_locked = self.pieces + 1, self.cells
         if boards.locks_out(rules, self.cells):
             self.over = True
@@ -172,6 +173,7 @@ class Game:
         self.lines += self.cleared
         emptied = all(map(boards.is_blank, self.board))
         self.score += scoring.points(rules.scoring, self.locks, self.cleared, spin, emptied)
+        self.last_facts = scoring.facts(self.locks, self.cleared, spin, emptied)
         self.locks.append((self.cleared, spin))
         overflow = self.garbage_due(self.pieces) and self.push_garbage()
         if overflow or boards.touches_ceiling(rules, self.board):

@@ -27,6 +27,10 @@ def t_spin(board, cells, fourth_kick):
     return "full" if len(beside_point) == 2 or fourth_kick else "mini"
 
 
+def difficult(rows, spin):
+    return rows >= 4 or (rows > 0 and spin is not None)
+
+
 def points(scoring, earlier, rows, spin, emptied):
     """`earlier` has the (rows, spin) of every piece locked before this one."""
     if scoring == "lines":
@@ -36,9 +40,6 @@ def points(scoring, earlier, rows, spin, emptied):
 
     def entry(table_row):
         return table_row[min(rows, len(table_row) - 1)]
-
-    def difficult(rows, spin):
-        return rows >= 4 or (rows > 0 and spin is not None)
 
     total = entry(POINTS[spin])
     clears = [lock for lock in earlier if lock[0] > 0]
@@ -51,3 +52,23 @@ def points(scoring, earlier, rows, spin, emptied):
             break
         total += 50
     return total * (1 + sum(count for count, _ in earlier) // 10)
+
+
+ATTACK = {None: [0, 0, 1, 2, 4], "mini": [0, 0, 1], "full": [0, 2, 4, 6]}
+COMBO_ATTACK = [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5]
+
+
+def facts(earlier, rows, spin, emptied):
+    """What `extra_info` says of a lock."""
+    combo = 0
+    while rows and combo < len(earlier) and earlier[-1 - combo][0]:
+        combo += 1
+    clears = [lock for lock in earlier if lock[0] > 0]
+    back_to_back = bool(difficult(rows, spin) and clears and difficult(*clears[-1]))
+    attack = ATTACK[spin][min(rows, len(ATTACK[spin]) - 1)] + back_to_back + COMBO_ATTACK[min(combo, 11)]
+    return {
+        "spin": list(ATTACK).index(spin),
+        "combo": combo,
+        "back_to_back": back_to_back,
+        "attack": 10 if emptied else attack,
+    }

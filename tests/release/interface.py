@@ -41,7 +41,11 @@ NAMES = {
 # Methods and constructors for the package's own use, although they have no underscore.
 INTERNAL = {"Game.of", "Snapshot()", "Run()", "BigTetrisVecEnv()"}
 INTERNAL |= {f"Game.{name}" for name in ("call", "decode", "require_started", "step_counts")}
-INTERNAL_TO_ENVS = ("play_actions", "step_params", "step_arrays", "step_lock", "bytes_per_game")
+INTERNAL |= {"Game.env_observation", "Game.env_observation_space"}
+INTERNAL_TO_ENVS = (
+    *("play_actions", "step_params", "step_arrays", "step_lock", "bytes_per_game"),
+    *("of", "mirror", "single_envs", "extra_infos", "call_with_state"),
+)
 
 
 def describe():

@@ -32,6 +32,8 @@ def unknown_keyword(function: str, name: str, allowed: Sequence[str]) -> TypeErr
 def choose(what: str, value: object, allowed: Iterable[str]) -> str:
     """Return the allowed name that `value` spells, ignoring letter case and `-` for `_`."""
     names = list(allowed)
+    if type(value) is str and value in names:
+        return value
     if isinstance(value, str):
         for name in names:
             if _folded(name) == _folded(value):

@@ -8,6 +8,7 @@ import gymnasium as gym
 
 from tetris_agents.agent import Agent, single_env
 from tetris_agents.workers import stop_requested
+from tetris_agents.wrapped_play import WrappedPlay, Wrapper, plays_the_bare_game
 from tetris_env.tasks import Task
 
 MAX_SEED = 2**32 - 1
@@ -32,7 +33,7 @@ class GameResult(NamedTuple):
     score: int
     pieces: int
     decisions: int
-    """Steps of the environment: keys or placements."""
+    """Steps of the environment, as the agent sees it: keys or placements."""
     ending: Ending
 
 
@@ -53,39 +54,60 @@ class Played(NamedTuple):
 class Player:
     """An agent, and the environment that it is measured in."""
 
-    def __init__(self, agent: Agent, task: Task, env_kwargs: Mapping[str, Any]) -> None:
+    def __init__(
+        self, agent: Agent, task: Task, env_kwargs: Mapping[str, Any], wrappers: Sequence[Wrapper] = ()
+    ) -> None:
         self.agent = agent
         self.task = task
-        self._env_kwargs = env_kwargs
+        self.env_kwargs = env_kwargs
+        self._wrappers = wrappers
         self._env: gym.Env[Any, Any] | None = None
+        self._wrapped: WrappedPlay | None = None
         self._slice_steps = _FIRST_SLICE_STEPS
 
     def ready_env(self) -> gym.Env[Any, Any]:
-        """The first call takes one step: it loads the compiled code, or finds that the agent cannot play."""
+        """The first call takes one step: it loads the compiled code, or finds that the agent cannot play.
+
+        The user's wrappers see none of that.
+        """
         if self._env is None:
-            self._env = self.task.make(**self._env_kwargs)
-            self._start(self._env, game_seed(0, 0))
-            self.agent.play_out(self._env, 1)
+            env = self.task.make(**self.env_kwargs)
+            env.reset(seed=game_seed(0, 0))
+            if not self._wrappers or plays_the_bare_game(self.agent):
+                self.agent.reset(game_seed(0, 0))
+                self.agent.play_out(env, 1)
+            self._wrapped = WrappedPlay(self.agent, env, self._wrappers) if self._wrappers else None
+            self._env = env
         return self._env
 
     def play(self, seed: int, game: int) -> GameResult:
-        env = self.ready_env()
-        core = single_env(env)
-        self._start(env, game_seed(seed, game))
-        decisions = 0
-        while not (core.ended or (decisions and stop_requested())):
-            decisions += self._play_slice(env)
-        totals = core.game
-        ending: Ending = "game_over" if totals.over else "capped" if core.ended else "unfinished"
+        env, seed = self.ready_env(), game_seed(seed, game)
+        decisions, is_done = (
+            self._play_wrapped(self._wrapped, seed) if self._wrapped else self._play(env, seed)
+        )
+        totals = single_env(env).game
+        ending: Ending = "game_over" if totals.over else "capped" if is_done else "unfinished"
         return GameResult(game, totals.lines, totals.score, totals.pieces, decisions, ending)
 
     def close(self) -> None:
         if self._env is not None:
-            self._env.close()
+            (self._wrapped.env if self._wrapped else self._env).close()
 
-    def _start(self, env: gym.Env[Any, Any], seed: int) -> None:
+    def _play(self, env: gym.Env[Any, Any], seed: int) -> tuple[int, bool]:
+        core, decisions = single_env(env), 0
         env.reset(seed=seed)
         self.agent.reset(seed)
+        while not (core.ended or (decisions and stop_requested())):
+            decisions += self._play_slice(env)
+        return decisions, core.ended
+
+    def _play_wrapped(self, wrapped: WrappedPlay, seed: int) -> tuple[int, bool]:
+        decisions = 0
+        wrapped.reset(seed)
+        while not (wrapped.done or (decisions and stop_requested())):
+            wrapped.step(wrapped.choose())
+            decisions += 1
+        return decisions, wrapped.done
 
     def _play_slice(self, env: gym.Env[Any, Any]) -> int:
         """Play for a moment only, since compiled code cannot be interrupted and a game can take hours."""

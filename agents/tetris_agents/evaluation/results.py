@@ -1,36 +1,15 @@
 """What an evaluation found: means with intervals, and paired comparisons."""
 
 import dataclasses
-import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from tetris_agents.evaluation.games import GameResult
+from tetris_agents.intervals import half_width_95
+from tetris_env.snapshot import Snapshot
 from tetris_env.tasks import Task
-
-_T_95_FEW = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
-
-
-def half_width_95(values: Sequence[float]) -> float | None:
-    """Half the width of Student's 95% interval for the mean. Fewer than two values have none."""
-    if len(values) < 2:
-        return None
-    return _t_95(len(values) - 1) * statistics.stdev(values) / math.sqrt(len(values))
-
-
-def _t_95(freedom: int) -> float:
-    """From five degrees of freedom on, the Cornish-Fisher series is right to four digits."""
-    z = statistics.NormalDist().inv_cdf(0.975)
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return _T_95_FEW.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +46,9 @@ class Evaluation:
     rules: dict[str, Any] = field(repr=False)
     results: tuple[GameResult, ...] = field(repr=False)
     """Every game, in order."""
+    max_lines: int | None = None
+    starts: tuple[Snapshot | dict[str, Any], ...] = field(default=(), repr=False)
+    """Those that the games began from; none for the usual start."""
 
     @property
     def mean(self) -> float | None:
@@ -82,11 +64,18 @@ class Evaluation:
         """Plain data, fit for JSON. `results` becomes one list for each of `GameResult`'s fields."""
         fields = {entry.name: getattr(self, entry.name) for entry in dataclasses.fields(self)}
         fields["results"] = {name: _column(self.results, name) for name in GameResult._fields}
-        return fields
+        fields["starts"] = [each.to_dict() if isinstance(each, Snapshot) else each for each in self.starts]
+        return {name: value for name, value in fields.items() if value or name not in ("max_lines", "starts")}
 
 
 def summarise(
-    agent: str, task: Task, seed: int, results: Sequence[GameResult], seconds: float, partial: bool
+    agent: str,
+    task: Task,
+    seed: int,
+    results: Sequence[GameResult],
+    seconds: float,
+    partial: bool,
+    env_kwargs: Mapping[str, Any] = {},
 ) -> Evaluation:
     endings = _column(results, "ending")
     lines, scores, pieces = (_column(results, name) for name in ("lines", "score", "pieces"))
@@ -112,6 +101,8 @@ def summarise(
         decisions_per_second=sum(_column(results, "decisions")) / seconds if seconds else 0.0,
         rules=task.rules.to_dict(),
         results=tuple(results),
+        max_lines=env_kwargs.get("max_lines"),
+        starts=env_kwargs.get("starts") or (),
     )
 
 
@@ -132,7 +123,7 @@ class Comparison:
 
 def compare(evaluation: Evaluation, baseline: Evaluation) -> Comparison:
     """Pair two evaluations of the same games. Positive differences favour the first."""
-    for name in ("seed", "rules", "max_pieces", "measure"):
+    for name in ("seed", "rules", "max_pieces", "max_lines", "starts", "measure"):
         if getattr(evaluation, name) != getattr(baseline, name):
             raise ValueError(f"Only evaluations of the same games can be paired; these differ in {name}.")
     ours, theirs = _finished_totals(evaluation), _finished_totals(baseline)

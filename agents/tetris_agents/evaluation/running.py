@@ -6,7 +6,7 @@ import functools
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
@@ -18,6 +18,8 @@ from tetris_agents.loading import load
 from tetris_agents.placement import PlacementAgent
 from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.workers import Workers
+from tetris_agents.wrapped_play import Wrapper, checked_wrappers, inferred_obs_type
+from tetris_env.env import StartList, plain_starts
 from tetris_env.rules import RULE_FIELDS, resolve_rules
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.interrupts import WaitInterrupted, long_wait, stop_request
@@ -43,7 +45,7 @@ def evaluate(
 
     `policy` is an agent, a name or path that `load` takes, a function of the observation, or anything with
     SB3's `predict`. The keywords are those of `evaluate_all`: `actions`, `max_pieces`, `env_kwargs`,
-    `workers`, `ray_address` and `progress`.
+    `starts`, `wrappers`, `trust_pickle`, `workers`, `ray_address` and `progress`.
     """
     return evaluate_all([policy], task, games, seed, **options)[0]
 
@@ -57,6 +59,9 @@ def evaluate_all(
     actions: str | None = None,
     max_pieces: int | None = None,
     env_kwargs: Mapping[str, Any] | None = None,
+    starts: StartList = None,
+    wrappers: Sequence[Wrapper | str] | None = None,
+    trust_pickle: bool = False,
     workers: int = 1,
     ray_address: str | None = None,
     progress: bool = False,
@@ -67,6 +72,9 @@ def evaluate_all(
         actions: "keys" or "placements", in place of the task's own.
         max_pieces: a cap in place of the task's own.
         env_kwargs: keywords for the environment, such as `obs_type`. Rules among them make the task "custom".
+        starts: reset options or snapshots that the games begin from. They make the task "custom" too.
+        wrappers: callables that wrap the environment, as in training; the first is the innermost.
+        trust_pickle: whether a path may be an SB3 `.zip`, which can run any code.
         workers: processes to spread the games over.
         ray_address: a Ray cluster to spread them over instead.
         progress: whether to draw a progress bar on standard error.
@@ -81,7 +89,10 @@ def evaluate_all(
     env_kwargs = dict(env_kwargs or {})
     if max_pieces is not None:
         env_kwargs["max_pieces"] = max_pieces
-    players = [_player(policy, task, actions, env_kwargs) for policy in policies]
+    if starts is not None:
+        env_kwargs["starts"] = starts
+    wrapping = checked_wrappers(wrappers)
+    players = [_player(policy, task, actions, env_kwargs, wrapping, trust_pickle) for policy in policies]
 
     played: list[Played] = []
     play = functools.partial(play_games, players)
@@ -110,15 +121,31 @@ def evaluate_all(
         results = [result for batch in own for result in batch.results]
         own_seconds = wall_share * sum(batch.seconds for batch in own)
         evaluations.append(
-            summarise(player.agent.name, player.task, seed, results, own_seconds, interrupted.is_set())
+            summarise(
+                player.agent.name,
+                player.task,
+                seed,
+                results,
+                own_seconds,
+                interrupted.is_set(),
+                player.env_kwargs,
+            )
         )
     if interrupted.is_set():
         raise EvaluationInterrupted(evaluations)
     return evaluations
 
 
-def _player(policy: object, task: str | Task, actions: str | None, env_kwargs: Mapping[str, Any]) -> Player:
-    agent = load(policy) if isinstance(policy, str | os.PathLike) else as_agent(policy)
+def _player(
+    policy: object,
+    task: str | Task,
+    actions: str | None,
+    env_kwargs: Mapping[str, Any],
+    wrappers: Sequence[Wrapper],
+    trust_pickle: bool,
+) -> Player:
+    is_name = isinstance(policy, str | os.PathLike)
+    agent = load(cast(str, policy), trust_pickle=trust_pickle) if is_name else as_agent(policy)
     if not isinstance(task, Task):
         task = TASKS[choose("task", task, TASKS)]
     # Whatever changes the game moves into the task, so that the result says what was really played.
@@ -133,9 +160,17 @@ def _player(policy: object, task: str | Task, actions: str | None, env_kwargs: M
         # Only the path finder lets an agent play in another way than its own.
         actions = task.actions if isinstance(agent, PlacementAgent) else agent.actions or task.actions
     task = dataclasses.replace(task, max_pieces=cap, actions=actions)
-    warn_of_other_rules(policy, task)
+    warn_of_other_rules(policy, agent, task)
     warn_of_other_actions(agent, task.actions)
-    return Player(agent, task, keywords)
+    if "obs_type" not in env_kwargs:
+        keywords |= inferred_obs_type(agent, task.make, wrappers)
+    if keywords.get("starts") is not None:
+        keywords["starts"] = plain_starts(task.rules, keywords["starts"])
+    if keywords.get("max_lines") is not None:
+        keywords["max_lines"] = whole_number("max_lines", keywords["max_lines"], 1)
+    if keywords.get("starts") or keywords.get("max_lines"):
+        task = dataclasses.replace(task, name="custom")
+    return Player(agent, task, keywords, wrappers)
 
 
 def _jobs(players: int, games: int, seed: int, workers: int) -> Iterator[Job]:

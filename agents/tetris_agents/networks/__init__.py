@@ -1,4 +1,4 @@
-"""Networks that PPO trained, played with NumPy alone."""
+"""Trained networks, played with NumPy alone."""
 
 from tetris_agents.networks.agents import network_agent
 

@@ -20,7 +20,7 @@ _FEATURES = len(AFTERSTATE_FEATURES)
 
 
 class AfterstateView:
-    """Each drop is a site whose inputs are its ten features.
+    """Each drop is a site whose inputs are its features: the usual ten, or those that were named.
 
     A linear scorer sees only differences between drops, and they are alike on boards of every size.
     """
@@ -29,7 +29,10 @@ class AfterstateView:
     output_size = 1
     summary_size = _FEATURES
 
-    def __init__(self, slots: int, *, keys: bool, hold: bool) -> None:
+    def __init__(self, slots: int, *, keys: bool, hold: bool, lowest: Floats | None = None) -> None:
+        """`lowest` has the least value of each feature."""
+        self._lowest = np.zeros(_FEATURES, np.float32) if lowest is None else lowest
+        self.input_size = self.summary_size = len(self._lowest)
         self._first_keys = None
         self._offsets = np.zeros(slots, np.float32)
         self._if_invalid = np.full(slots, INVALID_SCORE, np.float32)
@@ -42,13 +45,14 @@ class AfterstateView:
             self._if_invalid[self._first_keys[0] == Action.HARD_DROP] *= 0.9
 
     def check(self, observations: Observations) -> None:
-        if not observations["features"].min() >= 0:
+        features = observations["features"]
+        if not (features.min() >= 0 or (features.reshape(-1, self.input_size) >= self._lowest).all()):
             raise rescaled("features", "counts")
 
     def drops(self, observations: Observations) -> ScorerInputs:
         """Arrange a batch of observations."""
         valid = observations["valid"]
-        inputs = observations["features"].reshape(len(valid), -1, _FEATURES)
+        inputs = observations["features"].reshape(len(valid), -1, self.input_size)
         return ScorerInputs(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
 
     def summary(self, drops: ScorerInputs) -> Floats:
@@ -56,7 +60,8 @@ class AfterstateView:
         assert drops.offsets is not None
         shares = is_valid(drops.offsets).astype(np.float32)
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-        summary: Floats = np.log1p(shares[:, None] @ drops.inputs)[:, 0] / 2
+        means = (shares[:, None] @ drops.inputs)[:, 0]
+        summary: Floats = np.copysign(np.log1p(np.abs(means)), means) / 2
         return summary
 
 

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Playable, Suggestion, game_of
 from tetris_agents.agent_state import PerThread, agent_generator
+from tetris_agents.networks import afterstate_network
 from tetris_agents.networks.actor import Actor
 from tetris_agents.networks.afterstate_view import placements_of_slots
 from tetris_agents.networks.network import SCORED, Network
@@ -21,7 +22,9 @@ _SPARE_KEYS = 8
 
 
 def network_agent(name: str, weights: Weights) -> Agent:
-    """Return the agent of weights of kind "network". Damaged ones raise `ValueError`."""
+    """Return the agent of weights of kind "network" or "afterstate". Damaged ones raise `ValueError`."""
+    if weights.kind == afterstate_network.KIND:
+        return afterstate_network.AfterstateAgent(name, weights)
     network = Network.from_weights(weights)
     return (_KeyAgent if network.actions == "keys" else _RatingAgent)(name, network)
 

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import single_env
+from tetris_agents.batches import Batch, native_batch
 from tetris_agents.placement.base import PLACEMENTS, PlacementAgent
-from tetris_agents.placement.kernels import playing_kernel, rating_kernel
+from tetris_agents.placement.kernels import choosing_kernel, playing_kernel, rating_kernel
 from tetris_agents.placement.linear import rate_linearly
 from tetris_agents.placement.lookahead import (
     LINEAR_SCALE,
@@ -51,25 +52,35 @@ class CompiledAgent(PlacementAgent):
 
     def rate(self, game: Game) -> NDArray[np.float64]:
         ratings = np.full(PLACEMENTS.count(game.rules), -np.inf)
-        self._run(rating_kernel, game, ratings)
+        game.call(*self._bound(rating_kernel, game.rules), ratings)
         return ratings
+
+    def act_batch(self, batch: Batch) -> NDArray[np.int64]:
+        native = native_batch(batch)
+        if native is None or native.actions != PLACEMENTS.name:
+            return super().act_batch(batch)
+        actions = np.zeros(native.num_envs, np.int64)
+        native.call_with_state(*self._bound(choosing_kernel, native.rules), actions)
+        return actions
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
         core = single_env(env)
         if core.actions != PLACEMENTS.name:
             return super().play_out(env, max_steps)
-        steps: int = self._run(
-            playing_kernel, core.game, core.step_params, max(0, min(int(max_steps), 2**62))
-        )
+        max_steps = max(0, min(int(max_steps), 2**62))
+        steps: int = core.game.call(*self._bound(playing_kernel, core.rules), core.step_params, max_steps)
         return steps
 
-    def _run(self, kernel_for: Callable[..., Callable[..., Any]], game: Game, *arguments: Any) -> Any:
-        rules = game.rules
-        known, rate, work = getattr(self._local, "prepared", (None, None, None))
+    def _bound(
+        self, kernel_for: Callable[..., Callable[..., Any]], rules: Rules
+    ) -> tuple[Callable[..., Any], Workspace]:
+        """The kernel for these rules' weights, and this thread's workspace."""
+        prepared: tuple[Any, Any, Any] = getattr(self._local, "prepared", (None, None, None))
+        known, rate, work = prepared
         if known is not rules and known != rules:
             _, rate, work = self._local.prepared = (rules, *_prepare(rules, self.weights_for(rules)))
         kernel = kernel_for(rate, look_ahead if self._looks_ahead else no_look_ahead)
-        return game.call(functools.partial(call_kernel, kernel), work, *arguments)
+        return functools.partial(call_kernel, kernel), work
 
 
 def _prepare(rules: Rules, weights: Weights) -> tuple[Rate, Workspace]:

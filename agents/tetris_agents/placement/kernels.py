@@ -24,16 +24,18 @@ from tetris_env.engine.api import (
     play_action,
 )
 
-Search = Callable[[Spec, State, Workspace, Rate], None]
+Search = Callable[[Spec, State, int, Workspace, Rate], None]
 
 
 @inlined
-def _rate_current_drops(spec: Spec, state: State, work: Workspace, rate: Rate, search: Search) -> None:
-    game, board = state.games[0], board_of(state, 0)
+def _rate_current_drops(
+    spec: Spec, state: State, index: int, work: Workspace, rate: Rate, search: Search
+) -> None:
+    game, board = state.games[index], board_of(state, index)
     rate_drops(
         spec, game, board, work.rated[0], rate, work.model, game.form // 4, piece_after_hold(spec, game)
     )
-    search(spec, state, work, rate)
+    search(spec, state, index, work, rate)
 
 
 @functools.cache
@@ -41,12 +43,24 @@ def rating_kernel(rate: Rate, search: Search) -> Callable[..., None]:
     def write_ratings(specs: Records[Spec], state: State, work: Workspace, out: NDArray[np.float64]) -> None:
         """Write the rating of each listed placement action."""
         spec, rated = specs[0], work.rated[0]
-        _rate_current_drops(spec, state, work, rate, search)
+        _rate_current_drops(spec, state, 0, work, rate, search)
         for group in range(GROUPS):
             for x in range(rated.drops.count[group]):
                 out[action_of(spec, Drop(group, x))] = rated.baseline + rated.ratings[group, x]
 
     return named_kernel(write_ratings, rate, search)
+
+
+@functools.cache
+def choosing_kernel(rate: Rate, search: Search) -> Callable[..., None]:
+    def choose(specs: Records[Spec], state: State, work: Workspace, out: NDArray[np.int64]) -> None:
+        """Write the best placement of each game that is not over."""
+        for index in range(len(out)):
+            if not state.games[index].over:
+                _rate_current_drops(specs[0], state, index, work, rate, search)
+                out[index] = action_of(specs[0], best_drop(work.rated[0]))
+
+    return named_kernel(choose, rate, search)
 
 
 @functools.cache
@@ -58,7 +72,7 @@ def playing_kernel(rate: Rate, search: Search) -> Callable[..., int]:
         spec, game, board, rated = specs[0], state.games[0], board_of(state, 0), work.rated[0]
         steps = 0
         while steps < max_steps and not game.ended:
-            _rate_current_drops(spec, state, work, rate, search)
+            _rate_current_drops(spec, state, 0, work, rate, search)
             action = action_of(spec, best_drop(rated))
             play_action(spec, params[0], game, board, rated.drops, action, apply_placement)
             steps += 1

@@ -84,14 +84,14 @@ def _expected_value(spec: Spec, work: Workspace, rate: Rate) -> float:
 
 
 @inlined
-def no_look_ahead(spec: Spec, state: State, work: Workspace, rate: Rate) -> None:
+def no_look_ahead(spec: Spec, state: State, index: int, work: Workspace, rate: Rate) -> None:
     """Leave the ratings as they are."""
 
 
 @inlined
-def look_ahead(spec: Spec, state: State, work: Workspace, rate: Rate) -> None:
+def look_ahead(spec: Spec, state: State, index: int, work: Workspace, rate: Rate) -> None:
     """Rate the candidates again, and put the other drops below them in their old order."""
-    game, rated, trial = state.games[0], work.rated[0], work.trial
+    game, rated, trial = state.games[index], work.rated[0], work.trial
     drops, ratings, new_ratings = rated.drops, rated.ratings, rated.spare
     group, x = best_drop(rated)
     best = ratings[group, x]
@@ -105,7 +105,7 @@ def look_ahead(spec: Spec, state: State, work: Workspace, rate: Rate) -> None:
     lowest = np.inf
     for _ in range(min(close, CANDIDATES)):
         group, x = drop = best_drop(rated)
-        copy_game(state, 0, trial, 0)
+        copy_game(state, index, trial, 0)
         try_drop(spec, trial.games[0], board_of(trial, 0), drops, drop)
         if spec.hold and game.held == NOTHING_HELD and group >= FIRST_HOLD_GROUP:
             trial.games[0].queue[0] = game.form // 4  # The two pieces change places, as a second hold can do.

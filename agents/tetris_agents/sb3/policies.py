@@ -10,6 +10,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
+from tetris_agents.named_columns import named_columns
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.key_table import KeyTable
@@ -54,8 +55,9 @@ class _ScorerPolicy(BasePolicy):
         if not kind.can_have_count(self._action_count):
             raise ValueError("KeyPolicy is for BigTetris-v0, and PlacementPolicy for BigTetris-Placement-v0.")
         if "valid" in parts:
-            hold = self._action_count > Action.HOLD
-            return AfterstateView(parts["valid"].shape[0], keys=kind.steers, hold=hold)
+            slots, hold = parts["valid"].shape[0], self._action_count > Action.HOLD
+            lowest = parts["features"].low.reshape(slots, -1)[0] if named_columns(space) else None
+            return AfterstateView(slots, keys=kind.steers, hold=hold, lowest=lowest)
         if not kind.steers:
             return BoardView(int(parts["piece"].n), None)
         rules = resolve_rules(self._rules or "big")

@@ -2,21 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import torch
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.torch_layers import NatureCNN
-from torch import Tensor, nn
+from torch import Tensor
 
-from tetris_agents.networks.layers import Layer
 from tetris_agents.networks.network import Network
+from tetris_agents.networks.torch_layers import array_of, layers_of
 from tetris_agents.weights import Weights
 
 if TYPE_CHECKING:
     from tetris_agents.sb3.vec_env import BigTetrisVecEnv
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")  # what Adam keeps for each parameter
-_ACTIVATIONS: dict[type, str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
 
 
 def export_weights(policy: BasePolicy, env: "BigTetrisVecEnv") -> Weights:
@@ -32,17 +30,7 @@ def export_weights(policy: BasePolicy, env: "BigTetrisVecEnv") -> Weights:
         raise ValueError(
             f"A {type(policy).__name__} on {env.vector_env.obs_type!r} observations cannot be exported."
         )
-
-    layers: list[Layer] = []
-    for module in modules:
-        if isinstance(module, nn.Linear | nn.Conv2d):
-            bias = np.zeros(len(module.weight), np.float32) if module.bias is None else _array(module.bias)
-            stride = module.stride[0] if isinstance(module, nn.Conv2d) else 1
-            layers.append(Layer(_array(module.weight), bias, "none", stride))
-        elif type(module) in _ACTIVATIONS:
-            layers[-1] = layers[-1]._replace(activation=_ACTIVATIONS[type(module)])
-        elif not isinstance(module, nn.Flatten):
-            raise ValueError(f"A policy with a {type(module).__name__} layer cannot be exported.")
+    layers = layers_of(modules)
     return Network(env.vector_env.actions, env.vector_env.obs_type, env.rules, layers).to_weights()
 
 
@@ -50,9 +38,9 @@ def save_state(policy: BasePolicy) -> Weights:
     """Every parameter, the critic's too, and the optimizer's memory of it."""
     arrays = {}
     for name, parameter in policy.named_parameters():
-        arrays[name] = _array(parameter)
+        arrays[name] = array_of(parameter)
         for moment, value in policy.optimizer.state.get(parameter, {}).items():
-            arrays[f"{name}:{moment}"] = _array(value)
+            arrays[f"{name}:{moment}"] = array_of(value)
     return Weights("ppo", arrays)
 
 
@@ -70,10 +58,6 @@ def restore_state(policy: BasePolicy, state: Weights) -> None:
             if memory[index]["step"] < 1 or memory[index]["exp_avg_sq"].min() < 0:
                 raise ValueError(f"The optimizer's counts and squares for {name!r} must not be negative.")
     policy.optimizer.load_state_dict(policy.optimizer.state_dict() | {"state": memory})
-
-
-def _array(tensor: Tensor) -> np.typing.NDArray[np.float32]:
-    return tensor.detach().cpu().numpy().copy()
 
 
 def _tensor(state: Weights, name: str, shape: tuple[int, ...]) -> Tensor:

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from tetris_env.env import StartList
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.moved import renamed
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import EndedEpisode, TetrisVectorEnv
 
-_BATCHED = ("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render")
+_BATCHED = ("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render", "set_starts")
 _TOTALS = ("lines", "score", "pieces")
 
 
@@ -70,7 +71,7 @@ def make_sb3_vec_env(
 
 
 class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
-    """Behaves as a `DummyVecEnv` of `Monitor`s would, but an info is empty unless its episode has ended."""
+    """Like a `DummyVecEnv` of `Monitor`s, but an info has only `extra_info` until its episode ends."""
 
     _READ_ONLY = ("vector_env", "rules", "obs_type", "num_envs", "autoreset_mode", "num_threads")
 
@@ -109,6 +110,10 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
             )
         super().set_options(options)
 
+    def set_starts(self, starts: StartList) -> None:
+        """Begin each later episode from one of these reset options or snapshots, or as usual with `None`."""
+        self.vector_env.set_starts(starts)
+
     def reset(self) -> VecEnvObs:
         options = self._options
         self._reset_options()
@@ -118,7 +123,11 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
             else:
                 own = {index: each for index, each in enumerate(options) if each}
                 observations, info = self.vector_env.reset_games(self._seeds, None, own)
-            columns = {name: values.tolist() for name, values in info.items() if not name.startswith("_")}
+            columns = {
+                name: values.tolist() if values.ndim == 1 else values
+                for name, values in info.items()
+                if not name.startswith("_")
+            }
             self.reset_infos = [
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]
@@ -145,7 +154,7 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
             statistics.locked, statistics.running = results.locked, results.totals
             statistics.steps += 1
             statistics.returns += results.rewards
-            infos: list[dict[str, Any]] = list(map(dict.copy, repeat({}, self.num_envs)))
+            infos = self.vector_env.extra_infos(results) or list(map(dict.copy, repeat({}, self.num_envs)))
             for episode in episodes:
                 infos[episode.game], self.reset_infos[episode.game] = self._end(episode), episode.next_info
         return observations, results.rewards.astype(np.float32), results.ended, infos

@@ -20,7 +20,7 @@ class ShippedPPO(Agent):
 
     def act(self, env: Playable) -> int:
         game = game_of(env)
-        return self._agent_for(game).act(game)
+        return int(self._agent_for(game).act(game))
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
         game = game_of(env)

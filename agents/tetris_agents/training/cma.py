@@ -129,10 +129,12 @@ def train(run: Run) -> None:
     def weights_of(vector: NDArray[np.float64]) -> Weights:
         return linear_weights(dict(zip(options.features, vector.tolist(), strict=True)))
 
+    def state() -> Weights:
+        return Weights("cma-state", {"mean": strategy.mean, "spreads": strategy.stds})
+
     def record(measure: float, metric: float) -> None:
-        state = Weights("cma-state", {"mean": strategy.mean, "spreads": strategy.stds})
         shown = {task.measure: measure, "spread": float(np.mean(strategy.stds))}
-        run.record(shown, merit=metric, weights=weights_of(strategy.mean), state=state)
+        run.record(shown, merit=metric, weights=weights_of(strategy.mean), state=state())
 
     with Workers(run.machines.workers, run.machines.ray_address) as workers:
         # Compiles here, and then loads in each worker, before the clock starts.
@@ -153,6 +155,8 @@ def train(run: Run) -> None:
             mean_measure = float(measures.mean())
             if run.record_due:
                 record(mean_measure, mean_measure)
+            elif run.save_due:
+                run.save(weights=weights_of(strategy.mean), state=state())
         else:
             return
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from tetris_agents.training.history import Row, checked_rows
+from tetris_agents.training.history import CLOCKS, Row, checked_rows
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import LATEST_FILE, Weights, load_weights, save_weights
 from tetris_env.support.checks import finite_number, whole_number
@@ -31,6 +31,8 @@ class Checkpoint:
     """The algorithm's own."""
     history: Sequence[Row]
     best_metric: float
+    clocks: Row
+    """When the state was saved: at the last row of the history, or later."""
 
 
 @contextlib.contextmanager
@@ -87,6 +89,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, command: str) -> None:
         "state": dict(state.settings),
         "best_merit": checkpoint.best_metric,
         "history": checkpoint.history,
+        "clocks": checkpoint.clocks,
     }
     save_weights(path, Weights("checkpoint", state.arrays, settings, command))
 
@@ -104,11 +107,17 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
         kind, state = stored.settings.get("kind"), stored.settings.get("state")
         if not (history and isinstance(kind, str) and isinstance(state, dict)):
             raise ValueError("it lacks its history, kind or state")
-        whole_number("steps", history[-1]["steps"], 0, 2**62)
+        given = stored.settings.get("clocks", history[-1])
+        if not isinstance(given, dict):
+            raise ValueError("its clocks must be an object")
+        clocks = {name: finite_number(name, given.get(name)) for name in CLOCKS}
+        clocks["steps"] = whole_number(
+            "steps", given["steps"], whole_number("steps", history[-1]["steps"], 0), 2**62
+        )
         best_metric = finite_number("best_merit", stored.settings.get("best_merit"))
     except ValueError as error:
         raise ValueError(f"{path} is damaged: {error}") from None
-    return Checkpoint(Weights(kind, stored.arrays, state, stored.command), history, best_metric)
+    return Checkpoint(Weights(kind, stored.arrays, state, stored.command), history, best_metric, clocks)
 
 
 def _versions() -> dict[str, str]:

@@ -3,17 +3,24 @@
 import csv
 import io
 import math
+import re
+import reprlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tetris_env.support.checks import finite_number
 from tetris_env.support.extras import require
-from tetris_env.support.files import write_atomically
+from tetris_env.support.files import read_text, write_atomically
 from tetris_env.support.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Row = Mapping[str, float]
 CLOCKS = ("steps", "seconds", "cpu_seconds")
+PROGRESS_FILE = "progress.csv"
+_LIMIT_BYTES = 32 << 20
 
 
 def checked_rows(rows: object) -> list[Row]:
@@ -30,27 +37,72 @@ def checked_rows(rows: object) -> list[Row]:
 
 def write_csv(path: Path, rows: Sequence[Row]) -> None:
     text = io.StringIO()
-    writer = csv.DictWriter(text, [*CLOCKS, *_measures(rows)], lineterminator="\n")
+    writer = csv.DictWriter(text, [*CLOCKS, *measures_of(rows)], lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
     write_atomically(path, text.getvalue().encode())
 
 
-def draw_curve(path: Path, rows: Sequence[Row], title: str) -> None:
-    """One panel for each measure, against steps."""
-    names = _measures(rows)
-    columns = min(2, len(names))
-    panel_rows = math.ceil(len(names) / columns)
+def read_csv(path: Path) -> list[Row]:
+    """Undo `write_csv`, also after a spreadsheet has saved the file with semicolons or tabs."""
+    lines = [line for line in read_text(path, _LIMIT_BYTES).splitlines() if line.strip(",; \t")]
+    delimiter = max(",;\t", key=lines[0].count) if lines else ","
+    rows = []
+    try:
+        header, *body = [*csv.reader(lines, delimiter=delimiter, skipinitialspace=True)] or [[]]
+        names = [name.strip().lower() for name in header]
+        if not set(CLOCKS) < set(names):
+            raise ValueError(f"its first line must name {', '.join(CLOCKS)} and a measure")
+        for number, cells in enumerate(body, 2):
+            if len(cells) != len(names):
+                raise ValueError(f"row {number} has {len(cells)} cells, and the first has {len(names)}")
+            filled = ((name, cell.strip()) for name, cell in zip(names, cells, strict=True) if cell.strip())
+            rows.append({name: _number(name, cell, decimal_comma=delimiter == ";") for name, cell in filled})
+        return sorted(checked_rows(rows), key=lambda row: row["steps"])
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{path} cannot be read: {error}") from None
+
+
+def _number(name: str, cell: str, *, decimal_comma: bool) -> float:
+    """Steps are whole, so a fraction there shows that the file groups its thousands."""
+    try:
+        number = float(cell.replace(",", ".") if decimal_comma else cell)
+    except ValueError:
+        number = math.nan
+    if math.isnan(number) or (name == "steps" and re.fullmatch(r"\d{1,3}[.,]\d{3}", cell)):
+        raise ValueError(
+            f"{name} must be a plain number, with no thousands separators; got {reprlib.repr(cell)}"
+        )
+    return number
+
+
+def curve_of(rows: Sequence[Row], measure: str) -> tuple[list[float], list[float]]:
+    """The steps at which it was recorded, and its values."""
+    recorded = [row for row in rows if measure in row]
+    return [row["steps"] for row in recorded], [row[measure] for row in recorded]
+
+
+def curve_panels(measures: Sequence[str]) -> tuple["Figure", dict[str, Any]]:
+    """A figure with empty axes for each measure."""
+    columns = min(2, len(measures))
+    rows = math.ceil(len(measures) / columns)
     # A bare Figure needs no display, and leaves pyplot's state to the caller.
-    figure = require("matplotlib.figure", "train").Figure((5 * columns, 3 * panel_rows), layout="constrained")
-    figure.suptitle(title)
-    for index, name in enumerate(names, 1):
-        points = [(row["steps"], row[name]) for row in rows if name in row]
-        axes = figure.add_subplot(panel_rows, columns, index, xlabel="steps")
+    figure = require("matplotlib.figure", "train").Figure((5 * columns, 3 * rows), layout="constrained")
+    panels = {}
+    for index, name in enumerate(measures, 1):
+        axes = panels[name] = figure.add_subplot(rows, columns, index, xlabel="steps")
         axes.set_title(printable(name.replace("_", " ")), parse_math=False)
-        axes.plot(*zip(*points, strict=True), marker=".")
         axes.xaxis.set_major_formatter(require("matplotlib.ticker", "train").EngFormatter())
         axes.grid(alpha=0.3)
+    return figure, panels
+
+
+def draw_curve(path: Path, rows: Sequence[Row], title: str) -> None:
+    """One panel for each measure, against steps."""
+    figure, panels = curve_panels(measures_of(rows))
+    figure.suptitle(title)
+    for name, axes in panels.items():
+        axes.plot(*curve_of(rows, name), marker=".")
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=100)
     write_atomically(path, picture.getvalue())
@@ -69,7 +121,7 @@ class TensorBoardLog:
         writer, self._writer = self._writer, None  # One that has failed stays broken.
         writer = writer or require("tensorboard.summary", "train").Writer(str(self._folder))
         for row in rows[self._rows_logged :]:
-            for name in _measures([row]):
+            for name in measures_of([row]):
                 writer.add_scalar(name, row[name], int(row["steps"]))
         writer.flush()
         self._writer, self._rows_logged = writer, len(rows)
@@ -79,5 +131,5 @@ class TensorBoardLog:
             self._writer.close()
 
 
-def _measures(rows: Sequence[Row]) -> list[str]:
+def measures_of(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row if name not in CLOCKS))

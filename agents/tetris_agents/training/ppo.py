@@ -94,7 +94,15 @@ def train(run: Run) -> None:
                 # The recent rate alone would favour the policy that happens to dig out earlier holes.
                 metric = min(measures["reward_per_piece"], totals.reward / max(totals.pieces, 1))
                 weights = export_weights(model.policy, env)
-                run.record(measures, merit=metric, weights=weights, state=save_state(model.policy))
+                run.record(
+                    measures,
+                    merit=metric,
+                    weights=weights,
+                    state=save_state(model.policy),
+                    save_may_wait=True,
+                )
+            elif run.save_due:
+                run.save(weights=export_weights(model.policy, env), state=save_state(model.policy))
 
 
 def _update(run: Run, model: PPO | MaskablePPO) -> None:

@@ -15,7 +15,8 @@ from tetris_agents.training.saving import Saver
 from tetris_agents.training.settings import Budget, Machines, Settings
 from tetris_agents.weights import Weights
 
-_SHORTEST_INTERVAL, _LONGEST_INTERVAL = 1.0, 30.0  # seconds between two records
+_SHORTEST_INTERVAL, _LONGEST_INTERVAL = 1.0, 30.0  # seconds between two saves
+_RECORDS_BY_STEP = 50
 _CURVE_INTERVAL = 60.0
 # How far past its budget a run may go, to finish an update or a generation.
 _GRACE_SECONDS, _GRACE_STEPS = 2.0, 5_000_000
@@ -29,6 +30,11 @@ class Run:
         run.advance(learn_a_little(state))
         if run.record_due:
             run.record({"lines": lines}, merit=lines, weights=..., state=...)
+        elif run.save_due:
+            run.save(weights=..., state=...)
+
+    With a budget of steps, records go by step, so that a seed gives the same curve. Between two
+    that are far apart, `save` keeps the files fresh.
     """
 
     def __init__(
@@ -43,20 +49,21 @@ class Run:
 
         checkpoint = folders.read_checkpoint(folder)
         self.saved_state = checkpoint.state if checkpoint else None
-        """The `state` of the last record; `None` in a new run."""
+        """The `state` of the last save; `None` in a new run."""
         self.history = list(checkpoint.history) if checkpoint else []
         title = ", ".join(
             filter(None, (settings.algo, settings.task.name, settings.actions, settings.obs_type))
         )
         self._saver = Saver(folder, self.history, checkpoint.best_metric if checkpoint else None, title)
-        self._before = self.history[-1] if self.history else dict.fromkeys(history.CLOCKS, 0)
+        self._before = checkpoint.clocks if checkpoint else dict.fromkeys(history.CLOCKS, 0)
         self.steps = int(self._before["steps"])
         """Steps since the run began, resumed or not."""
 
         self._started: tuple[float, float] | None = None
-        self._next_record = _SHORTEST_INTERVAL
+        self._next_save = _SHORTEST_INTERVAL
         self._next_curve = _CURVE_INTERVAL
         self._shown_at = 0.0
+        self._description = ""
         self._bar = Progress(
             BarColumn(20),
             TaskProgressColumn(),
@@ -101,7 +108,22 @@ class Run:
     @property
     def record_due(self) -> bool:
         """Whether to call `record` now; always true once the budget is spent."""
-        return self._elapsed()[0] >= self._next_record or self.share_used >= 1
+        if self.share_used >= 1:
+            return True
+        if self._budget.steps is None:
+            return self._elapsed()[0] >= self._next_save
+        done, recorded = (
+            self.steps - self._before["steps"],
+            max(self._recorded_steps - self._before["steps"], 0),
+        )
+        marks = [steps * _RECORDS_BY_STEP // self._budget.steps for steps in (recorded, done)]
+        # Until the first mark the steps double from one record to the next, for the steep part of the curve.
+        return marks[1] > marks[0] or (marks[1] == 0 and done >= max(2 * recorded, 1))
+
+    @property
+    def save_due(self) -> bool:
+        """Whether to call `save` now, between two records."""
+        return bool(self.history) and self._elapsed()[0] >= self._next_save
 
     @property
     def _recorded_steps(self) -> float:
@@ -112,34 +134,47 @@ class Run:
         self.steps += int(steps)
         self._bar.update(self._bar_task, completed=self.share_used, steps=self.steps)
         if self._elapsed()[0] > self._shown_at + 2 * _LONGEST_INTERVAL:
-            self._log_progress("")
+            self._log_progress()
 
     def record(
-        self, measures: Mapping[str, float], *, merit: float, weights: Weights, state: Weights
+        self,
+        measures: Mapping[str, float],
+        *,
+        merit: float,
+        weights: Weights,
+        state: Weights,
+        save_may_wait: bool = False,
     ) -> None:
-        """Add a point to the curves and save.
+        """Add a point to the curves, and save.
 
         `merit` is the metric that picks the best weights: `weights` become latest.json, and best.json too
         unless an earlier one was higher. `state` is what the algorithm needs to resume. The progress bar
-        shows the first measure.
+        shows the first measure. Records by step can come faster than large weights are written, so with
+        `save_may_wait` the files are written only when that is due, or the run ends.
         """
-        seconds, cpu_seconds = self._elapsed()
-        row = {
-            "steps": self.steps,
-            "seconds": round(self._before["seconds"] + seconds, 2),
-            "cpu_seconds": round(self._before["cpu_seconds"] + cpu_seconds, 2),
-            **{name: float(f"{value:.6g}") for name, value in measures.items()},
-        }
+        row = {**self._clocks(), **{name: float(f"{value:.6g}") for name, value in measures.items()}}
         if not all(math.isfinite(value) for value in (merit, *row.values())):
             raise self.divergence()
         self.history.append(row)
-        self._saver.save(float(merit), dataclasses.replace(weights, command=self._command), state)
-        self._show(next(iter(measures)), row)
+        weights = dataclasses.replace(weights, command=self._command)
+        self._saver.offer_best(float(merit), weights)
+        name = next(iter(measures))
+        self._description = f"{name.replace('_', ' ')} {row[name]:,.2f}"
+        self._bar.update(self._bar_task, description=self._description)
+        if save_may_wait and not self.save_due and self.share_used < 1:
+            self._saver.save_later(self._clocks(), weights, state)
+        else:
+            self.save(weights=weights, state=state)
 
-        # Records are close together while the curve is steep, and saving takes a tenth of the time at most.
+    def save(self, *, weights: Weights, state: Weights) -> None:
+        """Write the run's files, with no new point on the curves."""
+        seconds = self._elapsed()[0]
+        self._saver.save(self._clocks(), dataclasses.replace(weights, command=self._command), state)
+        self._log_progress()
+        # Saves are close together while the curve is steep, and take a tenth of the time at most.
         now = self._elapsed()[0]
         interval = min(max(now / 10, _SHORTEST_INTERVAL), _LONGEST_INTERVAL)
-        self._next_record = now + max(interval, 10 * (now - seconds))
+        self._next_save = now + max(interval, 10 * (now - seconds))
         if now >= self._next_curve:
             self._next_curve = now + _CURVE_INTERVAL
             self._saver.draw_curve()
@@ -151,15 +186,18 @@ class Run:
             "Try smaller reward weights or a lower learning rate."
         )
 
-    def _show(self, name: str, row: history.Row) -> None:
-        description = f"{name.replace('_', ' ')} {row[name]:,.2f}"
-        self._bar.update(self._bar_task, description=description)
-        self._log_progress(description)
-
-    def _log_progress(self, description: str) -> None:
+    def _log_progress(self) -> None:
         self._shown_at = self._elapsed()[0]
         if not self._bar.console.is_terminal and not self._bar.console.is_jupyter:  # a log file has no bar
-            self._bar.console.print(f"{self.share_used:4.0%}  {self.steps:,} steps  {description}")
+            self._bar.console.print(f"{self.share_used:4.0%}  {self.steps:,} steps  {self._description}")
+
+    def _clocks(self) -> history.Row:
+        seconds, cpu_seconds = self._elapsed()
+        return {
+            "steps": self.steps,
+            "seconds": round(self._before["seconds"] + seconds, 2),
+            "cpu_seconds": round(self._before["cpu_seconds"] + cpu_seconds, 2),
+        }
 
     def _elapsed(self) -> tuple[float, float]:
         """Seconds on the wall, and of this process's CPU time."""

@@ -1,9 +1,12 @@
 """Writing a run's files. A write that fails is tried again at the next record, so the training goes on."""
 
+import dataclasses
 import functools
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from tetris_agents.training import folders, history
 from tetris_agents.weights import BEST_FILE, LATEST_FILE, Weights, save_weights
@@ -12,6 +15,13 @@ from tetris_env.support.files import write_here_or_beside
 _NO_METRIC = -1e299  # JSON has no infinity.
 
 _Write = Callable[[Path], object]
+
+
+def _copied(weights: Weights) -> Weights:
+    """Its arrays may be views of a network that goes on learning."""
+    return dataclasses.replace(
+        weights, arrays={name: np.array(array) for name, array in weights.arrays.items()}
+    )
 
 
 class Saver:
@@ -25,13 +35,21 @@ class Saver:
         self._best_metric = self._saved_metric = _NO_METRIC if best_metric is None else best_metric
         self._unsaved_best: Weights | None = None
         self._unsaved: tuple[Weights, Weights] | None = None
+        self._clocks: history.Row = {}
         self._log = history.TensorBoardLog(folder / folders.LOG_FOLDER, len(rows))
 
-    def save(self, metric: float, weights: Weights, state: Weights) -> None:
-        """Save the record that the last row belongs to."""
-        self._unsaved = None
+    def offer_best(self, metric: float, weights: Weights) -> None:
+        """The next `save` writes these as best.json, unless others have had a higher metric."""
         if metric >= self._best_metric:
-            self._best_metric, self._unsaved_best = metric, weights
+            self._best_metric, self._unsaved_best = metric, _copied(weights)
+
+    def save_later(self, clocks: history.Row, weights: Weights, state: Weights) -> None:
+        """Keep them for `close`, in case no `save` follows."""
+        self._unsaved, self._clocks = (_copied(weights), _copied(state)), clocks
+
+    def save(self, clocks: history.Row, weights: Weights, state: Weights) -> None:
+        """Write the history, and the weights and the state as they are at these clocks."""
+        self._unsaved, self._clocks = None, clocks
         written = [self._attempt(name, write) for name, write in self._writes(weights, state)]
         self._unsaved = None if all(written) else (weights, state)
         if any(written):  # On a full disk, TensorBoard's own thread prints a traceback at each attempt.
@@ -47,6 +65,7 @@ class Saver:
             if self._unsaved:
                 for name, write in self._writes(*self._unsaved):
                     write_here_or_beside(self._folder / name, write)
+                self._attempt(folders.LOG_FOLDER, lambda _: self._log.update(self._rows))
         finally:
             self._attempt(folders.LOG_FOLDER, lambda _: self._log.close())
         self.draw_curve()
@@ -55,14 +74,14 @@ class Saver:
         """In an order that leaves the folder whole after a kill at any point."""
         if self._unsaved_best:
             yield BEST_FILE, functools.partial(self._write_best, self._unsaved_best)
-        checkpoint = folders.Checkpoint(state, self._rows, self._saved_metric)
+        checkpoint = folders.Checkpoint(state, self._rows, self._saved_metric, self._clocks)
         yield (
             folders.CHECKPOINT_FILE,
             lambda path: folders.write_checkpoint(path, checkpoint, weights.command),
         )
         if (self._folder / folders.CHECKPOINT_FILE).exists():  # Weights alone would not be resumed.
             yield LATEST_FILE, lambda path: save_weights(path, weights)
-        yield "progress.csv", lambda path: history.write_csv(path, self._rows)
+        yield history.PROGRESS_FILE, lambda path: history.write_csv(path, self._rows)
 
     def _write_best(self, weights: Weights, path: Path) -> None:
         save_weights(path, weights)

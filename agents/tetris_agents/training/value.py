@@ -141,4 +141,12 @@ def train(run: Run) -> None:
             recorded_steps = run.steps
             # Keep the latest weights: the evaluation is too short to pick the best reliably.
             state = Weights("value-state", network.arrays())
-            run.record(measures | {"loss": loss.item()}, merit=run.steps, weights=weights, state=state)
+            run.record(
+                measures | {"loss": loss.item()},
+                merit=run.steps,
+                weights=weights,
+                state=state,
+                save_may_wait=True,
+            )
+        elif run.save_due:
+            run.save(weights=network.weights(), state=Weights("value-state", network.arrays()))

@@ -9,11 +9,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tetris_cli.arcade import replays
 from tetris_cli.arcade.movies import FRAME_MS, Gif, Movie, Mp4
 from tetris_cli.arcade.pictures import Picture, picture_pixels, picture_size
-from tetris_cli.arcade.replays import LONGEST_WAIT_MS, Move, Opening, Replay, Totals, write_replay
 from tetris_cli.messages import print_warning
+from tetris_env.replays import format as replays
+from tetris_env.replays.format import LONGEST_WAIT_MS, Move, Opening, Replay, Totals, write_replay
 from tetris_env.support.extras import require
 from tetris_env.support.files import free_name, write_here_or_beside
 from tetris_env.support.text import printable

@@ -17,6 +17,7 @@ SECTIONS = (
     "observations",
     "unused-rules",
     "agent",
+    "own-algorithm",
     "parallel",
     "startup",
     "growth",

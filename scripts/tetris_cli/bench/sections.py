@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
-from tetris_cli.bench import growth, memory, parallel, speed, startup, unused_rules
+from tetris_cli.bench import growth, memory, own_algorithm, parallel, speed, startup, unused_rules
 from tetris_cli.bench.rows import Row
 from tetris_cli.bench.timing import Bench
 
@@ -13,6 +13,7 @@ _MEASURE: dict[str, Callable[[Bench], list[Row]]] = {
     "observations": speed.observations,
     "unused-rules": unused_rules.unused_rules,
     "agent": speed.agent,
+    "own-algorithm": own_algorithm.own_algorithm,
     "parallel": parallel.parallel,
     "startup": startup.startup,
     "growth": growth.growth,

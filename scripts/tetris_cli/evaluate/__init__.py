@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tetris_cli.options import JsonOutput, RayAddress, RuleFlags, TaskName, WorkerCount
+from tetris_cli.options import JsonOutput, RayAddress, RuleFlags, TaskName, TrustPickle, WorkerCount, Wrappers
 from tetris_cli.pictures import check_picture_path, save_picture
 
 
@@ -17,7 +17,7 @@ def command(
         list[str],
         typer.Argument(
             metavar="AGENT...",
-            help="A built-in agent's name, a training run's folder, a weights file, or module:attribute.",
+            help="A built-in name, a run's folder, a weights file, an SB3 .zip, or module:attribute.",
         ),
     ],
     task: TaskName = "big",
@@ -33,6 +33,8 @@ def command(
     obs_type: Annotated[
         str | None, typer.Option(help="What a module:attribute policy is shown; by default the board.")
     ] = None,
+    wrappers: Wrappers = None,
+    trust_pickle: TrustPickle = False,
     workers: WorkerCount = 1,
     ray: RayAddress = None,
     plot: Annotated[
@@ -63,6 +65,8 @@ def command(
                 actions=actions,
                 max_pieces=max_pieces,
                 env_kwargs={} if obs_type is None else {"obs_type": obs_type},
+                wrappers=wrappers,
+                trust_pickle=trust_pickle,
                 workers=workers,
                 ray_address=ray,
                 progress=True,

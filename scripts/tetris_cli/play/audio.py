@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from tetris_cli.arcade.replays import KEYS, Move
 from tetris_cli.play import music
 from tetris_env import Action
 from tetris_env.render.backend import pygame, quiet_drivers
+from tetris_env.replays.format import KEYS, Move
 
 MusicState = Literal["stopped", "playing", "paused"]
 

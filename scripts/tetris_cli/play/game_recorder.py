@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from tetris_cli.arcade.pictures import Picture
 from tetris_cli.arcade.recording import Recorder
-from tetris_cli.arcade.replays import Move, Totals
 from tetris_cli.play.match import Match
 from tetris_cli.play.notices import Notices
+from tetris_env.replays.format import Move, Totals
 
 
 class GameRecorder:

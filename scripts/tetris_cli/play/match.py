@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tetris_cli.arcade.replays import FALL, KEY_WORDS, Move, Opening, apply_move
 from tetris_env import Action, Rules
 from tetris_env.render import Theme
+from tetris_env.replays.format import FALL, KEY_WORDS, Move, Opening, apply_move
 from tetris_env.rules import MAX_COUNT
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot

@@ -8,10 +8,10 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tetris_cli.arcade.documents import naming, table
 from tetris_cli.play.match import DIFFICULTIES
 from tetris_cli.play.menu import Choice
 from tetris_env import PRESETS, Rules
+from tetris_env.replays.documents import naming, table
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.files import read_document, write_document
 

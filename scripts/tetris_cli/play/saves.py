@@ -6,10 +6,10 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from tetris_cli.arcade.documents import header, naming, read_header, table
-from tetris_cli.arcade.replays import Totals
 from tetris_cli.play.match import DIFFICULTIES, LOCK_RESTARTS, Match, Timers
 from tetris_env import Rules
+from tetris_env.replays.documents import header, naming, read_header, table
+from tetris_env.replays.format import Totals
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import choose, finite_number, flag, whole_number
 from tetris_env.support.files import read_document, write_document

@@ -13,7 +13,6 @@ from enum import Enum, auto
 
 from tetris_cli.arcade.flash import Flash
 from tetris_cli.arcade.pictures import Picture
-from tetris_cli.arcade.replays import KEY_WORDS, Move, Totals
 from tetris_cli.play.audio import Audio, MusicState, effect_of
 from tetris_cli.play.bindings import Command
 from tetris_cli.play.callouts import Callout
@@ -26,6 +25,7 @@ from tetris_cli.play.notices import Notices
 from tetris_cli.play.storage import Storage
 from tetris_env import Action
 from tetris_env.render.view import Marks, View
+from tetris_env.replays.format import KEY_WORDS, Move, Totals
 from tetris_env.scene import Scene
 
 _ACTIONS = {

@@ -11,10 +11,10 @@ from tetris_cli.arcade.commentary import Commentary
 from tetris_cli.arcade.flash import Flash
 from tetris_cli.arcade.pictures import Picture
 from tetris_cli.arcade.recording import Recorder
-from tetris_cli.arcade.replays import KEY_WORDS, Totals
 from tetris_cli.watch.shows import Show
 from tetris_env import Action
 from tetris_env.render.view import Marks, View
+from tetris_env.replays.format import KEY_WORDS, Totals
 from tetris_env.scene import Scene
 
 if TYPE_CHECKING:
@@ -46,9 +46,8 @@ class Playback:
         self._owed_ms = 0.0
 
     def step(self) -> None:
-        if self.show.finished:
+        if self.show.finished or (move := self.show.step()) is None:
             return
-        move = self.show.step()
         self.recorder.add_move(move, Totals.of(self.show.game))
         self.flash.start(move.outcome.cleared_rows)
         self._last_move, self._scene = move.word, None

@@ -14,10 +14,10 @@ from tetris_cli.arcade.loop import STOP_SIGNALS, require_display, run_window
 from tetris_cli.arcade.movies import FRAME_MS
 from tetris_cli.arcade.pictures import picture_size
 from tetris_cli.arcade.recording import Recorder, recorder_for
-from tetris_cli.arcade.replays import Totals
 from tetris_cli.watch.app import WatchApp
 from tetris_cli.watch.playback import Playback
 from tetris_cli.watch.shows import Show
+from tetris_env.replays.format import Totals
 from tetris_env.support.interrupts import stop_request
 
 NO_DISPLAY_ADVICE = "Add --headless, with --record game.gif (or .mp4, or .json) to see the game later."

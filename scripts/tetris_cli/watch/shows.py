@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 
 from tetris_cli.arcade.commentary import SUGGESTIONS
-from tetris_cli.arcade.replays import KEY_WORDS, Move, Opening, Replay, apply_move, placement_word
 from tetris_env import Action, Game
 from tetris_env.render import Theme
+from tetris_env.replays.format import KEY_WORDS, Move, Opening, Replay, apply_move, placement_word
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
@@ -38,7 +38,8 @@ class Show(ABC):
         """The time between the last move and the next, at the usual pace."""
 
     @abstractmethod
-    def step(self) -> Move: ...
+    def step(self) -> Move | None:
+        """Make the next move; `None` if the player's turn has passed without one."""
 
     @abstractmethod
     def again(self) -> None:
@@ -47,6 +48,9 @@ class Show(ABC):
     def suggestions(self) -> tuple[Suggestion, ...]:
         """The player's best placements for the falling piece, if the player can say."""
         return ()
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the show has opened."""
 
 
 class AgentShow(Show):
@@ -62,10 +66,7 @@ class AgentShow(Show):
         self._last_action = int(core.action_space.n) - 1
         self._piece_steps = 0
         self._begin(Opening(self.game.rules, theme, seed))
-        # One step as a warm-up, so that compiling happens, or a refusal comes, before there is a window.
-        self.suggestions()
-        self.step()
-        self._begin(self.opening)
+        self._warm_up()
 
     @property
     def finished(self) -> bool:
@@ -76,10 +77,17 @@ class AgentShow(Show):
     def wait_ms(self) -> float:
         return STEP_MS[self._actions]
 
-    def step(self) -> Move:
-        action = whole_number(
-            f"The action of {self.player}", self._agent.act(self._env), 0, self._last_action
-        )
+    def step(self) -> Move | None:
+        return self._play(self._agent.act(self._env))
+
+    def _warm_up(self) -> None:
+        """One step, so that compiling happens, or a refusal comes, before there is a window."""
+        self.suggestions()
+        self.step()
+        self._begin(self.opening)
+
+    def _play(self, answer: object) -> Move:
+        action = whole_number(f"The action of {self.player}", answer, 0, self._last_action)
         word = KEY_WORDS[Action(action)] if self._actions == "keys" else placement_word(action)
         outcome = apply_move(self.game, word)
         self._piece_steps = 0 if outcome.locked else self._piece_steps + 1
@@ -94,8 +102,11 @@ class AgentShow(Show):
     def _begin(self, opening: Opening) -> None:
         self.opening = opening
         self._piece_steps = 0
-        self._env.reset(seed=opening.seed)
-        self._agent.reset(opening.seed)
+        self._reset(opening.seed)
+
+    def _reset(self, seed: int) -> None:
+        self._env.reset(seed=seed)
+        self._agent.reset(seed)
 
 
 class ReplayShow(Show):

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tetris_env import Rules
 from tetris_env.render import Theme, find_theme
+from tetris_env.rules import Rules
 from tetris_env.support.files import NewerVersionError
 from tetris_env.tasks import ENV_IDS
 

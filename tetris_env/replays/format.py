@@ -13,10 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tetris_cli.arcade.documents import header, naming, read_header, table
-from tetris_env import Action, Rules
+from tetris_env.actions import Action
 from tetris_env.game import Game, Outcome, action_kind
 from tetris_env.render import Theme
+from tetris_env.replays.documents import header, naming, read_header, table
+from tetris_env.rules import Rules
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import whole_number
@@ -93,6 +94,11 @@ class Replay:
                 wait_ms = int(match[0])
             else:
                 yield wait_ms, match[0]
+
+    def check_result(self, path: Path, game: Game) -> None:
+        """`game` has played every move."""
+        if Totals.of(game) != self.result:
+            raise ValueError(f"{path} was changed or damaged: it says that it ends with {self.result}.")
 
 
 def write_replay(path: Path, replay: Replay) -> None:

@@ -1,0 +1,85 @@
+"""Asking a user's model for an action: anything with SB3's `predict`."""
+
+import contextlib
+import inspect
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from tetris_agents.agent_state import PerGame, PerThread
+from tetris_agents.model_inputs import ModelInputs
+from tetris_agents.torch_stream import TorchStream
+from tetris_env.actions import ACTION_KINDS
+from tetris_env.game import Game, action_kind
+
+Wrapped = gym.Env[Any, Any] | None
+"""The environment under the user's `wrappers`, if any were given."""
+
+
+class ModelPlayer:
+    """Keys are sampled, since the likeliest tends to move back and forth."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.inputs = ModelInputs(model)
+        # The first parameter is the observation, whatever it is called.
+        first, *others = inspect.signature(model.predict).parameters.values()
+        self._parameters = {each.name for each in others}
+        self._takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in (first, *others))
+        self._choices = getattr(getattr(model, "action_space", None), "n", None)
+        self._checked: PerGame[bool] = PerGame()
+        """Whether each game was wrapped when it was checked."""
+        self._stream: PerThread[TorchStream | None] = PerThread(None)
+        self._recurrent_states: PerThread[PerGame[Any]] = PerThread(PerGame())
+
+    @property
+    def actions(self) -> str | None:
+        """The kind that its number of actions suggests."""
+        if self._choices is None:
+            return None
+        return next(name for name in ACTION_KINDS if action_kind(name).can_have_count(self._choices))
+
+    def reset(self, seed: int | None) -> None:
+        self._recurrent_states.set(PerGame())
+        if seed is not None:
+            self._stream.set(TorchStream(seed))
+
+    def predict(self, observation: Any, game: Game, wrapped: Wrapped) -> Any:
+        if self._checked.get(game) != (wrapped is not None):
+            self._check(game, wrapped)
+            self._checked[game] = wrapped is not None
+        keywords, stream = self._keywords(game, wrapped), self._stream.get()
+        with stream.in_use(self.model) if stream else contextlib.nullcontext():
+            answer = self.model.predict(self.inputs.transform(observation), **keywords)
+        action, state, *_ = (*answer, None, None) if isinstance(answer, tuple) else (answer, None)
+        self._recurrent_states.get()[game] = state
+        return action
+
+    def _check(self, game: Game, wrapped: Wrapped) -> None:
+        count: int | None = action_kind(game.actions).count(game.rules)
+        if wrapped is not None:
+            count = getattr(wrapped.action_space, "n", self._choices)
+        if self._choices not in (None, count):
+            name = type(self.model).__name__
+            raise ValueError(f"{name} chooses among {self._choices} actions, and this game has {count}.")
+        self.inputs.check(game, wrapped)
+
+    def _keywords(self, game: Game, wrapped: Wrapped) -> dict[str, Any]:
+        states = self._recurrent_states.get()
+        # A wrapped game is played only after `reset`, and its wrappers may take steps of their own.
+        is_start = game not in states or (wrapped is None and game.step_counts()[0] == 0)
+        recurrent = {"state": None if is_start else states[game], "episode_start": np.array([is_start])}
+        keywords = {name: value for name, value in recurrent.items() if name in self._parameters}
+        if self._takes_any_keyword and recurrent["state"] is not None:
+            keywords = recurrent
+        if "deterministic" in self._parameters:
+            is_dqn = hasattr(self.model, "exploration_rate")
+            keywords["deterministic"] = not action_kind(game.actions).steers or is_dqn
+        if "action_masks" in self._parameters:
+            keywords["action_masks"] = (
+                game.action_masks(game.actions)
+                if wrapped is None
+                else wrapped.get_wrapper_attr("action_masks")()
+            )
+        return keywords

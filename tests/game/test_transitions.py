@@ -1,0 +1,78 @@
+"""`tetris_agents.transitions`: a replay as the steps of an environment."""
+
+import json
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from game_rig import FIXTURES
+
+from tetris_agents import transitions
+from tetris_env import Action
+from tetris_env.tasks import ENV_IDS
+
+
+@pytest.mark.parametrize("actions", ["keys", "placements"])
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {},
+        {"obs_type": "pixels", "reward": "score"},
+        {"obs_type": "afterstates", "afterstate_features": ["lines"]},
+    ],
+)
+def test_they_are_what_the_environment_gives(bigtetris, tmp_path, actions, keywords):
+    path = tmp_path / "game.json"
+    bigtetris(
+        "watch",
+        "random",
+        "--rules",
+        "guideline",
+        "--actions",
+        actions,
+        "--seed",
+        3,
+        "--headless",
+        "--record",
+        path,
+    )
+    env = gym.make(ENV_IDS[actions], rules="guideline", **keywords)
+    expected, _ = env.reset(seed=3)
+    for observation, action, reward, terminated in transitions(path, **keywords):
+        np.testing.assert_equal(observation, expected)
+        expected, *outcome, _, _ = env.step(action)
+        assert [reward, terminated] == outcome
+    assert terminated
+
+
+def test_a_fall_by_the_clock_is_no_key(play, tmp_path):
+    player = play("--rules", "stone", "--record", tmp_path / "game.json")
+    player.tap("enter")
+    player.wait(1200)
+    player.tap("space")
+    player.quit()
+    steps = list(transitions(tmp_path / "game.json", reward={"piece": 100}))
+    assert [step.action for step in steps] == [Action.NOOP, Action.NOOP, Action.HARD_DROP]
+    assert [step.observation["position"][0] for step in steps] == [0, 1, 2]
+    assert [step.reward > 0 for step in steps] == [False, False, True]
+
+
+@pytest.mark.parametrize("name", ["keys", "placements", "resumed"])
+def test_version_1_replays_give_their_score(name):
+    path = FIXTURES / f"replay-v1-{name}.json"
+    document = json.loads(path.read_text())
+    before = document["start"]["score"] if document["start"] else 0
+    assert (
+        sum(step.reward for step in transitions(path, reward="score")) == document["result"]["score"] - before
+    )
+
+
+@pytest.mark.parametrize(
+    ("moves", "message"),
+    [(lambda moves: f"{moves} P0", "changed or damaged"), (lambda moves: f"N {moves}", "both")],
+)
+def test_a_replay_that_would_mislead_is_refused_before_its_first_step(tmp_path, moves, message):
+    document = json.loads((FIXTURES / "replay-v1-placements.json").read_text())
+    (tmp_path / "game.json").write_text(json.dumps(document | {"moves": moves(document["moves"])}))
+    with pytest.raises(ValueError, match=message):
+        transitions(tmp_path / "game.json")

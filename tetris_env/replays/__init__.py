@@ -1,0 +1,1 @@
+"""Recorded games: their file format, and their steps as transitions."""

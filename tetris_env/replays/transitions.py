@@ -1,0 +1,64 @@
+"""A replay as the steps of an environment, to learn from."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tetris_env.actions import Action
+from tetris_env.core.batch_state import BatchState
+from tetris_env.core.step_config import StepConfig
+from tetris_env.core.stepper import Stepper
+from tetris_env.engine.game import keys
+from tetris_env.replays.format import FALL, KEYS, Replay, apply_move, read_replay
+from tetris_env.rewards import Reward
+
+
+class Transition(NamedTuple):
+    observation: Any
+    """What the player saw before the action."""
+    action: int
+    reward: float
+    terminated: bool
+
+
+def transitions(
+    replay_path: str | os.PathLike[str],
+    obs_type: str = "board",
+    *,
+    reward: Reward = "shaped",
+    afterstate_features: Sequence[str] | None = None,
+) -> Iterator[Transition]:
+    """Yield each move of a replay as (observation, action, reward, terminated).
+
+    The actions are keys or placements, as they were played. A fall by the keyboard game's clock is a `NOOP`.
+    The whole file is checked before the first is given.
+    """
+    path = Path(replay_path).expanduser()
+    replay = read_replay(path)
+    game, kinds = replay.opening.new_game(), set()
+    start = game.clone_state()
+    for _, word in replay.timed_moves():
+        kinds.add("keys" if word == FALL or word in KEYS else "placements")
+        apply_move(game, word)
+    replay.check_result(path, game)
+    if len(kinds) > 1:
+        raise ValueError(f"{path} has both keys and placements, and no environment takes both.")
+    actions = kinds.pop() if kinds else "keys"
+    config = StepConfig(game.rules, actions, obs_type, reward, afterstate_features=afterstate_features)
+    stepper = Stepper(BatchState(game.rules, 1), config)
+    stepper.batch.restore_one(start)
+    return _play(stepper, replay)
+
+
+def _play(stepper: Stepper, replay: Replay) -> Iterator[Transition]:
+    observation = stepper.observation_in(stepper.observe(), 0)
+    for _, word in replay.timed_moves():
+        action = int(Action.NOOP if word == FALL else KEYS[word] if word in KEYS else word[1:])
+        following, reward, terminated, _, _ = stepper.step_one_unchecked(
+            keys.FALL if word == FALL else action
+        )
+        yield Transition(observation, action, reward, terminated)
+        if terminated:
+            return
+        observation = following
