@@ -27,9 +27,7 @@ def main(steps: int, games: int, seed: int) -> None:
     model = MaskablePPO(PlacementPolicy, env, learning_rate=0.01, seed=seed, device="cpu", **settings)
     unseen = garbage_boards(STAGES[-1], seed + 1)
     for rows in STAGES:
-        env.set_starts(
-            garbage_boards(rows, seed)
-        )  # Games in progress go on; each later one starts from these.
+        env.set_starts(garbage_boards(rows, seed))  # Games in progress go on.
         model.learn(steps, reset_num_timesteps=False)
         result = evaluate(model, games=games, max_pieces=PIECES, starts=unseen, env_kwargs=KEYWORDS)
         print(

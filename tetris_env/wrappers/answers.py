@@ -82,9 +82,8 @@ def _meant(text: str, mentions: Sequence[Mention[Move]]) -> list[Mention[Move]]:
 
 
 def _marked(text: str, mentions: Sequence[Mention[Move]]) -> list[Mention[Move]]:
-    markers = sorted(
-        _MARKER.finditer(text), key=lambda marker: marker.lastindex is not None
-    )  # "answer" wins.
+    # "Answer:" outranks "Move:", wherever they stand.
+    markers = sorted(_MARKER.finditer(text), key=lambda marker: marker.lastindex is not None)
     for marker in reversed(markers):
         end = _end_of(_SENTENCE_END, text, marker.end())
         if found := [each for each in mentions if each.end > marker.end() and each.start < end]:

@@ -28,7 +28,7 @@ class PlacementAgent(Agent):
         if game.over:
             return 0
         if game.actions == PLACEMENTS.name:
-            return int(np.argmax(self.rate(game)))
+            return int(np.asanyarray(self.rate(game)).argmax())
         return self._keys_to_press(game)[0]
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:

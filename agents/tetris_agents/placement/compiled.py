@@ -51,7 +51,7 @@ class CompiledAgent(PlacementAgent):
         return self._weights if isinstance(self._weights, Weights) else self._weights(rules)
 
     def rate(self, game: Game) -> NDArray[np.float64]:
-        ratings = np.full(PLACEMENTS.count(game.rules), -np.inf)
+        ratings = np.empty(PLACEMENTS.count(game.rules))
         game.call(*self._bound(rating_kernel, game.rules), ratings)
         return ratings
 

@@ -41,8 +41,9 @@ def _rate_current_drops(
 @functools.cache
 def rating_kernel(rate: Rate, search: Search) -> Callable[..., None]:
     def write_ratings(specs: Records[Spec], state: State, work: Workspace, out: NDArray[np.float64]) -> None:
-        """Write the rating of each listed placement action."""
+        """Write the rating of each placement action."""
         spec, rated = specs[0], work.rated[0]
+        out[:] = -np.inf
         _rate_current_drops(spec, state, 0, work, rate, search)
         for group in range(GROUPS):
             for x in range(rated.drops.count[group]):

@@ -5,8 +5,11 @@ Unlike in NumPy, a negative index does not count from the end. With bounds check
 
 from typing import Any
 
+from llvmlite.ir import VectorType
 from numba import types
 from numba.core import cgutils, ir, lowering
+
+from tetris_env.engine.jit.records import CACHE_LINE
 
 
 def element_pointer(context: Any, builder: Any, kind: Any, array: Any, index: list[Any], check: bool) -> Any:
@@ -43,6 +46,10 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
         # LLVM would inline any that is called once, and large ones compile slowly.
         if not description.inline:
             self.function.attributes.add("noinline")
+            # Else a spilled vector can lie across two cache lines, and one process in four runs slower.
+            kinds = map(self.context.get_value_type, description.typemap.values())
+            if any(isinstance(kind, VectorType) for kind in kinds):
+                self.function.attributes.alignstack = CACHE_LINE
 
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         kind = self.typeof(array.name)
