@@ -73,6 +73,7 @@ def clone(dataset: minari.MinariDataset, epochs: int) -> nn.Sequential:
 
 
 def main(expert: str, episodes: int, epochs: int, games: int, seed: int, out: Path) -> None:
+    torch.set_num_threads(1)  # The network is too small to gain from more.
     torch.manual_seed(seed)
     out.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("MINARI_DATASETS_PATH", str(out.resolve() / "datasets"))

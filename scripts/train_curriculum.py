@@ -7,6 +7,7 @@ import argparse
 from typing import Any
 
 import numpy as np
+import torch
 from sb3_contrib import MaskablePPO
 
 from tetris_agents import PlacementPolicy, evaluate, make_sb3_vec_env
@@ -22,6 +23,7 @@ def garbage_boards(rows: int, seed: int) -> list[dict[str, Any]]:
 
 
 def main(steps: int, games: int, seed: int) -> None:
+    torch.set_num_threads(1)  # The network is too small to gain from more.
     env = make_sb3_vec_env("BigTetris-Placement-v0", 64, max_pieces=PIECES, **KEYWORDS)
     settings: dict[str, Any] = {"n_steps": 8, "batch_size": 128, "n_epochs": 2, "gamma": 0.5}
     model = MaskablePPO(PlacementPolicy, env, learning_rate=0.01, seed=seed, device="cpu", **settings)

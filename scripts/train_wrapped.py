@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
@@ -32,6 +33,7 @@ def wrap(env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
 
 
 def main(steps: int, games: int, out: Path) -> None:
+    torch.set_num_threads(1)  # The network is too small to gain from more.
     env = make_vec_env(
         lambda: wrap(ComboBonus(gym.make("BigTetris-Placement-v0", extra_info=["combo"], **KEYWORDS))), 16
     )
