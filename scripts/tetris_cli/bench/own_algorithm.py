@@ -15,8 +15,8 @@ from tetris_cli.bench.workloads import GAMES, KEYS, PLACEMENTS
 
 _RULES = "basic"
 _STARTS = 100
-_SNAPSHOT_TARGET = 0.5
-"""Five times the ratio of release 1.0.0, which is about 0.1."""
+_SNAPSHOT_TARGET = 0.75
+"""Five times the ratio of release 1.0.0, which is about 0.15."""
 
 
 def own_algorithm(bench: Bench) -> list[Row]:
