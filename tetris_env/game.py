@@ -104,6 +104,11 @@ class Game(ReadOnlySettings):
         return int(self._batch.field(0, "pieces"))
 
     @property
+    def attack(self) -> int:
+        """The garbage rows that its locks have earned, before any cancelling."""
+        return int(self._batch.field(0, "attack"))
+
+    @property
     def resting(self) -> bool:
         """Whether there is a falling piece, and it can fall no further."""
         scene = self.scene()

@@ -200,7 +200,9 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         batch = self._stepper.batch
         if not reused:
             config = self._stepper.config.remake(max_episode_steps=None, autoreset=DISABLED)
-            steppers = (Stepper(BatchState(self.rules, 1, batch), config) for _ in range(self.num_envs))
+            steppers = (
+                Stepper(BatchState(self.rules, 1, batch, batch.options), config) for _ in range(self.num_envs)
+            )
             reused = list(map(self._SINGLE_CLASS.of, steppers))
         with batch.lock:
             steps = batch.arrays.games["steps"].tolist()

@@ -13,7 +13,7 @@ from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.engine import queries, search
 from tetris_env.engine.game.state import NOTHING_HELD, State, new_memory, new_state, pack, state_in, unpack
-from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.game.tables import USUAL_OPTIONS, SpecOptions, build_spec
 from tetris_env.engine.jit.compiler import call_kernel
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.positions import cells_of, grid_of
@@ -32,14 +32,21 @@ _Result = TypeVar("_Result")
 class BatchState:
     """Kernels release the GIL and trust their arrays, so whoever uses `arrays` or `scratch` holds `lock`."""
 
-    def __init__(self, rules: Rules, count: int, beside: "BatchState | None" = None) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        count: int,
+        beside: "BatchState | None" = None,
+        options: SpecOptions = USUAL_OPTIONS,
+    ) -> None:
         """To save memory, it can share the scratch and the lock of another."""
         self.rules = rules
+        self.options = options
         self.count = count
         self.started = False
         self.lock: threading.RLock = beside.lock if beside else threading.RLock()
         self.scratch: Records[Scratch] = beside.scratch if beside else new_scratch()
-        self.specs = build_spec(rules)
+        self.specs = build_spec(rules) if options == USUAL_OPTIONS else build_spec(rules, options)
         memory = new_memory(rules, count)
         self.arrays = state_in(memory, rules, count)
         # One game is cloned and restored through these, at a tenth of what NumPy's calls cost.
@@ -50,7 +57,8 @@ class BatchState:
         """The games travel as snapshots: kernels would misread arrays that another release had laid out."""
         with self.lock:
             snapshots = self.snapshots(range(self.count)) if self.started else []
-            return BatchState, (self.rules, self.count), (snapshots, self.arrays.games["steps"].tolist())
+            arguments = self.rules, self.count, None, self.options
+            return BatchState, arguments, (snapshots, self.arrays.games["steps"].tolist())
 
     def __setstate__(self, stored: tuple[list[Snapshot], list[int]]) -> None:
         snapshots, self.arrays.games["steps"] = stored

@@ -15,7 +15,7 @@ from tetris_env.snapshot import Snapshot, contents_of, state_of
 from tetris_env.support.memory import require_memory
 
 _COUNTS = (
-    *("lines", "score", "pieces", "steps", "piece_steps", "ended"),
+    *("lines", "score", "pieces", "steps", "piece_steps", "ended", "attack"),
     *("cleared", "cleared_bits", "landing", "locked", "moved"),
 )
 """An episode that begins from a snapshot counts these from 0."""

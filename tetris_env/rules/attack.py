@@ -19,3 +19,7 @@ class AttackTable:
     """Added, by the number of clears in a row just before this one."""
     perfect_clear: int = 10
     """In place of all the rest."""
+    garbage_cap: int = 8
+    """The most pending rows that rise in one turn."""
+    gap_change: float = 0.3
+    """The chance that the gap is drawn again for each further row that rises in a turn."""

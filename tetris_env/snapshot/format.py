@@ -59,7 +59,12 @@ def _counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
         "restarts": (0, MAX_RESTARTS),
         "lowest": (0, rules.rows),
         "episode": (0, 2**60),
+        **dict.fromkeys(("attack", "pending"), (0, 2**60)),
     }
+
+
+def _is_stored(game: GameState, counter: str) -> bool:
+    return counter in _REQUIRED_FIELDS or bool(game[counter])
 
 
 def _marks(rules: Rules) -> dict[int, str]:
@@ -81,7 +86,7 @@ def write_state(rules: Rules, state: State) -> dict[str, Any]:
         "hold": "" if game.held == NOTHING_HELD else names[game.held],
         "bag": "".join(name for piece, name in enumerate(names) if game.bag >> piece & 1),
         **{name: bool(game[name]) for name in _FLAGS},
-        **{name: int(game[name]) for name in _counters(rules, game.over)},
+        **{name: int(game[name]) for name in _counters(rules, game.over) if _is_stored(game, name)},
         "key": int(game.rng_key),
         "streams": game.streams.tolist(),
     }

@@ -87,7 +87,7 @@ def begin_game(spec: Spec, game: GameState, board: Board, garbage_rows: int) -> 
     game.episode += 1
     start_streams(game)
     game.lines = game.score = game.pieces = game.steps = game.piece_steps = 0
-    game.bag = game.combo = game.cleared = game.cleared_bits = game.landing = 0
+    game.bag = game.combo = game.cleared = game.cleared_bits = game.landing = game.attack = game.pending = 0
     game.locked = game.moved = game.ended = game.back_to_back = False
     game.held = NOTHING_HELD
     game.can_hold = spec.hold != 0

@@ -110,6 +110,7 @@ def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
     _update_streaks(game, facts)
     game.score += points_of(spec, facts, game.lines)
     game.lines += facts.rows
+    game.attack += attack_of(spec, facts)
     return facts
 
 

@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from tetris_env.actions import Action
-from tetris_env.engine.jit.records import Int16s, Int32s, Int64, Int64s, Record
+from tetris_env.engine.jit.records import Float64, Int16s, Int32s, Int64, Int64s, Record
 from tetris_env.rules.attack import LONGEST_COMBO
 from tetris_env.rules.piece_sets import MAX_PIECES, MAX_SIDE
 
@@ -91,3 +91,5 @@ class Spec(Record):
     combo_attack: Annotated[Int64s, LONGEST_COMBO + 1]
     back_to_back_attack: Int64
     perfect_clear_attack: Int64
+    garbage_cap: Int64
+    gap_change: Float64

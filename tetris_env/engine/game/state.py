@@ -73,6 +73,8 @@ class GameState(Record):
     streams: Annotated[UInt64s, 3]
     rng_key: UInt64
     episode: Int64
+    attack: Int64  # the sum over the game's locks, before any cancelling
+    pending: Int64  # garbage rows that an opponent has sent, and that have yet to rise
 
 
 class Board(NamedTuple):

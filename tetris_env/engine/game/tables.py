@@ -1,6 +1,7 @@
 """Filling a `Spec` from `Rules`."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,18 @@ from tetris_env.rules.spawn import SPAWN_RULES
 _NO_COLUMN = 10_000  # A bottom so high that the column never stops a drop.
 
 
+class SpecOptions(NamedTuple):
+    """What an environment's keywords add to the rules' tables. They are checked before they get here."""
+
+    max_moves: int | None = None
+    attack_table: AttackTable = AttackTable()
+
+
+USUAL_OPTIONS = SpecOptions()
+
+
 @functools.lru_cache(maxsize=64)
-def build_spec(rules: Rules) -> Records[Spec]:
+def build_spec(rules: Rules, options: SpecOptions = USUAL_OPTIONS) -> Records[Spec]:
     """Return an array of one record. It is shared: never write to it."""
     specs = new_records(Spec)
     spec = specs[0]
@@ -32,7 +43,7 @@ def build_spec(rules: Rules) -> Records[Spec]:
     spec.bottom_limit = rules.height if rules.top_out == "lock_out" else rules.rows
     spec.stack_limit = rules.height - 1 if rules.top_out == "ceiling" else rules.rows
     _add_scoring(spec, rules)
-    _add_attack(spec, AttackTable())
+    _add_attack(spec, options.attack_table)
     for piece, turning in enumerate(turnings(rules.piece_set, rules.rotation)):
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
@@ -130,6 +141,7 @@ def _add_attack(spec: Spec, table: AttackTable) -> None:
     spec.attack[:] = [_up_to(MAX_SIDE, row) for row in (table.plain, table.mini_spin, table.spin)]
     spec.combo_attack[:] = _up_to(LONGEST_COMBO, table.combo)
     spec.back_to_back_attack, spec.perfect_clear_attack = table.back_to_back, table.perfect_clear
+    spec.garbage_cap, spec.gap_change = table.garbage_cap, table.gap_change
 
 
 def _up_to(last: int, entries: tuple[int, ...]) -> list[int]:
