@@ -1,6 +1,6 @@
 """What a player can see of a game: the input of all drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,10 @@ class Scene:
     level: int
     pieces: int
     over: bool
+    pending: int = 0
+    """Garbage rows that an opponent has sent, and that have yet to rise."""
+    attack: int = 0
+    """The garbage rows that the game's locks have earned, before any cancelling."""
 
     def __eq__(self, other: object) -> bool:
         return self._values() == other._values() if isinstance(other, Scene) else NotImplemented
@@ -41,4 +45,10 @@ class Scene:
         return hash(self._values())
 
     def _values(self) -> tuple[object, ...]:
-        return tuple((vars(self) | {"cells": self.cells.tobytes()}).values())
+        # Not `vars`: a scene that an earlier release pickled has the newer fields only as defaults.
+        others = (getattr(self, field.name) for field in fields(self) if field.name != "cells")
+        return self.cells.tobytes(), *others
+
+
+MatchScene = tuple[Scene, Scene]
+"""A still picture of a match: its two seats."""

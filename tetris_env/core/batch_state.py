@@ -207,4 +207,6 @@ class BatchState:
             level=1 + lines // LINES_PER_LEVEL,
             pieces=int(game["pieces"]),
             over=over,
+            pending=int(game["pending"]),
+            attack=int(game["attack"]),
         )

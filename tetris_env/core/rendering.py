@@ -6,7 +6,7 @@ from typing import Any
 
 from tetris_env.render import RENDER_MODES, Renderer, find_theme
 from tetris_env.rules import Rules, nearest_preset
-from tetris_env.scene import Scene
+from tetris_env.scene import MatchScene, Scene
 from tetris_env.support.checks import choose
 from tetris_env.support.subclasses import is_users_subclass
 
@@ -43,7 +43,11 @@ class Rendering:
                 self._close_renderer()
         super().__setattr__(name, value)
 
-    def _render(self, scenes: Sequence[Scene]) -> Any:
+    def _render_matches(self, pairs: Sequence[MatchScene]) -> Any:
+        """A frame for each match, with its two boards side by side."""
+        return self._render(pairs)
+
+    def _render(self, scenes: Sequence[Scene | MatchScene]) -> Any:
         assert self.render_mode is not None
         if self._renderer is None:
             self._renderer = Renderer(self.render_mode, self._theme or nearest_preset(self.rules))

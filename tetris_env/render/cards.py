@@ -45,8 +45,9 @@ def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout)
     for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
         _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, scene.pieces + 1 + place))
 
-    last = ("Pieces", scene.pieces) if marks.best_score is None else ("Best", marks.best_score)
-    totals = [("Score", scene.score), ("Lines", scene.lines), ("Level", scene.level), last]
+    totals = [(name, getattr(scene, name)) for name in view.totals]
+    if marks.best_score is not None:
+        totals[-1] = ("Best", marks.best_score)
     _draw_totals(pen, next_card(len(totals) * TOTAL_HEIGHT + 12, ""), totals)
 
     if layout.close_up.width:

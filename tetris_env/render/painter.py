@@ -6,7 +6,7 @@ import numpy as np
 
 from tetris_env.render.backend import pygame
 from tetris_env.render.cards import draw_cards
-from tetris_env.render.layout import Layout, natural_size, plan
+from tetris_env.render.layout import Layout, plan
 from tetris_env.render.pen import Pen
 from tetris_env.render.tiles import Pixels
 from tetris_env.render.view import NO_MARKS, Marks, View
@@ -52,10 +52,3 @@ def surface_pixels(surface: pygame.Surface) -> Pixels:
     """A fresh array of shape (height, width, 3)."""
     width, height = surface.get_size()
     return np.frombuffer(bytearray(pygame.image.tobytes(surface, "RGB")), np.uint8).reshape(height, width, 3)
-
-
-def scene_image(scene: Scene, view: View) -> Pixels:
-    """The scene at its natural size."""
-    surface = pygame.Surface(natural_size(scene.rules, view), depth=32)
-    draw_for_spectator(surface, scene, view)
-    return surface_pixels(surface)

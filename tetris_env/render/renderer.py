@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.render.ansi import scene_text
+from tetris_env.render.ansi import match_text, scene_text
 from tetris_env.render.themes import find_theme
 from tetris_env.render.view import View
-from tetris_env.scene import Scene
+from tetris_env.scene import MatchScene, Scene
 from tetris_env.support.checks import choose
 
 if TYPE_CHECKING:
@@ -44,18 +44,20 @@ class Renderer:
         """A copy starts without a window."""
         return Renderer, (self.mode, self._view.theme.name)
 
-    def render_batch(self, scenes: Sequence[Scene], fps: object) -> tuple[Frame, ...] | None:
-        """A frame for each scene: an RGB array of shape (height, width, 3), or a string.
+    def render_batch(self, scenes: Sequence[Scene | MatchScene], fps: object) -> tuple[Frame, ...] | None:
+        """A frame for each game or match: an RGB array of shape (height, width, 3), or a string.
 
         In ``"human"`` mode the window shows the first few side by side, at most ``fps`` times a second.
         """
         if self.mode == "ansi":
-            return tuple(scene_text(scene) for scene in scenes)
+            return tuple(
+                scene_text(scene) if isinstance(scene, Scene) else match_text(scene) for scene in scenes
+            )
         if self.mode == "rgb_array":
-            from tetris_env.render.painter import scene_image
+            from tetris_env.render.frames import frame_image
 
             with _drawing:
-                return tuple(scene_image(scene, self._view) for scene in scenes)
+                return tuple(frame_image(scene, self._view) for scene in scenes)
         if self._viewer is None:
             from tetris_env.render.viewer import Viewer
 

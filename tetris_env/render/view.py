@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from tetris_env.render.themes import Theme
 from tetris_env.rules import Rules
 from tetris_env.rules.shapes import Shape
+from tetris_env.scene import MatchScene
 
 MOST_HIDDEN_ROWS = 4
+SEAT_NAMES = ("Player 0", "Player 1")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class View:
     hidden_rows: bool = True
     ghost: bool = True
     guide_line: bool = False
+    totals: tuple[str, ...] = (
+        "score",
+        "lines",
+        "level",
+        "pieces",
+    )  # fields of the scene; the first stands out
+    meter: bool = False  # of the pending rows, beside the well
 
     @classmethod
     def of(cls, theme: Theme) -> View:
@@ -37,6 +46,16 @@ class Marks:
 
 
 NO_MARKS = Marks()
+
+
+def verdicts(scenes: MatchScene) -> tuple[str, str]:
+    """What to say over each seat's board: nothing while both play."""
+    first, second = (scene.over for scene in scenes)
+    if first and second:
+        return "DRAW", "DRAW"
+    if first or second:
+        return ("GAME OVER", "WINNER") if first else ("WINNER", "GAME OVER")
+    return "", ""
 
 
 def first_shown_row(rules: Rules, hidden_rows: bool) -> int:

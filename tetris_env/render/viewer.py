@@ -9,13 +9,12 @@ import weakref
 from collections.abc import Sequence
 
 from tetris_env.render.backend import pygame, quiet_drivers
-from tetris_env.render.layout import natural_size
-from tetris_env.render.painter import draw_for_spectator
+from tetris_env.render.frames import draw_frame, frame_size
 from tetris_env.render.view import View
 from tetris_env.render.window import NoDisplayError, close_window, open_window
-from tetris_env.scene import Scene
+from tetris_env.scene import MatchScene, Scene
 
-MOST_GAMES = 8  # more would be too small to follow
+MOST_GAMES = 8  # more would be too small to follow; a match counts as two
 _MOTION_EVENTS = (pygame.MOUSEMOTION, pygame.FINGERMOTION, pygame.JOYAXISMOTION, pygame.WINDOWMOVED)
 _SECONDS_TO_KEEP_MOTION = 10
 
@@ -27,7 +26,7 @@ class Viewer:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.scenes: Sequence[Scene] = ()
+        self.scenes: Sequence[Scene | MatchScene] = ()
         self.dismissed = False  # the user closed the window, or there is no screen
         self._shown_at = -math.inf
 
@@ -37,7 +36,7 @@ class Viewer:
             time.sleep(max(0.0, self._shown_at + period - time.monotonic()))
             self._shown_at = time.monotonic()
 
-    def show(self, scenes: Sequence[Scene]) -> None:
+    def show(self, scenes: Sequence[Scene | MatchScene]) -> None:
         if self.dismissed or not scenes:
             return
         self.scenes = scenes[:MOST_GAMES]
@@ -58,12 +57,14 @@ class _SharedWindow:
 
     def refresh(self, viewer: Viewer) -> None:
         self._viewers[viewer] = None
-        games = [(owner, scene) for owner in self._viewers for scene in owner.scenes][:MOST_GAMES]
-        rows = 1 if len(games) <= 3 else 2
+        games = [(owner, scene) for owner in self._viewers for scene in owner.scenes]
+        widest = max((scene for _, scene in games), key=_board_count)
+        games = games[: MOST_GAMES // _board_count(widest)]
+        rows = 1 if len(games) * _board_count(widest) <= 3 else 2
         columns = math.ceil(len(games) / rows)
         # Another library's `pygame.quit()` takes our window with it, and then we open it again.
         if len(games) > self._opened_for or pygame.display.get_surface() is None:
-            width, height = natural_size(games[0][1].rules, games[0][0].view)
+            width, height = frame_size(widest, games[0][0].view)
             if not self._opened_for:
                 self._caller_uses_display = pygame.display.get_init()
             try:
@@ -92,7 +93,7 @@ class _SharedWindow:
         for place, (owner, scene) in enumerate(games):
             if everything or owner is viewer:
                 pane = surface.subsurface((place % columns * width, place // columns * height, width, height))
-                draw_for_spectator(pane, scene, owner.view)
+                draw_frame(pane, scene, owner.view)
         pygame.display.flip()
 
     def leave(self, viewer: Viewer) -> None:
@@ -118,6 +119,10 @@ class _SharedWindow:
                 with quiet_drivers():
                     pygame.display.init()
         self._opened_for = 0
+
+
+def _board_count(scene: Scene | MatchScene) -> int:
+    return 1 if isinstance(scene, Scene) else len(scene)
 
 
 _window = _SharedWindow()
