@@ -22,8 +22,13 @@ ACTION_KINDS: Mapping[str, Registration] = {
     "placements": Registration(
         "BigTetris-Placement-v0", 5_000, "BigTetrisPlacementEnv", "BigTetrisPlacementVectorEnv"
     ),
+    "moves": Registration("BigTetris-Moves-v0", 5_000, "BigTetrisMovesEnv", "BigTetrisMovesVectorEnv"),
 }
 """Each is defined by the file of its name in `core/action_kinds`, which is imported only when it is used."""
+
+
+SPINS = ("none", "mini", "full")
+"""The labels of a lock, by their numbers in observations and in `info`."""
 
 
 class Action(IntEnum):

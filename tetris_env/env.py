@@ -1,4 +1,4 @@
-"""The Gymnasium environments: one game, played by keys or by placements."""
+"""The Gymnasium environments: one game, played by keys, by placements or by moves."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -15,6 +15,7 @@ from tetris_env.core.rendering import RENDER_FPS, Rendering
 from tetris_env.core.starts import plain_starts
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper
+from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.params import StepParams
 from tetris_env.game import Game
@@ -26,7 +27,15 @@ from tetris_env.snapshot import Snapshot
 from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, take_key
 
-__all__ = ["OBS_TYPES", "BigTetrisEnv", "BigTetrisPlacementEnv", "StartList", "TetrisEnv", "plain_starts"]
+__all__ = [
+    "OBS_TYPES",
+    "BigTetrisEnv",
+    "BigTetrisMovesEnv",
+    "BigTetrisPlacementEnv",
+    "StartList",
+    "TetrisEnv",
+    "plain_starts",
+]
 
 OBS_TYPES = tuple(OBSERVATIONS)
 
@@ -70,6 +79,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         max_pieces: int | None = None,
         max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
+        max_moves: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
         **overrides: Any,
@@ -88,9 +98,10 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             max_pieces=max_pieces,
             max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
+            max_moves=max_moves,
         )
         self._set_up_rendering(render_mode, theme, rules)
-        self._attach(Stepper(BatchState(self.rules, 1), config))
+        self._attach(Stepper(BatchState(self.rules, 1, options=SpecOptions(config.max_moves)), config))
         self._stepper.set_starts(starts)
 
     @classmethod
@@ -211,7 +222,23 @@ class BigTetrisEnv(TetrisEnv):
         return {(key,): int(action) for action, codes in keys.items() for key in codes}
 
 
-class BigTetrisPlacementEnv(TetrisEnv):
+class AfterstateEnv(TetrisEnv):
+    """What the environments share in which a step is a piece."""
+
+    def placements(self) -> list[Placement]:
+        """A `Placement` for each unmasked action; none once the game is over."""
+        return self.game.placements(self.actions)
+
+    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
+        """These features, or else the usual ten, as (actions, features); all zero for a masked action."""
+        return self.game.afterstate_features(names, self.actions)
+
+    def afterstate_boards(self) -> NDArray[np.uint8]:
+        """The board that each action leaves, as (actions, rows, width); all zero for a masked one."""
+        return self.game.afterstate_boards(self.actions)
+
+
+class BigTetrisPlacementEnv(AfterstateEnv):
     """`BigTetris-Placement-v0`. `TetrisEnv` describes its observation, reward, episode end and arguments.
 
     ## Actions
@@ -221,14 +248,20 @@ class BigTetrisPlacementEnv(TetrisEnv):
 
     actions = "placements"
 
-    def placements(self) -> list[Placement]:
-        """A `Placement` for each unmasked action; none once the game is over."""
-        return self.game.placements(self.actions)
 
-    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
-        """These features, or else the usual ten, as (actions, features); all zero for a masked action."""
-        return self.game.afterstate_features(names)
+class BigTetrisMovesEnv(AfterstateEnv):
+    """`BigTetris-Moves-v0`. `TetrisEnv` describes its observation, reward, episode end and arguments.
 
-    def afterstate_boards(self) -> NDArray[np.uint8]:
-        """The board that each action leaves, as (actions, rows, width); all zero for a masked one."""
-        return self.game.afterstate_boards()
+    ## Actions
+    An index into the list of moves: every place where keys can lock the piece, with its spin, straight
+    drops first. A dict observation has "moves", a row of (hold, orientation, row, column, spin) for each
+    action. The list has room for `max_moves`, and `info["moves_cut"]` says whether there were more.
+    A masked action is still played, and `info["illegal_action"]` is then true.
+    """
+
+    actions = "moves"
+    _READ_ONLY = (*TetrisEnv._READ_ONLY, "max_moves")
+
+    @property
+    def max_moves(self) -> int:
+        return self._stepper.config.action_count

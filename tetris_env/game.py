@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.batch_state import BatchState
-from tetris_env.core.step_config import StepConfig
-from tetris_env.core.stepper import Stepper
+from tetris_env.core.stepper import Stepper, stepper_for
 from tetris_env.engine.game.keys import FALL
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.piece_sets import MAX_SIDE
@@ -40,7 +39,7 @@ class Outcome(NamedTuple):
 
 
 class Game(ReadOnlySettings):
-    """A game that is ready to play. The same seed gives the same game as `reset(seed=...)` on either id."""
+    """A game that is ready to play. The same seed gives the same game as `reset(seed=...)` on any id."""
 
     _READ_ONLY = ("rules", "actions", "obs_type", "over", "lines", "score", "pieces", "resting")
     actions = "keys"
@@ -74,9 +73,7 @@ class Game(ReadOnlySettings):
 
     def _stepper(self, actions: str = "keys", obs_type: str = "board") -> Stepper:
         if (actions, obs_type) not in self._steppers:
-            self._steppers[actions, obs_type] = Stepper(
-                self._batch, StepConfig(self.rules, actions, obs_type)
-            )
+            self._steppers[actions, obs_type] = stepper_for(self._batch, actions, obs_type)
         return self._steppers[actions, obs_type]
 
     def _own_stepper(self) -> Stepper:
@@ -138,6 +135,11 @@ class Game(ReadOnlySettings):
         stepper = self._stepper("placements")
         return self._play(stepper, stepper.checked_action(action))
 
+    def move(self, action: int) -> Outcome:
+        """Play one step of `BigTetris-Moves-v0`."""
+        stepper = self._stepper("moves")
+        return self._play(stepper, stepper.checked_action(action))
+
     def _play(self, stepper: Stepper, action: int) -> Outcome:
         with self._batch.lock:
             stepper.play_one(action)
@@ -154,7 +156,7 @@ class Game(ReadOnlySettings):
         return Outcome(bool(game["moved"]), bool(game["locked"]), rows, bool(game["over"]))
 
     def observe(self, obs_type: str = "board", actions: str = "keys") -> Any:
-        """Return what an environment with this `obs_type`, played by "keys" or "placements", would show."""
+        """Return what an environment with this `obs_type`, played by these actions, would show."""
         stepper = self._stepper(actions, obs_type)
         return stepper.observation_in(stepper.observe(), 0)
 
@@ -166,17 +168,20 @@ class Game(ReadOnlySettings):
     def env_observation_space(self) -> Any:
         return self._own_stepper().config.observation.space
 
-    def afterstate_features(self, names: Sequence[str] | None = None) -> NDArray[np.float32]:
-        """Return these features, or else the usual ten, for each placement action; 0 for a masked one.
+    def afterstate_features(
+        self, names: Sequence[str] | None = None, actions: str = "placements"
+    ) -> NDArray[np.float32]:
+        """Return these features, or else the usual ten, for each placement or move; 0 for a masked one.
 
         "reward" is that of its environment, or else the default reward.
         """
-        features: NDArray[np.float32] = self._own_stepper().afterstate_features(names)[0]
+        kind = self._locking_kind(actions)
+        features: NDArray[np.float32] = self._own_stepper().afterstate_features(names, kind)[0]
         return features
 
-    def afterstate_boards(self) -> NDArray[np.uint8]:
-        """Return the board that each placement action leaves; all zero for a masked one."""
-        boards: NDArray[np.uint8] = self._batch.afterstate_boards()[0]
+    def afterstate_boards(self, actions: str = "placements") -> NDArray[np.uint8]:
+        """Return the board that each placement or move leaves; all zero for a masked one."""
+        boards: NDArray[np.uint8] = self._batch.afterstate_boards(self._locking_kind(actions))[0]
         return boards
 
     def action_masks(self, actions: str = "keys") -> NDArray[np.bool_]:
@@ -185,15 +190,25 @@ class Game(ReadOnlySettings):
 
     def placements(self, actions: str = "placements") -> list[Placement]:
         """Return a `Placement` for each unmasked action; none once the game is over."""
-        if action_kind(actions).steers:
-            raise ValueError(f'An action of {actions!r} is not a placement; give actions="placements".')
-        return self._batch.placements(0, action_kind(actions))
+        return self._batch.placements(0, self._locking_kind(actions))
+
+    def _locking_kind(self, actions: str) -> ActionKind:
+        if (kind := action_kind(actions)).steers:
+            raise ValueError(
+                f'An action of {actions!r} is not a placement; give actions="placements" or "moves".'
+            )
+        return kind
 
     def decode(self, action: int, actions: str) -> Any:
         """Return what an action of this kind stands for now: an `Action` or a `Placement`."""
-        kind, rules = action_kind(actions), self.rules
-        action = whole_number("action", action, 0, kind.count(rules) - 1)
-        return self.call(lambda specs, state: kind.decode(rules, state, action))
+        kind = action_kind(actions)
+        return self._batch.decode(kind, [whole_number("action", action, 0, self.action_count(actions) - 1)])[
+            0
+        ]
+
+    def action_count(self, actions: str) -> int:
+        """The size of this kind's action space. By moves it is the `max_moves` of the game's environment."""
+        return self._batch.action_count(action_kind(actions))
 
     def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
         """For code written with `engine.api`: return `function(specs, state, *arguments)`.

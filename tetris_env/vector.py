@@ -19,9 +19,10 @@ from tetris_env.core.rendering import Rendering
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
+from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.params import DISABLED, NEXT_STEP, SAME_STEP
 from tetris_env.engine.results import TERMINATED, TRUNCATED, Results
-from tetris_env.env import BigTetrisEnv, BigTetrisPlacementEnv, StartList, TetrisEnv
+from tetris_env.env import BigTetrisEnv, BigTetrisMovesEnv, BigTetrisPlacementEnv, StartList, TetrisEnv
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
@@ -31,7 +32,13 @@ from tetris_env.support.memory import require_memory
 from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, key_for, keys_for, take_key
 
-__all__ = ["BigTetrisPlacementVectorEnv", "BigTetrisVectorEnv", "EndedEpisode", "TetrisVectorEnv"]
+__all__ = [
+    "BigTetrisMovesVectorEnv",
+    "BigTetrisPlacementVectorEnv",
+    "BigTetrisVectorEnv",
+    "EndedEpisode",
+    "TetrisVectorEnv",
+]
 
 _MAX_THREADS = 1024
 _AUTORESET = {
@@ -70,6 +77,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         max_pieces: int | None = None,
         max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
+        max_moves: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -94,6 +102,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             max_pieces=max_pieces,
             max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
+            max_moves=max_moves,
             max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
             autoreset=_AUTORESET[mode],
         )
@@ -106,7 +115,8 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.single_observation_space = config.observation.space
         self.single_action_space = gym.spaces.Discrete(config.action_count)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._stepper = Stepper(BatchState(self.rules, self.num_envs), config, num_threads)
+        batch = BatchState(self.rules, self.num_envs, options=SpecOptions(config.max_moves))
+        self._stepper = Stepper(batch, config, num_threads)
         self._stepper.set_starts(starts)
         self._mask_names = [f"_{name}" for name in config.info_names]
         self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
@@ -355,11 +365,8 @@ class BigTetrisVectorEnv(TetrisVectorEnv):
     _SINGLE_CLASS = BigTetrisEnv
 
 
-class BigTetrisPlacementVectorEnv(TetrisVectorEnv):
-    """A batch of `BigTetris-Placement-v0`."""
-
-    actions = "placements"
-    _SINGLE_CLASS = BigTetrisPlacementEnv
+class AfterstateVectorEnv(TetrisVectorEnv):
+    """What the batches share in which a step is a piece."""
 
     def placements(self) -> list[list[Placement]]:
         batch, kind = self._stepper.batch, self._stepper.config.kind
@@ -370,4 +377,23 @@ class BigTetrisPlacementVectorEnv(TetrisVectorEnv):
         return self._stepper.afterstate_features(names)
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
-        return self._stepper.batch.afterstate_boards()
+        return self._stepper.batch.afterstate_boards(self._stepper.config.kind)
+
+
+class BigTetrisPlacementVectorEnv(AfterstateVectorEnv):
+    """A batch of `BigTetris-Placement-v0`."""
+
+    actions = "placements"
+    _SINGLE_CLASS = BigTetrisPlacementEnv
+
+
+class BigTetrisMovesVectorEnv(AfterstateVectorEnv):
+    """A batch of `BigTetris-Moves-v0`."""
+
+    actions = "moves"
+    _SINGLE_CLASS = BigTetrisMovesEnv
+    _READ_ONLY = (*TetrisVectorEnv._READ_ONLY, "max_moves")
+
+    @property
+    def max_moves(self) -> int:
+        return self._stepper.config.action_count

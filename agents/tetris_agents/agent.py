@@ -33,6 +33,10 @@ class Suggestion(NamedTuple):
     """Whether the cells are those of the piece that a hold brings."""
 
 
+class Forfeit(Exception):
+    """Raised by an agent's `act` or `reset` to give the game up. The message is the reason."""
+
+
 def single_env(env: object) -> TetrisEnv:
     core = getattr(env, "unwrapped", env)
     if not isinstance(core, TetrisEnv):
@@ -89,6 +93,9 @@ class Agent(ABC):
 
     def reset(self, seed: int | None = None) -> None:  # noqa: B027
         """Get ready for a new game. The seed fixes the choices of an agent that draws at random."""
+
+    def close(self) -> None:  # noqa: B027
+        """Free what it holds, such as a process. It can still play afterwards."""
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
         """Return the placements that it likes most, best first; none if it does not think in placements."""

@@ -27,11 +27,17 @@ def is_built_in(agent: object) -> bool:
     return isinstance(agent, str) and agent.strip().lower() in _BUILT_IN
 
 
-def load(name_or_path: str | os.PathLike[str], *, trust_pickle: bool = False) -> Agent:
+def load(
+    name_or_path: str | os.PathLike[str],
+    *,
+    trust_pickle: bool = False,
+    nodes: int | None = None,
+    think_ms: int | None = None,
+) -> Agent:
     """Return a built-in agent, that of a weights file or a training run's folder, or `module:attribute`.
 
     A built-in name wins over a file of that name; write `./best` for the file. With `trust_pickle`, the
-    file may be an SB3 `.zip`.
+    file may be an SB3 `.zip`. `nodes` is the budget of `rival`, and `think_ms` that of an outside bot.
     """
     text, trust_pickle = os.fspath(name_or_path), flag("trust_pickle", trust_pickle)
     if is_built_in(name_or_path):

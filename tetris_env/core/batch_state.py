@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from tetris_env.actions import Placement
-from tetris_env.core.action_kinds import ActionKind, action_kind
+from tetris_env.core.action_kinds import ActionKind, Position, afterstate_kind
 from tetris_env.engine import queries, search
 from tetris_env.engine.game.state import NOTHING_HELD, State, new_memory, new_state, pack, state_in, unpack
 from tetris_env.engine.game.tables import USUAL_OPTIONS, SpecOptions, build_spec
@@ -162,9 +162,20 @@ class BatchState:
             call_kernel(search.hash_positions, self.specs, self.arrays, hashes)
         return hashes
 
+    def action_count(self, kind: ActionKind) -> int:
+        return (
+            self.options.max_moves if kind.lists_moves and self.options.max_moves else kind.count(self.rules)
+        )
+
+    def decode(self, kind: ActionKind, actions: Sequence[int]) -> list[Any]:
+        """What some actions, which are known to be in range, stand for in the first game."""
+        self.require_started()
+        with self.lock:
+            return kind.decode(Position(self.rules, self.specs, self.arrays, self.scratch), actions)
+
     def masks(self, kind: ActionKind) -> NDArray[np.bool_]:
         self.require_started()
-        masks = np.zeros((self.count, kind.count(self.rules)), np.bool_)
+        masks = np.zeros((self.count, self.action_count(kind)), np.bool_)
         with self.lock:
             call_kernel(queries.mask_kernel(kind.write_mask), self.specs, self.arrays, self.scratch, masks)
         return masks
@@ -173,16 +184,17 @@ class BatchState:
         """One for each unmasked action of a game; none once it is over."""
         with self.only(index) as one:
             unmasked = np.flatnonzero(one.masks(kind)).tolist()
-            return [] if one.field(0, "over") else [kind.decode(self.rules, one.arrays, a) for a in unmasked]
+            return [] if one.field(0, "over") else one.decode(kind, unmasked)
 
-    def afterstate_boards(self) -> NDArray[np.uint8]:
+    def afterstate_boards(self, kind: ActionKind) -> NDArray[np.uint8]:
         self.require_started()
         rules = self.rules
-        shape = self.count, action_kind("placements").count(rules), rules.rows * rules.width
+        shape = self.count, self.action_count(afterstate_kind(kind)), rules.rows * rules.width
         require_memory("afterstate_boards()", shape[0] * shape[1] * shape[2])
         boards = np.zeros(shape, np.uint8)
+        kernel = queries.move_afterstate_boards if kind.lists_moves else queries.afterstate_boards
         with self.lock:
-            queries.afterstate_boards(self.specs, self.arrays, self.scratch, new_state(rules, 1), boards)
+            kernel(self.specs, self.arrays, self.scratch, new_state(rules, 1), boards)
         return boards.reshape(*shape[:2], rules.rows, rules.width)
 
     def scene(self, index: int) -> Scene:

@@ -24,7 +24,8 @@ class ExtraInfo:
         self.has_mask = _MASK in self.names
         self._facts = [(name, first_column + _FACTS[name]) for name in self.names if name != _MASK]
         self.has_facts = bool(self._facts)
-        self._first_of_mask = first_column + reports.ACTION_MASK
+        first_of_mask = first_column + reports.ACTION_MASK
+        self._mask_columns = slice(first_of_mask, first_of_mask + action_count)
         self.column_count = reports.ACTION_MASK + action_count * self.has_mask if self.names else 0
 
     def of_batch(self, scalars: NDArray[np.int64]) -> dict[str, Any]:
@@ -32,7 +33,7 @@ class ExtraInfo:
         if "back_to_back" in info:
             info["back_to_back"] = info["back_to_back"] != 0
         if self.has_mask:
-            info[_MASK] = scalars[:, self._first_of_mask :].astype(np.int8)
+            info[_MASK] = scalars[:, self._mask_columns].astype(np.int8)
         return info
 
     def of_one(self, scalars: NDArray[np.int64]) -> dict[str, Any]:
@@ -40,5 +41,5 @@ class ExtraInfo:
         if "back_to_back" in info:
             info["back_to_back"] = info["back_to_back"] != 0
         if self.has_mask:
-            info[_MASK] = scalars[self._first_of_mask :].astype(np.int8)
+            info[_MASK] = scalars[self._mask_columns].astype(np.int8)
         return info

@@ -1,6 +1,7 @@
 """The observation types: their spaces, and how each is made of what the step kernel writes."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -8,10 +9,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from tetris_env.core.action_kinds import ActionKind, action_kind
+from tetris_env.actions import SPINS
+from tetris_env.core.action_kinds import ActionKind, afterstate_kind
 from tetris_env.engine import results
 from tetris_env.engine.game.state import MAX_RESTARTS
-from tetris_env.engine.observe import afterstates, board, features, pixels, slots
+from tetris_env.engine.observe import afterstates, board, features, moves, pixels, slots
 from tetris_env.engine.reports import Observe
 from tetris_env.engine.results import Results
 from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
@@ -101,9 +103,13 @@ def _board_parts(rules: Rules, kind: ActionKind) -> dict[str, tuple[spaces.Space
 
 class _Afterstates(Observation):
     def __init__(self, rules: Rules, kind: ActionKind, names: Sequence[str] = AFTERSTATE_FEATURES) -> None:
-        count = slots.slot_count(rules) if kind.steers else action_kind("placements").count(rules)
+        count = slots.slot_count(rules) if kind.steers else afterstate_kind(kind).count(rules)
         low, high = np.tile(_feature_limits(rules, names), count)
-        write = afterstates.afterstates_observer(steers=kind.steers, named=names != AFTERSTATE_FEATURES)
+        named = names != AFTERSTATE_FEATURES
+        if kind.lists_moves:
+            write = moves.move_afterstates_observer(named=named)
+        else:
+            write = afterstates.afterstates_observer(steers=kind.steers, named=named)
         self._box = spaces.Box(low, high, dtype=np.float32)
         super().__init__(write, self._box)
         self.space = spaces.Dict({"features": self._box, "valid": spaces.MultiBinary(count)})
@@ -132,6 +138,33 @@ class NamedAfterstates(_Afterstates):
         setattr(self._box, COLUMNS_ATTRIBUTE, keywords)
 
 
+class WithMoves(Observation):
+    """A dict observation with "moves" added. The step packs those rows into the last columns of `scalars`."""
+
+    def __init__(self, inner: Observation, rules: Rules, count: int, first_column: int) -> None:
+        assert isinstance(inner.space, spaces.Dict)
+        self.write, self.shape, self.dtype, self.length = inner.write, inner.shape, inner.dtype, inner.length
+        highest = np.tile([1, 3, rules.rows - 1, rules.width - 1, len(SPINS) - 1], (count, 1))
+        self.space = spaces.Dict(
+            inner.space.spaces | {"moves": spaces.Box(moves.NO_MOVE, highest, dtype=np.int16)}
+        )
+        self._inner, self._first_column, self._values = inner, first_column, highest.size
+        self.column_count = math.ceil(highest.size / 4)
+
+    def _rows(self, scalars: NDArray[np.int64]) -> NDArray[np.int16]:
+        values = scalars.view(np.int16)[..., 4 * self._first_column :][..., : self._values]
+        return values.reshape(*scalars.shape[:-1], -1, moves.MOVE_FIELDS)
+
+    def of_batch(self, batch: Results) -> Any:
+        return self._inner.of_batch(batch) | {"moves": self._rows(batch.scalars)}
+
+    def view_of(self, rows: NDArray[Any], index: int) -> Any:
+        return self._inner.view_of(rows, index)
+
+    def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
+        return self._inner.of_one(view, scalars[: self._first_column]) | {"moves": self._rows(scalars).copy()}
+
+
 def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
     """The lowest value of each, and the highest."""
     cells = (rules.rows + 1) * (rules.width + 1)
@@ -145,7 +178,9 @@ def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
 
 def _features(rules: Rules, kind: ActionKind) -> Observation:
     write = features.observe_for_keys if kind.steers else features.observe_for_placements
-    return Observation(write, spaces.Box(-1, 1, (features.features_length(rules, kind.steers),), np.float32))
+    length = features.features_length(rules, kind.steers, afterstate_kind(kind).count(rules))
+    box = spaces.Box(-1, 1, (length,), np.float32)
+    return Observation(moves.observe_move_features if kind.lists_moves else write, box)
 
 
 def _pixels(rules: Rules, kind: ActionKind) -> Observation:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
-from tetris_env.core.action_kinds import action_kind
+from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.extra_info import ExtraInfo
-from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates
+from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates, WithMoves
+from tetris_env.engine.game.move_list import MAX_MOVES
 from tetris_env.engine.game.state import bytes_per_game
 from tetris_env.engine.jit.records import new_records
 from tetris_env.engine.params import DISABLED, NO_LIMIT, StepParams
@@ -34,10 +36,12 @@ class StepConfig:
         max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
         max_episode_steps: int | None = None,
+        max_moves: int | None = None,
         autoreset: int = DISABLED,
     ) -> None:
         self.rules = rules
-        self.kind = action_kind(actions)
+        self.max_moves = _checked_max_moves(max_moves, action_kind(actions))
+        self.kind = action_kind(actions).with_max_moves(self.max_moves)
         self.obs_type = choose("obs_type", obs_type, OBSERVATIONS)
         self.reward = resolve_reward(reward)  # Not the caller's dict, which may change.
         self.kind.check_rules(rules)
@@ -55,9 +59,16 @@ class StepConfig:
         )
         self.extra_info = ExtraInfo(extra_info, QUEUE + rules.preview, self.action_count)
         self.scalar_count = QUEUE + rules.preview + self.extra_info.column_count
+        self._moves_column = self.scalar_count
+        if self.kind.lists_moves:
+            self.scalar_count += 1
+            if isinstance(self.observation.space, spaces.Dict):
+                self.observation = WithMoves(self.observation, rules, self.action_count, self.scalar_count)
+                self.scalar_count += self.observation.column_count
 
         self.params = new_records(StepParams)
         params = self.params[0]
+        params.moves_column = self._moves_column
         for name, factor in reward_terms(self.reward, rules.width).items():
             params["reward"][name] = factor
         params.max_pieces = _limit("max_pieces", max_pieces)
@@ -82,6 +93,7 @@ class StepConfig:
             max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
             max_episode_steps=max_episode_steps,
+            max_moves=max_moves,
             autoreset=autoreset,
         )
         """Makes another like it, with any keywords changed."""
@@ -100,11 +112,17 @@ class StepConfig:
         ]
 
     def info_of_one(self, scalars: NDArray[np.int64], flags: Sequence[bool]) -> dict[str, Any]:
-        info = info_of(scalars.tolist(), flags, self.kind.reports_illegal)
+        if self.kind.lists_moves:
+            info = info_of(scalars[:QUEUE].tolist(), flags, self.kind.reports_illegal)
+            info["moves_cut"] = scalars.item(self._moves_column) != 0
+        else:
+            info = info_of(scalars.tolist(), flags, self.kind.reports_illegal)
         return info | self.extra_info.of_one(scalars) if self.extra_info.names else info
 
     def info_of_batch(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_]) -> dict[str, Any]:
         info = info_of(scalars.T, flags, self.kind.reports_illegal)
+        if self.kind.lists_moves:
+            info["moves_cut"] = scalars[:, self._moves_column] != 0
         return info | self.extra_info.of_batch(scalars) if self.extra_info.names else info
 
     @property
@@ -120,3 +138,11 @@ class StepConfig:
 
 def _limit(name: str, value: int | None) -> int:
     return NO_LIMIT if value is None else whole_number(name, value, 1, NO_LIMIT)
+
+
+def _checked_max_moves(value: int | None, kind: ActionKind) -> int | None:
+    if value is not None and not kind.lists_moves:
+        raise ValueError(
+            f"max_moves is the number of actions by moves, and this game is played by {kind.name}."
+        )
+    return None if value is None else whole_number("max_moves", value, 1, MAX_MOVES)

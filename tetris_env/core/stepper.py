@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.core.action_kinds import ActionKind, action_kind, afterstate_kind
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.reset_options import ResetOptions
 from tetris_env.core.starts import Starts
@@ -48,6 +49,7 @@ class Stepper:
     def __init__(
         self, batch: BatchState, config: StepConfig, num_threads: int = 1, starts: Starts | None = None
     ) -> None:
+        assert batch.action_count(config.kind) == config.action_count  # The kernel trusts both.
         self.batch = batch
         self.config = config
         self.num_threads = min(num_threads, batch.count)
@@ -63,7 +65,7 @@ class Stepper:
         # One game is stepped through arrays that are made once, as allocating costs more than the step.
         self._one_result = Results._make(itertools.starmap(np.empty, config.result_layouts(1)))
         self._one_result_views = self._first_game_of(self._one_result)
-        self._afterstate_steppers: dict[tuple[str, ...], Stepper] = {}
+        self._afterstate_steppers: dict[tuple[object, ...], Stepper] = {}
         self._use_starts(starts)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -198,17 +200,18 @@ class Stepper:
     def first_transition(self, results: Results) -> Transition:
         return self._transition(*self._first_game_of(results))
 
-    def afterstate_features(self, names: object) -> NDArray[np.float32]:
-        """As (games, placement actions, features)."""
+    def afterstate_features(self, names: object, kind: ActionKind | None = None) -> NDArray[np.float32]:
+        """As (games, actions, features), for its own kind of action unless another is given."""
+        kind = afterstate_kind(kind or self.config.kind)
         columns, steppers = checked_features(names), self._afterstate_steppers
         with self.batch.lock:
-            if columns not in steppers:
+            if (key := (kind.name, columns)) not in steppers:
                 if len(steppers) >= _MOST_FEATURE_LISTS:
                     steppers.clear()
-                rules, reward = self.batch.rules, self.config.reward
-                config = StepConfig(rules, "placements", "afterstates", reward, afterstate_features=columns)
-                steppers[columns] = Stepper(self.batch, config)
-            stepper = steppers[columns]
+                steppers[key] = stepper_for(
+                    self.batch, kind.name, "afterstates", self.config.reward, afterstate_features=columns
+                )
+            stepper = steppers[key]
         features: NDArray[np.float32] = stepper.config.observation.of_batch(stepper.observe())["features"]
         return features.reshape(self.batch.count, -1, len(columns))
 
@@ -263,7 +266,9 @@ class Stepper:
     def _entry_point(self) -> Callable[..., int]:
         batch, config, kind, starts = self.batch, self.config, self.config.kind, self._start_table
         write_mask = None if starts is None else kind.write_mask
-        kernel = step_kernel(kind.apply, kind.fast_path, config.observation.write, write_mask)
+        kernel = step_kernel(
+            kind.apply, kind.fast_path, config.observation.write, write_mask, kind.extend_report
+        )
         inputs = batch.specs, batch.arrays, config.params, batch.scratch, starts, self._actions
         return entry_point(kernel, *inputs, self._one_result, self.finals, 0, 0)
 
@@ -279,3 +284,9 @@ class Stepper:
                 lambda scratch, *span: step(*before, scratch, *after, *span), batch.count
             )
         return results
+
+
+def stepper_for(batch: BatchState, actions: str, *arguments: Any, **keywords: Any) -> Stepper:
+    """Another way to play or to observe a batch. The arguments are those of `StepConfig`."""
+    max_moves = batch.options.max_moves if action_kind(actions).lists_moves else None
+    return Stepper(batch, StepConfig(batch.rules, actions, *arguments, max_moves=max_moves, **keywords))

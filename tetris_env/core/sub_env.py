@@ -96,7 +96,7 @@ class AfterstateSubEnv(SubEnv):
 
     def afterstate_boards(self) -> NDArray[np.uint8]:
         with self._batch.only(self._index) as one:
-            boards: NDArray[np.uint8] = one.afterstate_boards()[0]
+            boards: NDArray[np.uint8] = one.afterstate_boards(self._config.kind)[0]
         return boards
 
 

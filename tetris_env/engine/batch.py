@@ -16,7 +16,7 @@ from tetris_env.engine.jit.compiler import inlined, named_kernel, routine
 from tetris_env.engine.jit.lanes import BYTES, LANES, prefetch
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.params import StepParams
-from tetris_env.engine.reports import Observe, Report, WriteMask, plain_report, report_with_extras
+from tetris_env.engine.reports import ExtendReport, Observe, Report, WriteMask, report_for
 from tetris_env.engine.results import FLAGS, Finals, Results
 from tetris_env.engine.scratch import BLOCK, Scratch
 from tetris_env.engine.step import ApplyAction, BeginEpisode, step_game
@@ -34,14 +34,18 @@ def no_fast_path(spec: Spec, params: StepParams, game: GameState, action: int) -
 
 @functools.cache
 def step_kernel(
-    apply_action: ApplyAction, fast_path: FastPath, observe: Observe, write_mask: WriteMask | None
+    apply_action: ApplyAction,
+    fast_path: FastPath,
+    observe: Observe,
+    write_mask: WriteMask | None,
+    extend_report: ExtendReport | None,
 ) -> Callable[..., int]:
     """Return the kernel for one kind of action and one observation. Only those in use are compiled.
 
     With `write_mask`, it takes a `StartTable` and can report extra `info`. Others pay for neither.
     """
     begin: BeginEpisode = begin_as_usual if write_mask is None else begin_from_starts
-    report = plain_report(observe) if write_mask is None else report_with_extras(observe, write_mask)
+    report = report_for(observe, write_mask, extend_report)
 
     def step(
         specs: Records[Spec],

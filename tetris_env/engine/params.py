@@ -39,6 +39,7 @@ class StepParams(Record):
     feature_count: Int64
     wanted_features: Int64  # a bit for each of them
     feature_columns: Annotated[Int64s, len(FEATURE_NAMES)]
+    moves_column: Int64  # by moves: the column of `scalars` for "moves_cut", which any rows of moves follow
 
 
 class LockEffect(NamedTuple):

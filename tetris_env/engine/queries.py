@@ -15,6 +15,9 @@ from tetris_env.engine.game.drops import (
     is_unmasked,
     list_current_drops,
 )
+from tetris_env.engine.game.locking import lock_piece
+from tetris_env.engine.game.move_list import move_at
+from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves, put_piece_for
 from tetris_env.engine.game.placements import landing_of, try_drop
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import State, board_of, copy_game
@@ -54,6 +57,31 @@ def afterstate_boards(
                     copy_game(state, index, trial, 0)
                     try_drop(spec, copy, copied_board, drops, Drop(group, x))
                     write_locked_cells(copied_board, out[index, action_of(spec, Drop(group, x))])
+
+
+@kernel
+def move_afterstate_boards(
+    specs: Records[Spec], state: State, scratches: Records[Scratch], trial: State, out: NDArray[np.uint8]
+) -> None:
+    """As `afterstate_boards`, for each unmasked move."""
+    spec, moves, copy, copied_board = specs[0], scratches[0].drops.moves, trial.games[0], board_of(trial, 0)
+    for index in range(len(out)):
+        game, board = state.games[index], board_of(state, index)
+        list_current_moves(spec, game, board, moves)
+        for action in range(moves.count):
+            if is_unmasked_move(spec, game, board, moves, action):
+                copy_game(state, index, trial, 0)
+                put_piece_for(copy, move_at(moves, action))
+                lock_piece(spec, copy, copied_board)
+                write_locked_cells(copied_board, out[index, action])
+
+
+@kernel
+def find_moves(specs: Records[Spec], state: State, scratches: Records[Scratch]) -> int:
+    """List the first game's moves in the scratch memory, and return how many there are."""
+    moves = scratches[0].drops.moves
+    list_current_moves(specs[0], state.games[0], board_of(state, 0), moves)
+    return moves.count
 
 
 @kernel

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.game.drops import Drops
 from tetris_env.engine.game.locking import LockFacts, attack_of
+from tetris_env.engine.game.moves import list_current_moves
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.observe.moves import write_move_rows
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.results import QUEUE, write_scalars
 from tetris_env.engine.scratch import Scratch
@@ -22,6 +24,7 @@ WriteMask = Callable[[Spec, GameState, Board, Drops, NDArray[Any]], None]
 Report = Callable[
     [Spec, StepParams, GameState, Board, Scratch, LockFacts, NDArray[Any], NDArray[np.int64]], None
 ]
+ExtendReport = Callable[[Report], Report]
 
 # The extra columns of `scalars`, counted from the end of the preview. The mask takes all that are left.
 SPIN, COMBO, BACK_TO_BACK, LEVEL, ATTACK, ACTION_MASK = range(6)
@@ -79,6 +82,35 @@ def report_with_extras(observe: Observe, write_mask: WriteMask) -> Report:
             _write_mask(spec, game, board, scratch, write_mask, scalars[QUEUE + spec.preview + ACTION_MASK :])
 
     return report
+
+
+@functools.cache
+def report_with_moves(inner: Report) -> Report:
+    @inlined
+    def report(
+        spec: Spec,
+        params: StepParams,
+        game: GameState,
+        board: Board,
+        scratch: Scratch,
+        facts: LockFacts,
+        observation: NDArray[Any],
+        scalars: NDArray[np.int64],
+    ) -> None:
+        moves, column = scratch.drops.moves, params.moves_column
+        list_current_moves(spec, game, board, moves)
+        inner(spec, params, game, board, scratch, facts, observation, scalars[:column])
+        scalars[column] = moves.is_cut
+        if len(scalars) > column + 1:
+            write_move_rows(spec, moves, scalars[column + 1 :].view(np.int16))
+
+    return report
+
+
+def report_for(observe: Observe, write_mask: WriteMask | None, extend: ExtendReport | None) -> Report:
+    """With `write_mask`, it can write extra `info`. `extend` adds what an action kind has to report."""
+    report = plain_report(observe) if write_mask is None else report_with_extras(observe, write_mask)
+    return report if extend is None else extend(report)
 
 
 @inlined

@@ -8,7 +8,7 @@ from tetris_env.engine.game.keys import apply_key, mask_keys
 KIND = ActionKind(
     name="keys",
     count=lambda rules: len(Action) if rules.hold else len(Action) - 1,
-    decode=lambda rules, state, action: Action(action),
+    decode=lambda position, actions: list(map(Action, actions)),
     apply=apply_key,
     write_mask=mask_keys,
     steers=True,

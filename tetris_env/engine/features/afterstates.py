@@ -136,6 +136,17 @@ def _measure_whole(spec: Spec, drops: Drops, features: Features, drop: Drop) -> 
 
 
 @routine
+def measure_other_lock(spec: Spec, drops: Drops, features: Features, drop: Drop) -> None:
+    """Measure a drop again, whose entry now describes a lower place. `measure_drops` has run."""
+    group, x = drop
+    rows = union(count_ones(spread(drops.full_rows[group, x])))
+    top = drops.landing[group, x] + spec.form_height[drops.form[group]] - 1
+    features.values[group, LANDING_HEIGHT, x] = drops.landing[group, x] + top
+    features.values[group, ERODED_CELLS, x] = rows * drops.eroded[group, x]
+    _measure_whole(spec, drops, features, drop)
+
+
+@routine
 def measure_drops(spec: Spec, game: GameState, board: Board, drops: Drops, features: Features) -> None:
     """Fill `features` for the listed drops."""
     measure_board(spec, game, board, features)

@@ -33,7 +33,8 @@ def _height_after(spec: Spec, board: Board, drops: Drops, drop: Drop, column: in
     form, landing, full_rows = drops.form[group], drops.landing[group, x], drops.full_rows[group, x]
     piece_bits, top = 0, as_int64(board.heights[column])
     if 0 <= column - x < spec.form_width[form]:
-        piece_bits, top = spec.column_bits[form, column - x], landing + spec.column_top[form, column - x]
+        piece_bits = spec.column_bits[form, column - x]
+        top = max(top, landing + spec.column_top[form, column - x])
     for y in range(min(top, ceiling) - 1, -1, -1):
         rise = min(y - landing, MAX_SIDE)
         if rise < 0:
@@ -76,7 +77,8 @@ def skyline_after(spec: Spec, game: GameState, board: Board, drops: Drops, drop:
     else:
         old_left = new_left = heights[max(x - 1, 0)]
         for offset in range(width):
-            old, new = heights[x + offset], landing + spec.column_top[form, offset]
+            old = heights[x + offset]
+            new = max(old, landing + spec.column_top[form, offset])
             growth += new - old
             if x + offset:
                 change += abs(new - new_left) - abs(old - old_left)

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 
 from tetris_env.engine.game.dealing import piece_after_hold
 from tetris_env.engine.game.garbage import garbage_follows
+from tetris_env.engine.game.move_list import Moves
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
@@ -54,6 +55,7 @@ class Drops(Record):
     count: Annotated[Int64s, GROUPS]  # how many columns the group's form can start in
     nearly_full: Annotated[Int32s, MAX_ROWS + MAX_SIDE]  # the y of each row that one piece could fill
     any_safe: Bool
+    moves: Moves  # where the game is played by moves
 
 
 def group_count(hold: bool) -> int:

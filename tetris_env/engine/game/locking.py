@@ -40,9 +40,20 @@ def _spin_of_turned_t(spec: Spec, game: GameState, board: Board) -> int:
         if x < 0 or x >= spec.width or y < 0 or (y < spec.rows and board.cells[cell_index(spec, x, y)] != 0):
             filled += 1
             by_the_point += corner < 2
-    if filled < 3:
+    return spin_by_corners(filled, by_the_point, game.kick)
+
+
+@inlined
+def spin_by_corners(filled: int, by_the_point: int, kick: int) -> int:
+    if filled < 3 or kick == NOT_TURNED:
         return NO_SPIN
-    return FULL_SPIN if by_the_point == 2 or game.kick == _LAST_SRS_KICK else MINI_SPIN
+    return FULL_SPIN if by_the_point == 2 or kick == _LAST_SRS_KICK else MINI_SPIN
+
+
+@inlined
+def kick_for(spin: int) -> int:
+    """A `GameState.kick` that gives this label in a place that can be reached with it."""
+    return NOT_TURNED if spin == NO_SPIN else _LAST_SRS_KICK if spin == FULL_SPIN else 0
 
 
 @inlined

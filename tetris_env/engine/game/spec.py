@@ -93,3 +93,7 @@ class Spec(Record):
     perfect_clear_attack: Int64
     garbage_cap: Int64
     gap_change: Float64
+    # For listing moves.
+    max_moves: Int64
+    longest_descent: _ByForm  # the most rows that one turn, or a fall of one row, lowers the piece
+    highest_low_stack: _ByForm  # above this stack, or a lower one, a spawned piece reaches all places; or -1

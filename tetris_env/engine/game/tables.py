@@ -1,11 +1,13 @@
 """Filling a `Spec` from `Rules`."""
 
 import functools
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from tetris_env.actions import Action
+from tetris_env.engine.game.move_list import usual_max_moves
 from tetris_env.engine.game.spec import AirMove, Spec
 from tetris_env.engine.jit.records import Records, new_records
 from tetris_env.rules import RULE_FIELDS, Rules, shapes
@@ -48,6 +50,8 @@ def build_spec(rules: Rules, options: SpecOptions = USUAL_OPTIONS) -> Records[Sp
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
             _add_moves(spec, rules, 4 * piece + orientation, turning)
+        _add_room_to_turn(spec, piece)
+    spec.max_moves = options.max_moves or usual_max_moves(rules)
     spec.air_moves[:, :, AirMove.LAST_Y] = -1  # No piece is that low, so an unfilled row never applies.
     if not rules.lock_delay_steps:
         for form in range(4 * spec.piece_count):
@@ -100,6 +104,27 @@ def _add_moves(spec: Spec, rules: Rules, form: int, turning: Turning) -> None:
         growth = shapes.size(turning.shapes[turned])[0] - height
         offsets = [(right, -down - growth) for down, right in turning.offsets[orientation, way]]
         add(action, form - orientation + turned, offsets)
+
+
+def _add_room_to_turn(spec: Spec, piece: int) -> None:
+    """Find how low the piece may come in reaching every orientation in the air, by turns without kicks."""
+    forms, turns = slice(4 * piece, 4 * piece + 4), slice(Action.ROTATE_CW, Action.ROTATE_CCW + 1)
+    spec.longest_descent[forms] = descent = max(1, -spec.move_y[forms, turns].min())
+    to, right, up = (table[forms, turns].tolist() for table in (spec.move_form, spec.move_x, spec.move_y))
+    last_x, last_y = (
+        (spec.width - spec.form_width[forms]).tolist(),
+        (spec.rows - spec.form_height[forms]).tolist(),
+    )
+    for start in range(4):
+        highest = {start: int(spec.spawn_y[4 * piece + start])}  # By orientation. The piece never climbs.
+        for _ in range(3):
+            for (old, y), way in itertools.product(list(highest.items()), range(2)):
+                new, shift, rise = to[old][way] % 4, right[old][way][0], up[old][way][0]
+                if -last_x[old] <= shift <= last_x[new]:
+                    reached = min(y + min(rise, 0), last_y[new]) - max(rise, 0) * (y + rise > last_y[new])
+                    highest[new] = max(highest.get(new, -1), reached)
+        is_free = len(highest) == 4 and spec.soft_drop_rows == 1
+        spec.highest_low_stack[4 * piece + start] = min(highest.values()) - descent + 1 if is_free else -1
 
 
 def _add_air_moves(spec: Spec, form: int) -> None:

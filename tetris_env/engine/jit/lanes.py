@@ -95,6 +95,12 @@ def shift_right(value: Lanes, count: Lanes) -> Lanes:
     return (_bits(value) >> np.minimum(_bits(count), 32)).astype(np.int32)
 
 
+@codegen.from_next_lane
+def from_next_lane(value: Lanes) -> Lanes:
+    """Each lane gets the whole number of the one after it, and the last gets 0."""
+    return np.append(value[1:], 0).astype(np.int32)
+
+
 @codegen.count_ones
 def count_ones(value: Lanes) -> Lanes:
     return np.bitwise_count(_bits(value)).astype(np.int32)
@@ -136,3 +142,9 @@ def largest(value: Lanes) -> Any:
 def union(value: Lanes) -> Any:
     """The bits that are set in any lane."""
     return np.bitwise_or.reduce(value.astype(np.int32))
+
+
+@codegen.lowest_bit
+def lowest_bit(number: int) -> int:
+    """The place of the lowest bit that is set in one number, which is not 0."""
+    return (int(number) & -int(number)).bit_length() - 1

@@ -203,6 +203,11 @@ def _flag_bits(call: _Call) -> Any:
     return call.builder.bitcast(call.flags(), ir.IntType(LANES))
 
 
+def _lowest_bit(call: _Call) -> Any:
+    number = call.context.cast(call.builder, call.values[0], call.kinds[0], types.int64)
+    return call.builder.cttz(number, cgutils.false_bit)
+
+
 def _reduction(combine: Callable[[_Call, Any, Any], Any]) -> Callable[[_Call], Any]:
     def write(call: _Call) -> Any:
         value = call.values[0]
@@ -259,3 +264,8 @@ largest = _operation(
     _reduction(lambda call, a, b: call.builder.select(call.compare(">", a, b), a, b)),
 )
 union = _operation(types.int32, _reduction(lambda call, a, b: call.builder.or_(a, b)))
+from_next_lane = _operation(
+    INT_LANES,
+    lambda call: call.builder.shuffle_vector(call.values[0], _INTS(None), _INTS(list(range(1, LANES + 1)))),
+)
+lowest_bit = _operation(types.int64, _lowest_bit)

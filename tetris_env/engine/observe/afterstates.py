@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tetris_env.engine.features.afterstates import measure_drops
 from tetris_env.engine.features.records import FEATURE_COUNT, LANDING_HEIGHT
 from tetris_env.engine.game.drops import GROUPS, Drop, action_of, is_unmasked, list_current_drops
-from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.spec import NO_SPIN, Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.observe.named_features import measure_named, write_named
@@ -18,8 +18,8 @@ from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 
 _Measure = Callable[[Spec, StepParams, GameState, Board, Scratch], None]
-_Write = Callable[[Spec, StepParams, GameState, Board, Scratch, Drop, NDArray[np.float32], int], None]
-"""Writes the features of a measured drop, from this index on."""
+_Write = Callable[[Spec, StepParams, GameState, Board, Scratch, Drop, int, NDArray[np.float32], int], None]
+"""Writes the features of a measured drop with its spin, from this index on."""
 
 
 @inlined
@@ -35,6 +35,7 @@ def _write_ten(
     board: Board,
     scratch: Scratch,
     drop: Drop,
+    spin: int,
     out: NDArray[np.float32],
     start: int,
 ) -> None:
@@ -43,11 +44,14 @@ def _write_ten(
     out[start + LANDING_HEIGHT] *= np.float32(0.5)
 
 
+def measuring_routines(named: bool) -> tuple[_Measure, _Write]:
+    return (measure_named, write_named) if named else (_measure_ten, _write_ten)
+
+
 @functools.cache
 def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
     """Return the routine for slots by distance or by action, with named features or the usual ten."""
-    measure: _Measure = measure_named if named else _measure_ten
-    write: _Write = write_named if named else _write_ten
+    measure, write = measuring_routines(named)
 
     def by_action(
         spec: Spec,
@@ -70,7 +74,7 @@ def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
             for x in range(drops.count[group]):
                 if is_unmasked(drops, group, x):
                     slot = action_of(spec, Drop(group, x))
-                    write(spec, params, game, board, scratch, Drop(group, x), out, count * slot)
+                    write(spec, params, game, board, scratch, Drop(group, x), NO_SPIN, out, count * slot)
                     out[flags + slot] = 1
 
     def by_distance(
@@ -99,7 +103,7 @@ def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
                 for x in range(drops.count[group]):
                     if is_unmasked(drops, group, x) and drops.landing[group, x] <= start.y:
                         slot = slot_of(spec, row, start, x)
-                        write(spec, params, game, board, scratch, Drop(group, x), out, count * slot)
+                        write(spec, params, game, board, scratch, Drop(group, x), NO_SPIN, out, count * slot)
                         out[flags + slot] = 1
 
     observe = by_distance if steers else by_action

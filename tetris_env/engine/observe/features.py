@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import ghost_y, landing_from_above
 from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold
-from tetris_env.engine.game.drops import group_count
 from tetris_env.engine.game.reach import after_turns, columns_away
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
@@ -23,12 +22,12 @@ _WORST = np.iinfo(np.int64).max
 _SIDES = 3
 
 
-def features_length(rules: Rules, steers: bool) -> int:
+def features_length(rules: Rules, steers: bool, action_count: int) -> int:
     pieces = len(rules.piece_names)
     shared = rules.width + 2 + pieces * (rules.preview + rules.hold)
     if steers:
         return shared + 4 * pieces + 3 + 4 * _SIDES * _PER_DROP
-    return shared + pieces + group_count(rules.hold) * rules.width
+    return shared + pieces + action_count
 
 
 @inlined
@@ -63,7 +62,7 @@ def _roughness(spec: Spec, board: Board, form: int, x: int, y: int) -> int:
 
 
 @routine
-def _write_shared(
+def write_shared(
     spec: Spec, game: GameState, board: Board, out: NDArray[np.float32], x: int, y: float
 ) -> int:
     """Heights relative to y from column x on, the stack, the preview and hold. Return the length written."""
@@ -101,7 +100,7 @@ def observe_for_keys(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
     ghost = game.y if game.over else ghost_y(spec, game, board)
-    at = _write_shared(spec, game, board, out, game.x, float(ghost))
+    at = write_shared(spec, game, board, out, game.x, float(ghost))
     out[at + game.form] = 1
     at += 4 * spec.piece_count
     out[at] = game.x / spec.width
@@ -142,7 +141,7 @@ def _write_best_fits(spec: Spec, board: Board, piece: int, out: NDArray[np.float
 def observe_for_placements(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
-    at = _write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
+    at = write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
     out[at + game.form // 4] = 1
     at += spec.piece_count
     _write_best_fits(spec, board, game.form // 4, out, at)

@@ -9,7 +9,7 @@ from tetris_env.engine.features.skyline import Skyline, after_garbage, skyline_a
 from tetris_env.engine.game.drops import Drop, Drops
 from tetris_env.engine.game.garbage import garbage_follows
 from tetris_env.engine.game.locking import facts_of, locks_out, points_of
-from tetris_env.engine.game.spec import NO_SPIN, Spec
+from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.params import LockEffect, RewardFactors, StepParams, lock_reward, step_reward
@@ -18,12 +18,12 @@ from tetris_env.features import FEATURE_NAMES
 
 _LINES, _HEIGHT_SUM, _MAX_HEIGHT, _BUMPINESS, _GAME_OVER, _REWARD = range(FEATURE_COUNT, len(FEATURE_NAMES))
 _OF_THE_SKYLINE = sum(1 << each for each in (HOLES, _LINES, _HEIGHT_SUM, _MAX_HEIGHT, _BUMPINESS, _REWARD))
-_OF_THE_CELLS = ALL_TEN & ~_OF_THE_SKYLINE
+OF_THE_CELLS = ALL_TEN & ~_OF_THE_SKYLINE
 
 
 @inlined
 def measure_named(spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch) -> None:
-    if params.wanted_features & _OF_THE_CELLS:
+    if params.wanted_features & OF_THE_CELLS:
         scratch.features.wanted = params.wanted_features
         measure_drops(spec, game, board, scratch.drops, scratch.features)
         scratch.features.wanted = ALL_TEN
@@ -37,11 +37,12 @@ def write_named(
     board: Board,
     scratch: Scratch,
     drop: Drop,
+    spin: int,
     out: NDArray[np.float32],
     start: int,
 ) -> None:
     drops, values, wanted = scratch.drops, scratch.named, params.wanted_features
-    if wanted & _OF_THE_CELLS:
+    if wanted & OF_THE_CELLS:
         for feature in range(FEATURE_COUNT):
             values[feature] = scratch.features.values[drop.group, feature, drop.x]
         values[LANDING_HEIGHT] *= np.float32(0.5)
@@ -49,7 +50,7 @@ def write_named(
         skyline = skyline_after(spec, game, board, drops, drop)
         values[_LINES], values[_HEIGHT_SUM], values[_MAX_HEIGHT], values[_BUMPINESS], values[HOLES] = skyline
         if wanted >> _REWARD & 1:
-            values[_REWARD] = _foreseen_reward(spec, params.reward, game, board, drops, drop, skyline)
+            values[_REWARD] = _foreseen_reward(spec, params.reward, game, board, drops, drop, spin, skyline)
     values[_GAME_OVER] = not drops.safe[drop.group, drop.x]
     for column in range(params.feature_count):
         out[start + column] = values[params.feature_columns[column]]
@@ -63,6 +64,7 @@ def _foreseen_reward(
     board: Board,
     drops: Drops,
     drop: Drop,
+    spin: int,
     skyline: Skyline,
 ) -> float:
     """It reads no random stream, and so takes no account of where the next piece appears."""
@@ -72,7 +74,7 @@ def _foreseen_reward(
         return step_reward(factors, 0, loses)
     points, holes, bumpiness = 0, float(skyline.holes), float(skyline.bumpiness)
     if not locks_out(spec, form, landing):
-        points = points_of(spec, facts_of(game, skyline.lines, NO_SPIN, skyline.max_height), game.lines)
+        points = points_of(spec, facts_of(game, skyline.lines, spin, skyline.max_height), game.lines)
         if garbage_follows(spec, game.pieces + 1):
             holes, bumpiness = after_garbage(spec, game, board, drops, drop)
     height = landing - game.height_sum / spec.width

@@ -1,0 +1,133 @@
+"""Playing by moves: an action is an index into the list of all the places where keys can lock the piece."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.engine.game.applied import Applied
+from tetris_env.engine.game.bit_rows import read_rows
+from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold, spawn, swap_with_held
+from tetris_env.engine.game.drops import Drops
+from tetris_env.engine.game.flood import reaches_every_drop
+from tetris_env.engine.game.garbage import garbage_follows
+from tetris_env.engine.game.locking import kick_for, locks_out
+from tetris_env.engine.game.move_generator import (
+    add_moves,
+    add_moves_of_new_piece,
+    add_straight_drops,
+    begin_list,
+    end_list,
+)
+from tetris_env.engine.game.move_list import Move, Moves, Pose, move_at
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.jit.compiler import as_int64, inlined, routine
+from tetris_env.rules.piece_sets import MAX_SIDE
+
+
+@inlined
+def _pose_of(game: GameState) -> Pose:
+    return Pose(as_int64(game.form), as_int64(game.x), as_int64(game.y), as_int64(game.kick))
+
+
+@routine
+def list_current_moves(spec: Spec, game: GameState, board: Board, moves: Moves) -> None:
+    """List the moves that the player of this game can choose among now: none once it is over."""
+    begin_list(moves)
+    if not game.over:
+        read_rows(spec, game, board, moves.rows)
+        add_moves(spec, moves, board.heights, _pose_of(game), 0)
+        if piece_after_hold(spec, game) != NO_PIECE:
+            add_moves_of_new_piece(spec, moves, board.heights, piece_after_hold(spec, game), 1)
+    end_list(moves, spec.max_moves)
+    moves.any_safe = False
+    for index in range(moves.count):
+        if is_safe(spec, game, board, move_at(moves, index)):
+            moves.any_safe = True
+            break
+
+
+@inlined
+def cells_in_row(spec: Spec, form: int, rise: int) -> int:
+    """How many cells the form has so far above its lowest one."""
+    return int(spec.row_cells[form] >> 4 * rise & 15) if 0 <= rise < MAX_SIDE else 0
+
+
+@inlined
+def _all_are_safe(spec: Spec, game: GameState) -> bool:
+    return bool(game.stack_height + MAX_SIDE < spec.height - 1)
+
+
+@inlined
+def is_safe(spec: Spec, game: GameState, board: Board, move: Move) -> bool:
+    """Whether the game goes on after the lock, as for a drop: where the next piece appears is left aside."""
+    if locks_out(spec, move.form, move.y):
+        return False
+    headroom = spec.stack_limit - garbage_follows(spec, game.pieces + 1)
+    top = max(game.stack_height, move.y + spec.form_height[move.form])
+    return top <= headroom or _stack_after(spec, board, move, top) <= headroom
+
+
+@routine
+def _stack_after(spec: Spec, board: Board, move: Move, top: int) -> int:
+    stack_height = removed = 0
+    for y in range(top):
+        cells = board.row_fill[y] + cells_in_row(spec, move.form, y - move.y)
+        if cells == spec.width:
+            removed += 1
+        elif cells:
+            stack_height = y + 1 - removed
+    return stack_height
+
+
+@inlined
+def is_unmasked_move(spec: Spec, game: GameState, board: Board, moves: Moves, index: int) -> bool:
+    """Whether the mask is true for a listed move: it is safe, or none is."""
+    return not moves.any_safe or is_safe(spec, game, board, move_at(moves, index))
+
+
+@inlined
+def _is_a_safe_drop(spec: Spec, game: GameState, board: Board, moves: Moves, action: int) -> bool:
+    """Above a low stack the list begins with every straight drop, so these need no search. It lists them."""
+    if not (_all_are_safe(spec, game) and reaches_every_drop(spec, game.stack_height, _pose_of(game))):
+        return False
+    begin_list(moves)
+    add_straight_drops(spec, moves, board.heights, game.form // 4, 0)
+    hold_piece = piece_after_hold(spec, game)
+    if action >= moves.count and hold_piece != NO_PIECE:
+        for form in range(4 * hold_piece, 4 * hold_piece + spec.spawn_orientations):
+            if game.stack_height > spec.highest_low_stack[form]:
+                return False
+        add_straight_drops(spec, moves, board.heights, hold_piece, 1)
+    return bool(action < moves.count)
+
+
+@inlined
+def put_piece_for(game: GameState, move: Move) -> None:
+    """Make the falling piece that of the move, as if keys had brought it there."""
+    game.form, game.x, game.y, game.kick = move.form, move.x, move.y, kick_for(move.spin)
+
+
+@routine
+def apply_move(spec: Spec, game: GameState, board: Board, drops: Drops, action: int) -> Applied:
+    """An action beyond the list counts on from its start."""
+    moves, illegal = drops.moves, False
+    if not _is_a_safe_drop(spec, game, board, moves, action):
+        list_current_moves(spec, game, board, moves)
+        illegal = action >= moves.count or not is_unmasked_move(spec, game, board, moves, action)
+    move = move_at(moves, action % moves.count)
+    if move.holds:  # Its spawn is drawn, so that the game goes on as it would by keys.
+        spawn(spec, game, board, swap_with_held(spec, game, board))
+    put_piece_for(game, move)
+    return Applied(True, illegal)
+
+
+@routine
+def mask_moves(spec: Spec, game: GameState, board: Board, drops: Drops, mask: NDArray[np.bool_]) -> None:
+    """Set the moves that can be chosen, in a mask that starts all false."""
+    moves = drops.moves
+    list_current_moves(spec, game, board, moves)
+    if _all_are_safe(spec, game):
+        mask[: moves.count] = True
+        return
+    for index in range(moves.count):
+        mask[index] = is_unmasked_move(spec, game, board, moves, index)
