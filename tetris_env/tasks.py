@@ -17,6 +17,8 @@ from tetris_env.support.checks import choose
 
 ENV_IDS: Mapping[str, str] = {actions: registration.env_id for actions, registration in ACTION_KINDS.items()}
 
+MEASURES = ("lines", "score", "attack")
+
 MAX_STEPS_PER_PIECE = 10_000
 """Ends a task's game as capped, so that an agent that never locks a piece cannot play for ever."""
 
@@ -29,19 +31,19 @@ class Task:
     rules: Rules
     max_pieces: int | None
     measure: str = "lines"
-    """Either "lines" or "score"."""
+    """One of `MEASURES`."""
     actions: str = "placements"
-    """How the task is played unless the caller says otherwise: "keys" or "placements"."""
+    """How the task is played unless the caller says otherwise: "keys", "placements" or "moves"."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "measure", choose("measure", self.measure, ("lines", "score")))
+        object.__setattr__(self, "measure", choose("measure", self.measure, MEASURES))
         object.__setattr__(self, "actions", choose("actions", self.actions, ENV_IDS))
 
     def env_id(self, actions: str | None = None) -> str:
         return ENV_IDS[choose("actions", self.actions if actions is None else actions, ENV_IDS)]
 
     def env_kwargs(self, **overrides: Any) -> dict[str, Any]:
-        """Return the keywords that turn either environment id into this task."""
+        """Return the keywords that turn an environment id into this task."""
         return {
             "rules": self.rules.to_dict(),
             "max_pieces": self.max_pieces,
@@ -61,7 +63,7 @@ class Task:
         return self if rules == self.rules else dataclasses.replace(self, name="custom", rules=rules)
 
 
-_BIG, _RESEARCH = PRESETS["big"], PRESETS["research"]
+_BIG, _RESEARCH, _GUIDELINE = PRESETS["big"], PRESETS["research"], PRESETS["guideline"]
 
 TASKS: Mapping[str, Task] = MappingProxyType(
     {
@@ -73,6 +75,7 @@ TASKS: Mapping[str, Task] = MappingProxyType(
             Task("research-10x10", _RESEARCH.replace(height=10), None),
             Task("research-10x20", _RESEARCH, None),
             Task("sz", _RESEARCH.replace(piece_set="SZ"), None),
+            Task("attack", _GUIDELINE, 500, measure="attack", actions="moves"),
         )
     }
 )

@@ -1,10 +1,11 @@
-"""Student's confidence interval for a mean."""
+"""Confidence intervals: Student's for a mean, and Wilson's for a win rate."""
 
 import math
 import statistics
 from collections.abc import Sequence
 
 _T_95_FEW = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
+_Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 
 def half_width_95(values: Sequence[float]) -> float | None:
@@ -14,9 +15,28 @@ def half_width_95(values: Sequence[float]) -> float | None:
     return _t_95(len(values) - 1) * statistics.stdev(values) / math.sqrt(len(values))
 
 
+def win_rate_interval_95(groups: Sequence[Sequence[float]]) -> tuple[float, float]:
+    """Wilson's 95% interval for the mean of points from 0 to 1, which may be correlated within a group.
+
+    It is taken at the number of independent matches that would vary as much as the groups do. That is at
+    most the number of matches, and it is the number of groups where they show nothing, as when all are won.
+    """
+    matches = sum(map(len, groups))
+    rate = sum(map(sum, groups)) / matches
+    count: float = len(groups)
+    if 0 < rate < 1 and count > 1:
+        spread = sum((sum(group) - rate * len(group)) ** 2 for group in groups)
+        variance = spread / matches**2 * count / (count - 1)
+        count = min(matches, max(count, rate * (1 - rate) / variance if variance else matches))
+    weight = _Z_95**2 / count
+    middle = (rate + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
+    return 0.0 if rate == 0 else middle - half, 1.0 if rate == 1 else middle + half
+
+
 def _t_95(freedom: int) -> float:
     """From five degrees of freedom on, the Cornish-Fisher series is right to four digits."""
-    z = statistics.NormalDist().inv_cdf(0.975)
+    z = _Z_95
     terms = (
         z,
         (z**3 + z) / 4,

@@ -1,5 +1,6 @@
 """The three places where `Workers` can run a job."""
 
+import atexit
 import functools
 import logging
 import multiprocessing
@@ -10,13 +11,14 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextvars import ContextVar
+from dataclasses import dataclass
 from importlib import metadata
 from multiprocessing.connection import Connection
 from multiprocessing.synchronize import Semaphore
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import cloudpickle
 
@@ -29,6 +31,24 @@ _compile_logger = logging.getLogger("tetris_env.compile")
 _worker_stop = threading.Event()
 stop_event = ContextVar("stop_event", default=_worker_stop)
 """Its event is set once the running job is asked to return early."""
+
+_SECONDS_TO_CLOSE = 5.0
+_closers: list[Callable[[], None]] = []
+_closing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Closing(Generic[Job, Result]):
+    """A job function that holds something, such as a process. Each copy in a worker is closed there.
+
+    Closing the original is up to whoever made it.
+    """
+
+    function: Callable[[Job], Result]
+    close: Callable[[], None]
+
+    def __call__(self, job: Job) -> Result:
+        return self.function(job)
 
 
 class Pool(Protocol):
@@ -114,8 +134,10 @@ class RayPool:
         self.size = max(1, int(self._ray.cluster_resources().get("CPU", 0)))
         self._run = self._ray.remote(num_cpus=1, max_retries=5)(_job_runner(_release()))
         self._tasks: dict[Future[Any], Any] = {}
+        self._jobs_need_closing = False
 
     def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
+        self._jobs_need_closing |= isinstance(function, Closing)
         task = self._run.remote(_pickled(function), _pickled(job))
         future: Future[Result] = task.future()
         self._tasks[future] = task
@@ -139,6 +161,10 @@ class RayPool:
         """Ray has no way to reach a running task but to cancel it, which `close` does."""
 
     def close(self) -> None:
+        if self._jobs_need_closing:
+            for task in self._tasks.values():
+                self._ray.cancel(task)  # It raises KeyboardInterrupt in the job.
+            wait(self._tasks, _SECONDS_TO_CLOSE)
         for task in self._tasks.values():
             self._ray.cancel(task, force=True)
         if self._owns_connection:
@@ -149,11 +175,14 @@ def _job_runner(release: str | None) -> Callable[[bytes, bytes], Any]:
     """A closure travels whole, so it also runs on a node that lacks this package, and can say so."""
 
     def run(function: bytes, job: bytes) -> Any:
-        from tetris_agents.worker_pools import _release, _run_pickled
+        from tetris_agents.worker_pools import _close_functions, _release, _run_pickled
 
         if release and _release() not in (None, release):
             raise ImportError(f"it has BigTetris {_release()}, not {release}")
-        return _run_pickled(function, job)
+        try:
+            return _run_pickled(function, job)
+        finally:
+            _close_functions()  # Ray ends its workers without notice, so any job may be the last.
 
     return run
 
@@ -197,7 +226,25 @@ def _run_pickled(function: bytes, job: bytes) -> Any:
 @functools.lru_cache(maxsize=1)
 def _unpickled_function(function: bytes) -> Any:
     """A function that has set something up for one job still has it for the next."""
-    return pickle.loads(function)
+    unpickled = pickle.loads(function)
+    if isinstance(unpickled, Closing):
+        _closers.append(unpickled.close)
+    return unpickled
+
+
+def _close_functions() -> None:
+    with _closing:  # A second thread must not end the process while the first is at it.
+        while _closers:
+            _unpickled_function.cache_clear()
+            _closers.pop()()
+
+
+def _end_worker() -> None:
+    """A job may hang, so this runs beside it; and so may closing."""
+    closing = threading.Thread(target=_close_functions, daemon=True)
+    closing.start()
+    closing.join(_SECONDS_TO_CLOSE)
+    os._exit(0)
 
 
 def _worker_died() -> ChildProcessError:
@@ -213,7 +260,8 @@ def _start_worker(stop_signal: Connection, lifeline: Connection, notices: Semaph
     sys.stdout = sys.stderr  # What a job prints would end up among the parent's results.
     _compile_logger.addFilter(lambda _: notices.acquire(block=False))  # One notice for all the workers.
     _when_closed(stop_signal, _worker_stop.set)
-    _when_closed(lifeline, lambda: os._exit(0))
+    _when_closed(lifeline, _end_worker)
+    atexit.register(_close_functions)
 
 
 def _when_closed(pipe: Connection, action: Callable[[], object]) -> None:

@@ -36,6 +36,12 @@ TrustPickle = Annotated[
     bool,
     typer.Option("--trust-pickle", help="Open an SB3 .zip. It can run any code, so trust only your own."),
 ]
+Nodes = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="The positions that rival may search for each move.")
+]
+ThinkMs = Annotated[
+    float | None, typer.Option(min=0, metavar="MS", help="The time that a tbp: bot gets for each move.")
+]
 
 EVERY_CONFIG_KEY = "tetris_cli.every_config_key"
 """In `context.meta`: a function that returns the keys of all the subcommands."""

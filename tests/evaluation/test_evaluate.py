@@ -54,7 +54,7 @@ def test_two_workers_give_the_results_of_one():
 def test_every_task_can_be_evaluated(name):
     evaluation = tetris_agents.evaluate("bcts", name, games=2, max_pieces=40)
     assert (evaluation.task, evaluation.capped, evaluation.pieces_mean) == (name, 2, 40)
-    assert evaluation.actions == ("keys" if name == "big" else "placements")
+    assert evaluation.actions == TASKS[name].actions
     assert evaluation.lines_mean >= 4
 
 

@@ -1,6 +1,6 @@
 """Seeded games that are the same for every agent, and statistics over them."""
 
-from tetris_agents.evaluation.games import GameResult, game_seed
+from tetris_agents.evaluation.games import GameDetails, GameResult, game_seed
 from tetris_agents.evaluation.plot import plot_evaluations
 from tetris_agents.evaluation.results import Comparison, Evaluation, compare
 from tetris_agents.evaluation.running import EvaluationInterrupted, evaluate, evaluate_all
@@ -9,6 +9,7 @@ __all__ = [
     "Comparison",
     "Evaluation",
     "EvaluationInterrupted",
+    "GameDetails",
     "GameResult",
     "compare",
     "evaluate",

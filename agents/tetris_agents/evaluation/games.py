@@ -1,12 +1,13 @@
 """Plays evaluation games: the part that runs inside a worker."""
 
+import contextlib
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import gymnasium as gym
 
-from tetris_agents.agent import Agent, single_env
+from tetris_agents.agent import Agent, Forfeit, single_env
 from tetris_agents.workers import stop_requested
 from tetris_agents.wrapped_play import WrappedPlay, Wrapper, plays_the_bare_game
 from tetris_env.tasks import Task
@@ -33,8 +34,21 @@ class GameResult(NamedTuple):
     score: int
     pieces: int
     decisions: int
-    """Steps of the environment, as the agent sees it: keys or placements."""
+    """Steps of the environment, as the agent sees it: keys, placements or moves."""
     ending: Ending
+
+
+class GameDetails(NamedTuple):
+    """What else there is to say of a game. The seat, the outcome and the opponent are those of a match."""
+
+    attack: int
+    forfeit: str | None = None
+    """The reason, if the agent gave the game up."""
+    seat: int | None = None
+    outcome: Literal["win", "draw", "loss"] | None = None
+    """`None` if the match is unfinished."""
+    opponent_attack: int | None = None
+    opponent_forfeit: str | None = None
 
 
 class Job(NamedTuple):
@@ -47,7 +61,7 @@ class Job(NamedTuple):
 
 class Played(NamedTuple):
     player_index: int
-    results: list[GameResult]
+    games: list[tuple[GameResult, GameDetails]]
     seconds: float
 
 
@@ -74,40 +88,51 @@ class Player:
             env = self.task.make(**self.env_kwargs)
             env.reset(seed=game_seed(0, 0))
             if not self._wrappers or plays_the_bare_game(self.agent):
-                self.agent.reset(game_seed(0, 0))
-                self.agent.play_out(env, 1)
+                with contextlib.suppress(Forfeit):  # It counts only in a real game.
+                    self.agent.reset(game_seed(0, 0))
+                    self.agent.play_out(env, 1)
             self._wrapped = WrappedPlay(self.agent, env, self._wrappers) if self._wrappers else None
             self._env = env
         return self._env
 
-    def play(self, seed: int, game: int) -> GameResult:
+    def play(self, seed: int, game: int) -> tuple[GameResult, GameDetails]:
         env, seed = self.ready_env(), game_seed(seed, game)
-        decisions, is_done = (
+        decisions, is_done, forfeit = (
             self._play_wrapped(self._wrapped, seed) if self._wrapped else self._play(env, seed)
         )
         totals = single_env(env).game
-        ending: Ending = "game_over" if totals.over else "capped" if is_done else "unfinished"
-        return GameResult(game, totals.lines, totals.score, totals.pieces, decisions, ending)
+        is_lost = totals.over or forfeit is not None
+        ending: Ending = "game_over" if is_lost else "capped" if is_done else "unfinished"
+        result = GameResult(game, totals.lines, totals.score, totals.pieces, decisions, ending)
+        return result, GameDetails(totals.attack, forfeit)
 
     def close(self) -> None:
-        if self._env is not None:
-            (self._wrapped.env if self._wrapped else self._env).close()
+        with contextlib.closing(self.agent):
+            if self._env is not None:
+                (self._wrapped.env if self._wrapped else self._env).close()
 
-    def _play(self, env: gym.Env[Any, Any], seed: int) -> tuple[int, bool]:
+    def _play(self, env: gym.Env[Any, Any], seed: int) -> tuple[int, bool, str | None]:
+        """Return the decisions, whether the game has ended, and the reason for a forfeit."""
         core, decisions = single_env(env), 0
         env.reset(seed=seed)
-        self.agent.reset(seed)
-        while not (core.ended or (decisions and stop_requested())):
-            decisions += self._play_slice(env)
-        return decisions, core.ended
+        try:
+            self.agent.reset(seed)
+            while not (core.ended or (decisions and stop_requested())):
+                decisions += self._play_slice(env)
+        except Forfeit as forfeit:
+            return core.game.step_counts()[0], True, str(forfeit)
+        return decisions, core.ended, None
 
-    def _play_wrapped(self, wrapped: WrappedPlay, seed: int) -> tuple[int, bool]:
+    def _play_wrapped(self, wrapped: WrappedPlay, seed: int) -> tuple[int, bool, str | None]:
         decisions = 0
-        wrapped.reset(seed)
-        while not (wrapped.done or (decisions and stop_requested())):
-            wrapped.step(wrapped.choose())
-            decisions += 1
-        return decisions, wrapped.done
+        try:
+            wrapped.reset(seed)
+            while not (wrapped.done or (decisions and stop_requested())):
+                wrapped.step(wrapped.choose())
+                decisions += 1
+        except Forfeit as forfeit:
+            return decisions, True, str(forfeit)
+        return decisions, wrapped.done, None
 
     def _play_slice(self, env: gym.Env[Any, Any]) -> int:
         """Play for a moment only, since compiled code cannot be interrupted and a game can take hours."""
@@ -123,5 +148,12 @@ def play_games(players: Sequence[Player], job: Job) -> Played:
     player = players[job.player_index]
     player.ready_env()
     start = time.perf_counter()
-    results = [player.play(job.seed, game) for game in job.games if not stop_requested()]
-    return Played(job.player_index, results, time.perf_counter() - start)
+    games = [player.play(job.seed, game) for game in job.games if not stop_requested()]
+    return Played(job.player_index, games, time.perf_counter() - start)
+
+
+def close_players(players: Sequence[Player]) -> None:
+    """All of them, even if one fails."""
+    with contextlib.ExitStack() as stack:
+        for player in players:
+            stack.callback(player.close)

@@ -12,33 +12,77 @@ from tetris_env.support.extras import require
 from tetris_env.support.text import printable
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_LONGEST_NAME = 40  # A bot is named by its command, which would leave no room for the plot.
+_OUTCOME_COLORS = {"wins": "#0072B2", "draws": "#B8BEC8", "losses": "#D55E00"}
 
 
 def plot_evaluations(evaluations: Sequence[Evaluation]) -> Figure:
-    """Each agent's mean with its 95% interval, beside the share of its games that reach each total."""
+    """Each agent's mean with its 95% interval, beside the share of its games that reach each total.
+
+    For matches, the win rate is beside the wins, draws and losses.
+    """
     figure: Figure = require("matplotlib.figure", "train").Figure(figsize=(10, 4), layout="constrained")
-    means, reached = figure.subplots(1, 2)
+    means, games = figure.subplots(1, 2)
     first = evaluations[0]
-    for row, evaluation in enumerate(evaluations):
-        color = f"C{row}"
-        means.barh(row, evaluation.mean or 0, xerr=evaluation.ci95, color=color, capsize=4, height=0.6)
-        totals = np.sort([getattr(result, evaluation.measure) for result in evaluation.results])
-        shares = np.linspace(100, 0, len(totals) + 1)
-        reached.step([0, *totals], shares, where="post", color=color)
-    names = [printable(evaluation.agent) for evaluation in evaluations]
-    means.set_yticks(range(len(evaluations)), names, parse_math=False)
-    means.invert_yaxis()
-    means.set_xlabel(f"mean {first.measure}, with 95% interval")
-    reached.set(xlabel=first.measure, ylabel="games that got this far, %", xlim=(0, None), ylim=(0, 102))
-    # The legend would leave out a name that begins with an underscore.
-    legend = reached.legend(reached.lines, ["agent"] * len(names), frameon=False)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, parse_math=False)
-    for axes in (means, reached):
+    names = [_label(evaluation.agent) for evaluation in evaluations]
+    _draw_means(means, evaluations, names)
+    if first.is_match:
+        _draw_outcomes(games, evaluations)
+    else:
+        _draw_totals(games, evaluations, names)
+    for axes in (means, games):
         axes.spines[["top", "right"]].set_visible(False)
+    played = "games" if first.opponent is None else f"matches against {_label(first.opponent)},"
     partial = " (partial)" if first.partial else ""
     figure.suptitle(
-        printable(f"{first.task}: {first.games:,} games of seed {first.seed}{partial}"), parse_math=False
+        printable(f"{first.task}: {first.games:,} {played} of seed {first.seed}{partial}"), parse_math=False
     )
     return figure
+
+
+def _label(name: str) -> str:
+    name = printable(name)
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+
+
+def _draw_means(axes: Axes, evaluations: Sequence[Evaluation], names: list[str]) -> None:
+    for row, evaluation in enumerate(evaluations):
+        mean, ends = evaluation.mean or 0, evaluation.interval
+        errors = None if ends is None else [[abs(end - mean)] for end in ends]
+        axes.barh(row, mean, xerr=errors, color=f"C{row}", capsize=4, height=0.6)
+    axes.set_yticks(range(len(evaluations)), names, parse_math=False)
+    axes.invert_yaxis()
+    if evaluations[0].is_match:
+        axes.axvline(0.5, color="gray", linestyle=":")
+        axes.set(xlabel="win rate, with 95% interval", xlim=(0, 1.02))
+    else:
+        axes.set_xlabel(f"mean {evaluations[0].measure}, with 95% interval")
+
+
+def _draw_totals(axes: Axes, evaluations: Sequence[Evaluation], names: list[str]) -> None:
+    for row, evaluation in enumerate(evaluations):
+        totals = sorted(evaluation.totals())
+        axes.step([0, *totals], np.linspace(100, 0, len(totals) + 1), where="post", color=f"C{row}")
+    axes.set(
+        xlabel=evaluations[0].measure, ylabel="games that got this far, %", xlim=(0, None), ylim=(0, 102)
+    )
+    # The legend would leave out a name that begins with an underscore.
+    legend = axes.legend(axes.lines, ["agent"] * len(names), frameon=False)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
+
+
+def _draw_outcomes(axes: Axes, evaluations: Sequence[Evaluation]) -> None:
+    rows, left = range(len(evaluations)), np.zeros(len(evaluations))
+    for outcome, color in _OUTCOME_COLORS.items():
+        counts = [getattr(evaluation, outcome) for evaluation in evaluations]
+        axes.barh(rows, counts, left=left, color=color, height=0.6, label=outcome)
+        left = left + counts
+    axes.set(xlabel="matches", yticks=[])
+    axes.locator_params("x", integer=True)
+    axes.invert_yaxis()
+    axes.legend(ncols=len(_OUTCOME_COLORS), loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)

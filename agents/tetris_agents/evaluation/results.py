@@ -1,15 +1,31 @@
 """What an evaluation found: means with intervals, and paired comparisons."""
 
 import dataclasses
+import math
 import statistics
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tetris_agents.evaluation.games import GameResult
-from tetris_agents.intervals import half_width_95
+from tetris_agents.evaluation.games import GameDetails, GameResult
+from tetris_agents.intervals import half_width_95, win_rate_interval_95
 from tetris_env.snapshot import Snapshot
 from tetris_env.tasks import Task
+
+_POINTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
+_ATTACK_KEYS = ("attack_mean", "attack_ci95", "attack_median", "attack_per_piece")
+_MATCH_KEYS = (
+    *("opponent", "win_rate", "win_rate_ci95", "win_rate_low", "win_rate_high"),
+    *("wins", "draws", "losses"),
+)
+_KEYS_BY_MEASURE = {"attack": _ATTACK_KEYS, "win_rate": (*_ATTACK_KEYS, *_MATCH_KEYS)}
+_COLUMNS_BY_MEASURE = {"attack": ("attack",), "win_rate": ("attack", "opponent_attack", "seat", "outcome")}
+_SAME_IF_PAIRED = (
+    *("seed", "rules", "max_pieces", "max_lines", "starts", "measure"),
+    *("opponent", "opponent_budget"),
+)
+_KEYS_IF_GIVEN = ("max_lines", "starts", "budget", "opponent_budget")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +40,7 @@ class Evaluation:
     task: str
     """The task's name, or "custom" where its rules were changed."""
     measure: str
-    """What the task ranks by: "lines" or "score"."""
+    """What the task ranks by: "lines", "score", "attack" or "win_rate"."""
     actions: str
     max_pieces: int | None
     seed: int
@@ -49,23 +65,81 @@ class Evaluation:
     max_lines: int | None = None
     starts: tuple[Snapshot | dict[str, Any], ...] = field(default=(), repr=False)
     """Those that the games began from; none for the usual start."""
+    budget: dict[str, float] | None = None
+    """The agent's "nodes" or "think_ms", if it has such a budget."""
+    attack_mean: float | None = None
+    attack_ci95: float | None = None
+    attack_median: float | None = None
+    attack_per_piece: float | None = None
+    opponent: str | None = None
+    opponent_budget: dict[str, float] | None = None
+    win_rate: float | None = None
+    """Over the finished matches, a draw counting half."""
+    win_rate_ci95: float | None = None
+    """The longer side of the interval from `win_rate_low` to `win_rate_high`, which is not symmetric."""
+    win_rate_low: float | None = None
+    win_rate_high: float | None = None
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    details: tuple[GameDetails, ...] = field(default=(), repr=False)
+    """One for each of `results`."""
 
     @property
     def mean(self) -> float | None:
         """The mean of the task's measure."""
-        return self.score_mean if self.measure == "score" else self.lines_mean
+        mean: float | None = self.win_rate if self.is_match else getattr(self, f"{self.measure}_mean")
+        return mean
 
     @property
     def ci95(self) -> float | None:
         """The half-width of the 95% interval around `mean`."""
-        return self.score_ci95 if self.measure == "score" else self.lines_ci95
+        half_width: float | None = getattr(self, f"{self.measure}_ci95")
+        return half_width
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The ends of the 95% interval around `mean`."""
+        if self.win_rate_low is not None and self.win_rate_high is not None:
+            return self.win_rate_low, self.win_rate_high
+        mean, half_width = self.mean, self.ci95
+        return None if mean is None or half_width is None else (mean - half_width, mean + half_width)
+
+    @property
+    def is_match(self) -> bool:
+        return self.measure == "win_rate"
+
+    @property
+    def forfeits(self) -> list[dict[str, Any]]:
+        """Each has its "game", the "player" that gave up ("agent" or "opponent") and the "reason"."""
+        return [
+            {"game": result.game, "player": player, "reason": reason}
+            for result, details in zip(self.results, self.details, strict=False)
+            for player, reason in (("agent", details.forfeit), ("opponent", details.opponent_forfeit))
+            if reason is not None
+        ]
+
+    def totals(self) -> list[float]:
+        """The task's measure for each of `results`: of a match, 1, 0.5 or 0, and NaN if it is unfinished."""
+        if self.is_match:
+            return [_POINTS.get(outcome, math.nan) for outcome in _column(self.details, "outcome")]
+        return _column(self.details if self.measure == "attack" else self.results, self.measure)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, fit for JSON. `results` becomes one list for each of `GameResult`'s fields."""
+        """Plain data, fit for JSON. `results` becomes one list for each of `GameResult`'s fields.
+
+        Only a task that measures attack or wins has the figures of those, and lists from `details`.
+        """
         fields = {entry.name: getattr(self, entry.name) for entry in dataclasses.fields(self)}
         fields["results"] = {name: _column(self.results, name) for name in GameResult._fields}
         fields["starts"] = [each.to_dict() if isinstance(each, Snapshot) else each for each in self.starts]
-        return {name: value for name, value in fields.items() if value or name not in ("max_lines", "starts")}
+        for name in _COLUMNS_BY_MEASURE.get(self.measure, ()):
+            fields["results"][name] = _column(self.details, name)
+        if self.forfeits or self.measure in _KEYS_BY_MEASURE:
+            fields["forfeits"] = self.forfeits
+        unwanted = {"details", *_ATTACK_KEYS, *_MATCH_KEYS} - set(_KEYS_BY_MEASURE.get(self.measure, ()))
+        unwanted |= {name for name in _KEYS_IF_GIVEN if fields[name] in (None, [])}
+        return {name: value for name, value in fields.items() if name not in unwanted}
 
 
 def summarise(
@@ -76,7 +150,11 @@ def summarise(
     seconds: float,
     partial: bool,
     env_kwargs: Mapping[str, Any] = {},
+    details: Sequence[GameDetails] = (),
+    **labels: Any,
 ) -> Evaluation:
+    """The `labels` are further fields that say what was played."""
+    attacks = _column(details, "attack")
     endings = _column(results, "ending")
     lines, scores, pieces = (_column(results, name) for name in ("lines", "score", "pieces"))
     return Evaluation(
@@ -103,7 +181,41 @@ def summarise(
         results=tuple(results),
         max_lines=env_kwargs.get("max_lines"),
         starts=env_kwargs.get("starts") or (),
+        attack_mean=_mean(attacks),
+        attack_ci95=half_width_95(attacks),
+        attack_median=float(statistics.median(attacks)) if attacks else None,
+        attack_per_piece=sum(attacks) / sum(pieces) if attacks and any(pieces) else None,
+        details=tuple(details),
+        **_match_figures(results, details),
+        **labels,
     )
+
+
+def _match_figures(results: Sequence[GameResult], details: Sequence[GameDetails]) -> dict[str, Any]:
+    games = zip(results, details, strict=False)
+    outcomes = {result.game: each.outcome for result, each in games if each.outcome is not None}
+    if not outcomes:
+        return {}
+    points = {game: _POINTS[outcome] for game, outcome in outcomes.items()}
+    rate, (low, high) = statistics.fmean(points.values()), win_rate_interval_95(_by_seeds(points))
+    counts = Counter(outcomes.values())
+    return {
+        "win_rate": rate,
+        "win_rate_ci95": max(rate - low, high - rate),
+        "win_rate_low": low,
+        "win_rate_high": high,
+        "wins": counts["win"],
+        "draws": counts["draw"],
+        "losses": counts["loss"],
+    }
+
+
+def _by_seeds(values: Mapping[int, float]) -> list[list[float]]:
+    """Group the values of matches 0 and 1, 2 and 3 and so on, which are played on the same pieces."""
+    pairs: dict[int, list[float]] = defaultdict(list)
+    for game, value in values.items():
+        pairs[game // 2].append(value)
+    return list(pairs.values())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,29 +235,33 @@ class Comparison:
 
 def compare(evaluation: Evaluation, baseline: Evaluation) -> Comparison:
     """Pair two evaluations of the same games. Positive differences favour the first."""
-    for name in ("seed", "rules", "max_pieces", "max_lines", "starts", "measure"):
+    for name in _SAME_IF_PAIRED:
         if getattr(evaluation, name) != getattr(baseline, name):
             raise ValueError(f"Only evaluations of the same games can be paired; these differ in {name}.")
     ours, theirs = _finished_totals(evaluation), _finished_totals(baseline)
-    differences = [total - theirs[game] for game, total in ours.items() if game in theirs]
+    by_game = {game: total - theirs[game] for game, total in ours.items() if game in theirs}
+    samples = differences = list(by_game.values())
+    if evaluation.is_match and differences:
+        # Few matches may all agree by chance. A made-up pair won by each keeps the interval from closing.
+        samples = [*map(statistics.fmean, _by_seeds(by_game)), 1.0, -1.0]
     return Comparison(
         agent=evaluation.agent,
         baseline=baseline.agent,
         games=len(differences),
         difference_mean=_mean(differences),
-        difference_ci95=half_width_95(differences),
+        difference_ci95=half_width_95(samples),
         wins=sum(difference > 0 for difference in differences),
         ties=differences.count(0),
         losses=sum(difference < 0 for difference in differences),
     )
 
 
-def _finished_totals(evaluation: Evaluation) -> dict[int, int]:
-    finished = (result for result in evaluation.results if result.ending != "unfinished")
-    return {result.game: getattr(result, evaluation.measure) for result in finished}
+def _finished_totals(evaluation: Evaluation) -> dict[int, float]:
+    games = zip(evaluation.results, evaluation.totals(), strict=True)
+    return {result.game: total for result, total in games if result.ending != "unfinished"}
 
 
-def _column(results: Sequence[GameResult], name: str) -> list[Any]:
+def _column(results: Sequence[GameResult | GameDetails], name: str) -> list[Any]:
     return [getattr(result, name) for result in results]
 
 

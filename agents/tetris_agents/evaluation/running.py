@@ -3,20 +3,21 @@
 import contextlib
 import dataclasses
 import functools
-import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-from tetris_agents.agent import as_agent, warn_of_other_actions
-from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, play_games
+from tetris_agents.agent import Agent, warn_of_other_actions
+from tetris_agents.entrants import Entrants, budget_of
+from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, close_players, play_games
 from tetris_agents.evaluation.results import Evaluation, summarise
-from tetris_agents.loading import load
+from tetris_agents.move_agent import MoveAgent
 from tetris_agents.placement import PlacementAgent
 from tetris_agents.run_rules import warn_of_other_rules
+from tetris_agents.worker_pools import Closing
 from tetris_agents.workers import Workers
 from tetris_agents.wrapped_play import Wrapper, checked_wrappers, inferred_obs_type
 from tetris_env.env import StartList, plain_starts
@@ -45,7 +46,7 @@ def evaluate(
 
     `policy` is an agent, a name or path that `load` takes, a function of the observation, or anything with
     SB3's `predict`. The keywords are those of `evaluate_all`: `actions`, `max_pieces`, `env_kwargs`,
-    `starts`, `wrappers`, `trust_pickle`, `workers`, `ray_address` and `progress`.
+    `starts`, `wrappers`, `trust_pickle`, `nodes`, `think_ms`, `workers`, `ray_address` and `progress`.
     """
     return evaluate_all([policy], task, games, seed, **options)[0]
 
@@ -62,6 +63,8 @@ def evaluate_all(
     starts: StartList = None,
     wrappers: Sequence[Wrapper | str] | None = None,
     trust_pickle: bool = False,
+    nodes: int | None = None,
+    think_ms: float | None = None,
     workers: int = 1,
     ray_address: str | None = None,
     progress: bool = False,
@@ -69,12 +72,14 @@ def evaluate_all(
     """Evaluate several policies on the same games, taking turns, so that an early stop leaves pairs.
 
     Args:
-        actions: "keys" or "placements", in place of the task's own.
+        actions: "keys", "placements" or "moves", in place of the task's own.
         max_pieces: a cap in place of the task's own.
         env_kwargs: keywords for the environment, such as `obs_type`. Rules among them make the task "custom".
         starts: reset options or snapshots that the games begin from. They make the task "custom" too.
         wrappers: callables that wrap the environment, as in training; the first is the innermost.
         trust_pickle: whether a path may be an SB3 `.zip`, which can run any code.
+        nodes: the budget for each move of `rival`, where it is given by name.
+        think_ms: the time for each move of an outside bot, where it is given by name.
         workers: processes to spread the games over.
         ray_address: a Ray cluster to spread them over instead.
         progress: whether to draw a progress bar on standard error.
@@ -92,13 +97,18 @@ def evaluate_all(
     if starts is not None:
         env_kwargs["starts"] = starts
     wrapping = checked_wrappers(wrappers)
-    players = [_player(policy, task, actions, env_kwargs, wrapping, trust_pickle) for policy in policies]
+    if not isinstance(task, Task):
+        task = TASKS[choose("task", task, TASKS)]
 
     played: list[Played] = []
-    play = functools.partial(play_games, players)
     with contextlib.ExitStack() as stack:
-        for player in players:
-            stack.callback(player.close)
+        entrants = stack.enter_context(Entrants(trust_pickle, nodes, think_ms))
+        players = [
+            _player(policy, entrants.add(policy), task, actions, env_kwargs, wrapping) for policy in policies
+        ]
+        entrants.warn_of_unused_budgets()
+        play = Closing(functools.partial(play_games, players), functools.partial(close_players, players))
+        stack.callback(play.close)
         pool = stack.enter_context(Workers(workers, ray_address))
         interrupted = stack.enter_context(stop_request(pool.stop))
         advance = stack.enter_context(_progress_bar(games * len(players), progress))
@@ -110,7 +120,7 @@ def evaluate_all(
             start = time.perf_counter()
             for batch in pool.map(play, _jobs(len(players), games, seed, pool.count)):
                 played.append(batch)
-                advance(len(batch.results))
+                advance(len(batch.games))
         seconds = time.perf_counter() - start if played else 0.0
 
     # The players took turns, so each is charged its share of the wall clock.
@@ -118,7 +128,7 @@ def evaluate_all(
     evaluations = []
     for index, player in enumerate(players):
         own = [batch for batch in played if batch.player_index == index]
-        results = [result for batch in own for result in batch.results]
+        results = [result for batch in own for result, _ in batch.games]
         own_seconds = wall_share * sum(batch.seconds for batch in own)
         evaluations.append(
             summarise(
@@ -129,6 +139,8 @@ def evaluate_all(
                 own_seconds,
                 interrupted.is_set(),
                 player.env_kwargs,
+                [details for batch in own for _, details in batch.games],
+                budget=budget_of(player.agent),
             )
         )
     if interrupted.is_set():
@@ -138,16 +150,12 @@ def evaluate_all(
 
 def _player(
     policy: object,
-    task: str | Task,
+    agent: Agent,
+    task: Task,
     actions: str | None,
     env_kwargs: Mapping[str, Any],
     wrappers: Sequence[Wrapper],
-    trust_pickle: bool,
 ) -> Player:
-    is_name = isinstance(policy, str | os.PathLike)
-    agent = load(cast(str, policy), trust_pickle=trust_pickle) if is_name else as_agent(policy)
-    if not isinstance(task, Task):
-        task = TASKS[choose("task", task, TASKS)]
     # Whatever changes the game moves into the task, so that the result says what was really played.
     keywords = {**agent.env_kwargs, **env_kwargs}
     overrides = {name: keywords.pop(name) for name in RULE_FIELDS if name in keywords}
@@ -158,7 +166,8 @@ def _player(
         raise ValueError(f"env_kwargs cannot set {min(limits)}: an evaluation is capped by max_pieces.")
     if actions is None:
         # Only the path finder lets an agent play in another way than its own.
-        actions = task.actions if isinstance(agent, PlacementAgent) else agent.actions or task.actions
+        plays_any_way = isinstance(agent, PlacementAgent | MoveAgent)
+        actions = task.actions if plays_any_way else agent.actions or task.actions
     task = dataclasses.replace(task, max_pieces=cap, actions=actions)
     warn_of_other_rules(policy, agent, task)
     warn_of_other_actions(agent, task.actions)

@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from tetris_cli.options import JsonOutput, RayAddress, RuleFlags, TaskName, TrustPickle, WorkerCount, Wrappers
+from tetris_cli.options import (
+    JsonOutput,
+    Nodes,
+    RayAddress,
+    RuleFlags,
+    TaskName,
+    ThinkMs,
+    TrustPickle,
+    WorkerCount,
+    Wrappers,
+)
 from tetris_cli.pictures import check_picture_path, save_picture
 
 
@@ -17,13 +27,14 @@ def command(
         list[str],
         typer.Argument(
             metavar="AGENT...",
-            help="A built-in name, a run's folder, a weights file, an SB3 .zip, or module:attribute.",
+            help="A built-in name, a run's folder, a weights file, an SB3 .zip, module:attribute, "
+            "or tbp:COMMAND.",
         ),
     ],
     task: TaskName = "big",
     actions: Annotated[
         str | None,
-        typer.Option(metavar="keys|placements", help="How to play, in place of the task's own way."),
+        typer.Option(metavar="keys|placements|moves", help="How to play, in place of the task's own way."),
     ] = None,
     games: Annotated[int, typer.Option(help="Games for each agent.")] = 20,
     seed: Annotated[
@@ -35,6 +46,8 @@ def command(
     ] = None,
     wrappers: Wrappers = None,
     trust_pickle: TrustPickle = False,
+    nodes: Nodes = None,
+    think_ms: ThinkMs = None,
     workers: WorkerCount = 1,
     ray: RayAddress = None,
     plot: Annotated[
@@ -67,6 +80,8 @@ def command(
                 env_kwargs={} if obs_type is None else {"obs_type": obs_type},
                 wrappers=wrappers,
                 trust_pickle=trust_pickle,
+                nodes=nodes,
+                think_ms=think_ms,
                 workers=workers,
                 ray_address=ray,
                 progress=True,
