@@ -68,9 +68,9 @@ class Moves(Record):
 
 
 def usual_max_moves(rules: Rules) -> int:
-    """Room for every straight drop, and for more tucks than random play leaves room for."""
+    """Every straight drop, and enough tucks for about twice the longest list of random play."""
     pieces = 2 if rules.hold else 1
-    return min(pieces * (4 * rules.width + 24 + rules.width * rules.height // 5), MAX_MOVES)
+    return min(pieces * (4 * rules.width + 80 + rules.width * rules.height // 5), MAX_MOVES)
 
 
 @inlined
