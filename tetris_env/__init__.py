@@ -9,6 +9,7 @@ from tetris_env.actions import ACTION_KINDS, Action, Placement
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rewards import RewardWeights
 from tetris_env.rules import PRESETS, Rules
+from tetris_env.rules.attack import AttackTable
 from tetris_env.support.moved import register_moved_modules
 from tetris_env.tasks import TASKS, Task
 
@@ -21,6 +22,7 @@ __all__ = [
     "PRESETS",
     "TASKS",
     "Action",
+    "AttackTable",
     "Game",
     "Placement",
     "RewardWeights",

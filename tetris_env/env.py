@@ -101,8 +101,12 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             max_moves=max_moves,
         )
         self._set_up_rendering(render_mode, theme, rules)
-        self._attach(Stepper(BatchState(self.rules, 1, options=SpecOptions(config.max_moves)), config))
-        self._stepper.set_starts(starts)
+        self._attach(self._new_stepper(config, starts))
+
+    def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:
+        stepper = Stepper(BatchState(self.rules, 1, options=SpecOptions(config.max_moves)), config)
+        stepper.set_starts(starts)
+        return stepper
 
     @classmethod
     def of(cls, stepper: Stepper) -> "TetrisEnv":

@@ -24,6 +24,7 @@ FEATURE_NAMES = (
     "bumpiness",
     "game_over",
     "reward",
+    "attack",
 )
 """All that can be named."""
 

@@ -106,6 +106,16 @@ class Game(ReadOnlySettings):
         return int(self._batch.field(0, "attack"))
 
     @property
+    def pending(self) -> int:
+        """The garbage rows that an opponent has sent, and that have yet to rise."""
+        return int(self._batch.field(0, "pending"))
+
+    @property
+    def opponent(self) -> Game | None:
+        """In a match, the game of the other seat."""
+        return None
+
+    @property
     def resting(self) -> bool:
         """Whether there is a falling piece, and it can fall no further."""
         scene = self.scene()

@@ -39,9 +39,21 @@ class RewardWeights:
             object.__setattr__(self, name, finite_number(f"The reward weight {name}", value))
 
 
+@dataclass(frozen=True)
+class MatchWeights(RewardWeights):
+    """The reward of a match, as `resolve_match_reward` makes it."""
+
+    score: float = 0.0
+    attack: float = 0.0
+    """The lock's attack, before any cancelling."""
+    win: float = 1.0
+    """1 on the turn that wins the match, and -1 on the one that loses it."""
+
+
 Reward = str | RewardWeights | Mapping[str, float]
 
 REWARD_TERMS = tuple(field.name for field in dataclasses.fields(RewardWeights))
+_ALL_TERMS = tuple(field.name for field in dataclasses.fields(MatchWeights))
 _PER_PIECE_TERMS = ("piece", "holes", "bumpiness", "landing_height")
 _UNSHAPED = ("lines", "score")
 
@@ -56,9 +68,23 @@ def resolve_reward(reward: Reward) -> str | RewardWeights:
     return name if name in _UNSHAPED else RewardWeights()
 
 
+def resolve_match_reward(reward: Reward) -> MatchWeights:
+    """Any reward but "win" is added to the match's result. A weight that a dict leaves out is 0."""
+    if isinstance(reward, RewardWeights):
+        given = dataclasses.asdict(reward)
+    elif isinstance(reward, Mapping):
+        given = {choose("A reward weight", name, _ALL_TERMS): value for name, value in reward.items()}
+    else:
+        name = choose(
+            "reward (unless it is a RewardWeights or a dict)", reward, ("win", "shaped", *_UNSHAPED)
+        )
+        given = dataclasses.asdict(RewardWeights()) if name == "shaped" else {name: 1.0}
+    return MatchWeights(**dict.fromkeys(REWARD_TERMS, 0.0) | given)
+
+
 def reward_terms(reward: Reward, width: int) -> dict[str, float]:
     """Return the factor of each quantity, `score` among them, on a board of this width."""
     resolved = resolve_reward(reward)
     given = {resolved: 1.0} if isinstance(resolved, str) else dataclasses.asdict(resolved)
     scales = dict.fromkeys(_PER_PIECE_TERMS, REFERENCE_WIDTH / width)
-    return {name: given.get(name, 0.0) * scales.get(name, 1.0) for name in (*REWARD_TERMS, "score")}
+    return {name: given.get(name, 0.0) * scales.get(name, 1.0) for name in _ALL_TERMS}

@@ -115,12 +115,16 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.single_observation_space = config.observation.space
         self.single_action_space = gym.spaces.Discrete(config.action_count)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        batch = BatchState(self.rules, self.num_envs, options=SpecOptions(config.max_moves))
-        self._stepper = Stepper(batch, config, num_threads)
-        self._stepper.set_starts(starts)
+        self._stepper = self._new_stepper(config, starts)
         self._mask_names = [f"_{name}" for name in config.info_names]
         self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
         self._built = True
+
+    def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:
+        batch = BatchState(self.rules, self.num_envs, options=SpecOptions(config.max_moves))
+        stepper = Stepper(batch, config, self.num_threads)
+        stepper.set_starts(starts)
+        return stepper
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(renamed(attributes, batch="_stepper"), _built=True)
@@ -340,6 +344,11 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
 
 def _rng_keys(seed: Any, indices: Sequence[int]) -> list[int | None]:
+    return [None if each is None else key_for(each) for each in seeds_of(seed, indices)]
+
+
+def seeds_of(seed: Any, indices: Sequence[int]) -> Sequence[int | None]:
+    """Deal a seed, or a list of them, to the games with these indices."""
     if seed is None:
         return [None] * len(indices)
     if not isinstance(seed, list | tuple | range | np.ndarray):
@@ -347,7 +356,7 @@ def _rng_keys(seed: Any, indices: Sequence[int]) -> list[int | None]:
         seed = [first + index for index in indices]
     if len(seed) != len(indices):
         raise ValueError(f"A list of seeds must have {len(indices)}, one for each game; got {len(seed)}.")
-    return [None if each is None else key_for(each) for each in seed]
+    return list(seed)
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:

@@ -14,9 +14,16 @@ def take_actions(env: object, keywords: dict[str, Any]) -> str:
     return action_kind(getattr(env, "actions", None) or keywords.pop("actions", None)).name
 
 
-def refuse_unknown_keywords(constructor: Callable[..., Any], keywords: Mapping[str, Any]) -> None:
-    """The rest must be fields of the rules."""
+def refuse_unknown_keywords(
+    constructor: Callable[..., Any], keywords: Mapping[str, Any], *bases: Callable[..., Any]
+) -> None:
+    """The rest must be fields of the rules, or parameters of the constructors that it passes them on to."""
     for name in keywords.keys() - RULE_FIELDS:
-        parameters = list(inspect.signature(constructor).parameters.values())[1:]
-        allowed = [*(each.name for each in parameters if each.kind != each.VAR_KEYWORD), *RULE_FIELDS]
-        raise unknown_keyword(constructor.__qualname__, name, allowed)
+        parameters = [
+            parameter
+            for each in (constructor, *bases)
+            for parameter in list(inspect.signature(each).parameters.values())[1:]
+        ]
+        own = dict.fromkeys(each.name for each in parameters if each.kind != each.VAR_KEYWORD)
+        if name not in own:
+            raise unknown_keyword(constructor.__qualname__, name, [*own, *RULE_FIELDS])

@@ -19,6 +19,7 @@ from tetris_env.engine.results import Results
 from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
 from tetris_env.rewards import RewardWeights
 from tetris_env.rules import Rules
+from tetris_env.rules.attack import MAX_ATTACK
 from tetris_env.rules.piece_sets import MAX_SIDE
 
 _LARGEST_REWARD = 1e30  # The score grows with the level, but Gymnasium warns of an infinite bound.
@@ -171,7 +172,7 @@ def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
     limits: dict[str, float] = dict.fromkeys(("wells", "well_runs"), cells * rules.rows // 2)
     limits |= dict.fromkeys(("landing_height", "rows_with_holes"), rules.rows + MAX_SIDE)
     limits |= {"eroded_cells": MAX_SIDE**3, "diversity": 5, "lines": MAX_SIDE, "max_height": rules.rows}
-    limits |= {"game_over": 1, "reward": _LARGEST_REWARD}
+    limits |= {"game_over": 1, "reward": _LARGEST_REWARD, "attack": 3 * MAX_ATTACK}
     low = [-_LARGEST_REWARD if name == "reward" else 0 for name in names]
     return np.array([low, [limits.get(name, cells) for name in names]], np.float32)
 

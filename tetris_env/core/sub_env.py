@@ -108,10 +108,12 @@ class SubEnvs:
 
     def __getitem__(self, index: int) -> SubEnv:
         index = range(self._env.num_envs)[index]
-        sub_env_class = AfterstateSubEnv if hasattr(self._env, "afterstate_features") else SubEnv
-        game = sub_env_class(self._env, self._stepper, index)
+        game = self._sub_env_class()(self._env, self._stepper, index)
         vars(game).update(self._attributes.get(index, {}))
         return game
+
+    def _sub_env_class(self) -> type[SubEnv]:
+        return AfterstateSubEnv if hasattr(self._env, "afterstate_features") else SubEnv
 
     def set_attr(self, name: str, values: Mapping[int, Any]) -> None:
         """Set an attribute of the games with these indices. If one refuses, none changes."""

@@ -42,6 +42,12 @@ from tetris_env.engine.game.reach import key_distances
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
 from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.game.versus import (
+    cancel_pending,
+    rising_rows,
+    settle_turn,
+    take_garbage,
+)
 from tetris_env.engine.jit import lanes
 from tetris_env.engine.jit.cache import CACHE_REPORT
 from tetris_env.engine.jit.compiler import call_kernel, inlined, kernel, named_kernel, routine
@@ -60,6 +66,7 @@ from tetris_env.engine.observe.slots import find_slots, slot_layout
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.positions import new_games
 from tetris_env.engine.step import play_action
+from tetris_env.engine.turns import lock_action, play_turn
 
 __all__ = [
     "BAND",
@@ -97,6 +104,7 @@ __all__ = [
     "board_of",
     "build_spec",
     "call_kernel",
+    "cancel_pending",
     "copy_game",
     "drop_of",
     "find_slots",
@@ -108,6 +116,7 @@ __all__ = [
     "landing_from_above",
     "lanes",
     "list_drops",
+    "lock_action",
     "measure_afterstate",
     "measure_drops",
     "move_by_key",
@@ -117,9 +126,13 @@ __all__ = [
     "new_state",
     "piece_after_hold",
     "play_action",
+    "play_turn",
     "prepare_features",
     "restart",
+    "rising_rows",
     "routine",
+    "settle_turn",
     "slot_layout",
+    "take_garbage",
     "try_drop",
 ]

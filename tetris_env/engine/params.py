@@ -14,7 +14,7 @@ NO_LIMIT = np.iinfo(np.int64).max
 
 
 class RewardFactors(Record):
-    """Those of `RewardWeights`, scaled to the board, and one for the change in score."""
+    """Those of `RewardWeights`, scaled to the board, one for the change in score, and two for a match."""
 
     lines: Float64
     multi_line: Float64
@@ -24,6 +24,8 @@ class RewardFactors(Record):
     landing_height: Float64
     game_over: Float64
     score: Float64
+    attack: Float64
+    win: Float64
 
 
 class StepParams(Record):

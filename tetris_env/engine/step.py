@@ -37,7 +37,9 @@ class Played(NamedTuple):
     facts: LockFacts
 
 
-class _Before(NamedTuple):
+class Before(NamedTuple):
+    """What the reward compares the game with after a step."""
+
     score: int
     holes: int
     bumpiness: int
@@ -94,21 +96,27 @@ def play_action(
     apply_action: ApplyAction,
 ) -> Played:
     """The step as far as the limits. Once the game is over, only action 0 is legal, and nothing changes."""
+    before = begin_step(game)
+    reward, illegal, facts = 0.0, action != 0, NOTHING_CLEARED
+    if not game.over:
+        locks, illegal = apply_action(spec, game, board, drops, action)
+        facts = lock_and_spawn(spec, game, board) if locks else NOTHING_CLEARED
+        reward = reward_of(spec, params.reward, game, facts, before)
+    return Played(reward, check_limits(params, game), illegal, facts)
+
+
+@inlined
+def begin_step(game: GameState) -> Before:
+    """Count the step, and forget what the last one did."""
     game.locked = game.moved = False
     game.cleared = game.cleared_bits = 0
     game.steps += 1
     game.piece_steps += 1
-    reward, illegal, facts = 0.0, action != 0, NOTHING_CLEARED
-    if not game.over:
-        before = _Before(game.score, game.holes, game.bumpiness, game.height_sum)
-        locks, illegal = apply_action(spec, game, board, drops, action)
-        facts = lock_and_spawn(spec, game, board) if locks else NOTHING_CLEARED
-        reward = _reward(spec, params.reward, game, facts, before)
-    return Played(reward, _check_limits(params, game), illegal, facts)
+    return Before(game.score, game.holes, game.bumpiness, game.height_sum)
 
 
 @inlined
-def _reward(spec: Spec, factors: RewardFactors, game: GameState, facts: LockFacts, before: _Before) -> float:
+def reward_of(spec: Spec, factors: RewardFactors, game: GameState, facts: LockFacts, before: Before) -> float:
     reward = step_reward(factors, game.score - before.score, game.over)
     if game.locked:
         holes, bumpiness = float(game.holes - before.holes), float(game.bumpiness - before.bumpiness)
@@ -123,7 +131,7 @@ def has_reached_a_cap(params: StepParams, game: GameState) -> bool:
 
 
 @inlined
-def _check_limits(params: StepParams, game: GameState) -> bool:
+def check_limits(params: StepParams, game: GameState) -> bool:
     """Return whether the episode is truncated. As in `TimeLimit`, the step limit applies, lost or not."""
     capped = has_reached_a_cap(params, game) | (game.piece_steps >= params.max_steps_per_piece)
     truncated = (capped & (not game.over)) | (game.steps >= params.max_steps)

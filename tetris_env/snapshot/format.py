@@ -92,15 +92,25 @@ def write_state(rules: Rules, state: State) -> dict[str, Any]:
     }
 
 
-def read_state(data: object) -> tuple[Rules, bytes, bytes]:
-    """Return the arguments of `Snapshot`."""
+def check_version(data: object, newest: int) -> Mapping[str, Any]:
+    """Return the data, if it is a mapping of a version that this release can read."""
     if not isinstance(data, Mapping):
         raise ValueError(f"A snapshot must be a mapping, as to_dict() gives; got {reprlib.repr(data)}.")
     version = whole_number("The snapshot's version", data.get("version"), 1)
-    if version > VERSION:
+    if version > newest:
         raise NewerVersionError(
-            f"The snapshot has version {version}, and this release reads up to version {VERSION}. "
+            f"The snapshot has version {version}, and this release reads up to version {newest}. "
             "Upgrade BigTetris to open it."
+        )
+    return data
+
+
+def read_state(data: object) -> tuple[Rules, bytes, bytes]:
+    """Return the arguments of `Snapshot`."""
+    data = check_version(data, VERSION)
+    if "players" in data:
+        raise ValueError(
+            "The snapshot is of a match: read it with tetris_env.versus.MatchSnapshot.from_dict."
         )
     try:
         rules = Rules.from_dict(data.get("rules"))

@@ -81,8 +81,8 @@ def _update_streaks(game: GameState, facts: LockFacts) -> None:
 def attack_of(spec: Spec, facts: LockFacts) -> int:
     if facts.perfect_clear:
         return spec.perfect_clear_attack
-    bonus = spec.back_to_back_attack * facts.back_to_back + spec.combo_attack[min(facts.combo, LONGEST_COMBO)]
-    return int(spec.attack[facts.spin, facts.rows] + bonus)
+    combo = spec.combo_attack[min(facts.combo, LONGEST_COMBO)] * (facts.rows > 0)
+    return int(spec.attack[facts.spin, facts.rows] + spec.back_to_back_attack * facts.back_to_back + combo)
 
 
 @inlined
@@ -126,12 +126,18 @@ def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
 
 
 @inlined
-def lock_and_spawn(spec: Spec, game: GameState, board: Board) -> LockFacts:
-    facts = lock_piece(spec, game, board)
+def judge_and_spawn(spec: Spec, game: GameState, board: Board) -> None:
+    """What follows `lock_piece`: the row of `garbage_every`, top-out, and the next piece."""
     if not game.over:
         game.over = add_due_garbage(spec, game, board) or game.stack_height > spec.stack_limit
     count_bumpiness(spec, game, board)
     if not game.over:
         game.can_hold = spec.hold != 0
         spawn(spec, game, board, take_next(spec, game, board))
+
+
+@inlined
+def lock_and_spawn(spec: Spec, game: GameState, board: Board) -> LockFacts:
+    facts = lock_piece(spec, game, board)
+    judge_and_spawn(spec, game, board)
     return facts

@@ -50,3 +50,10 @@ def draw(game: GameState, stream: int, choices: int) -> Any:
 def draw_start(game: GameState, choices: int) -> Any:
     """Choose how the next episode begins. It takes nothing from the streams, and play does not affect it."""
     return _below(np.add(mix(game.rng_key), np.multiply(np.uint64(game.episode + 2), _STEP)), choices)
+
+
+@inlined
+def draw_for_turn(game: GameState, choices: int) -> Any:
+    """A draw for the game's player. It takes nothing from the streams, and changes only with a lock."""
+    of_the_episode = mix(np.add(mix(~game.rng_key), np.multiply(np.uint64(game.episode), _STEP)))
+    return _below(np.add(of_the_episode, np.multiply(np.uint64(game.pieces), _STEP)), choices)

@@ -8,7 +8,7 @@ from tetris_env.engine.features.records import ALL_TEN, FEATURE_COUNT, HOLES, LA
 from tetris_env.engine.features.skyline import Skyline, after_garbage, skyline_after
 from tetris_env.engine.game.drops import Drop, Drops
 from tetris_env.engine.game.garbage import garbage_follows
-from tetris_env.engine.game.locking import facts_of, locks_out, points_of
+from tetris_env.engine.game.locking import attack_of, facts_of, locks_out, points_of
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
@@ -16,8 +16,13 @@ from tetris_env.engine.params import LockEffect, RewardFactors, StepParams, lock
 from tetris_env.engine.scratch import Scratch
 from tetris_env.features import FEATURE_NAMES
 
-_LINES, _HEIGHT_SUM, _MAX_HEIGHT, _BUMPINESS, _GAME_OVER, _REWARD = range(FEATURE_COUNT, len(FEATURE_NAMES))
-_OF_THE_SKYLINE = sum(1 << each for each in (HOLES, _LINES, _HEIGHT_SUM, _MAX_HEIGHT, _BUMPINESS, _REWARD))
+_LINES, _HEIGHT_SUM, _MAX_HEIGHT, _BUMPINESS, _GAME_OVER, _REWARD, _ATTACK = range(
+    FEATURE_COUNT, len(FEATURE_NAMES)
+)
+_OF_THE_SKYLINE = sum(
+    1 << each for each in (HOLES, _LINES, _HEIGHT_SUM, _MAX_HEIGHT, _BUMPINESS, _REWARD, _ATTACK)
+)
+_OF_THE_ATTACK = 1 << _REWARD | 1 << _ATTACK
 OF_THE_CELLS = ALL_TEN & ~_OF_THE_SKYLINE
 
 
@@ -49,11 +54,23 @@ def write_named(
     if wanted & _OF_THE_SKYLINE:
         skyline = skyline_after(spec, game, board, drops, drop)
         values[_LINES], values[_HEIGHT_SUM], values[_MAX_HEIGHT], values[_BUMPINESS], values[HOLES] = skyline
-        if wanted >> _REWARD & 1:
-            values[_REWARD] = _foreseen_reward(spec, params.reward, game, board, drops, drop, spin, skyline)
+        if wanted & _OF_THE_ATTACK:
+            values[_ATTACK] = attack = _foreseen_attack(spec, game, drops, drop, spin, skyline)
+            if wanted >> _REWARD & 1:
+                reward = _foreseen_reward(spec, params.reward, game, board, drops, drop, spin, skyline)
+                values[_REWARD] = reward + params.reward.attack * attack
     values[_GAME_OVER] = not drops.safe[drop.group, drop.x]
     for column in range(params.feature_count):
         out[start + column] = values[params.feature_columns[column]]
+
+
+@inlined
+def _foreseen_attack(
+    spec: Spec, game: GameState, drops: Drops, drop: Drop, spin: int, skyline: Skyline
+) -> int:
+    if locks_out(spec, drops.form[drop.group], drops.landing[drop.group, drop.x]):
+        return 0
+    return attack_of(spec, facts_of(game, skyline.lines, spin, skyline.max_height))
 
 
 @routine

@@ -1,0 +1,28 @@
+"""One player of a match as numbers from -1 to 1: the start of "features", and then the state of the fight."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.jit.compiler import inlined
+from tetris_env.engine.observe.features import features_length, write_shared
+from tetris_env.rules import Rules
+from tetris_env.rules.attack import LONGEST_COMBO
+
+STATUS = ("pending", "combo", "back_to_back")
+"""The fields of `GameState` that a match adds to its observations, and the last numbers of a summary."""
+
+
+def summary_length(rules: Rules) -> int:
+    return features_length(rules, steers=False, action_count=0) + len(STATUS)
+
+
+@inlined
+def write_summary(spec: Spec, game: GameState, board: Board, out: NDArray[np.float32]) -> None:
+    at = write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
+    out[at + game.form // 4] = 1
+    at += spec.piece_count
+    out[at] = min(game.pending / spec.rows, 1.0)
+    out[at + 1] = min(game.combo / LONGEST_COMBO, 1.0)
+    out[at + 2] = game.back_to_back
