@@ -117,7 +117,7 @@ def compare_afterstates(env, game, rng):
     for action in some(rng, rules, offered, telling):
         result = results[action]
         expected = dict(zip(AFTERSTATE_FEATURES, found[action].tolist(), strict=True))
-        expected |= named.further_features(result)
+        expected |= named.further_features(result) | {"attack": named.foreseen_attack(game, result)}
         if "reward" in names:
             expected["reward"] = pytest.approx(
                 named.foreseen_reward(game, result, WEIGHTS), rel=1e-6, abs=1e-5

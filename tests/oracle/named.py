@@ -18,6 +18,13 @@ def further_features(result):
     }
 
 
+def foreseen_attack(game, result, spin=None):
+    if shapes.top(result.cells) < 0 or boards.locks_out(game.rules, result.cells):
+        return 0
+    emptied = all(map(boards.is_blank, result.board))
+    return scoring.facts(game.locks, len(result.removed), spin, emptied)["attack"]
+
+
 def foreseen_reward(game, result, weights):
     """The mean over the gap of any garbage that follows. `weights` may have one for "score"."""
     rules, locks = game.rules, shapes.top(result.cells) >= 0
