@@ -27,6 +27,10 @@ ACTION_KINDS: Mapping[str, Registration] = {
 """Each is defined by the file of its name in `core/action_kinds`, which is imported only when it is used."""
 
 
+MOVES_ATTRIBUTE = "bigtetris_moves"
+"""An action space of moves has this attribute, with the keywords that sized it. A model that stores its space
+can thus be told from one that was made for as many placements."""
+
 SPINS = ("none", "mini", "full")
 """The labels of a lock, by their numbers in observations and in `info`."""
 

@@ -1,7 +1,7 @@
 """The Gymnasium environments: one game, played by keys, by placements or by moves."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import gymnasium as gym
 import numpy as np
@@ -65,7 +65,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     actions: str
-    _READ_ONLY = ("rules", "obs_type", "actions", "game", "ended")
+    _READ_ONLY: ClassVar[tuple[str, ...]] = ("rules", "obs_type", "actions", "game", "ended")
 
     def __init__(
         self,
@@ -121,7 +121,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         config = stepper.config
         self.obs_type = config.obs_type
         self.observation_space = config.observation.space
-        self.action_space = gym.spaces.Discrete(config.action_count)
+        self.action_space = config.new_action_space()
         self._stepper = stepper
         self.game = Game.of(stepper)
         self._keyed_by: np.random.Generator | None = None

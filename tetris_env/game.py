@@ -211,10 +211,8 @@ class Game(ReadOnlySettings):
 
     def decode(self, action: int, actions: str) -> Any:
         """Return what an action of this kind stands for now: an `Action` or a `Placement`."""
-        kind = action_kind(actions)
-        return self._batch.decode(kind, [whole_number("action", action, 0, self.action_count(actions) - 1)])[
-            0
-        ]
+        action = whole_number("action", action, 0, self.action_count(actions) - 1)
+        return self._batch.decode(action_kind(actions), [action])[0]
 
     def action_count(self, actions: str) -> int:
         """The size of this kind's action space. By moves it is the `max_moves` of the game's environment."""
@@ -226,6 +224,10 @@ class Game(ReadOnlySettings):
         No other thread uses the game meanwhile.
         """
         return self._batch.call(function, *arguments)
+
+    def listed_moves(self) -> NDArray[np.int64]:
+        """For code written with `engine.api`: a row with the fields of `Move` for each listed move."""
+        return self._batch.listed_moves()
 
     def require_started(self) -> None:
         """An environment's game begins only at its first `reset`."""

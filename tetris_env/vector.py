@@ -4,7 +4,7 @@ import functools
 import reprlib
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import gymnasium as gym
 import numpy as np
@@ -62,7 +62,14 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     metadata: dict[str, Any] = TetrisEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     actions: str
     _SINGLE_CLASS = TetrisEnv
-    _READ_ONLY = ("rules", "obs_type", "actions", "num_envs", "autoreset_mode", "num_threads")
+    _READ_ONLY: ClassVar[tuple[str, ...]] = (
+        "rules",
+        "obs_type",
+        "actions",
+        "num_envs",
+        "autoreset_mode",
+        "num_threads",
+    )
 
     def __init__(
         self,
@@ -113,7 +120,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.num_threads = num_threads
         self.obs_type = config.obs_type
         self.single_observation_space = config.observation.space
-        self.single_action_space = gym.spaces.Discrete(config.action_count)
+        self.single_action_space = config.new_action_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._stepper = self._new_stepper(config, starts)
         self._mask_names = [f"_{name}" for name in config.info_names]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tetris_agents.agent import Agent, Suggestion
     from tetris_agents.evaluation import evaluate
     from tetris_agents.loading import load
+    from tetris_agents.move_agent import MoveAgent
     from tetris_agents.networks.afterstate_network import save_network
     from tetris_agents.placement import PlacementAgent
     from tetris_agents.sb3 import KeyPolicy, PlacementPolicy, make_sb3_vec_env
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Agent",
     "KeyPolicy",
+    "MoveAgent",
     "PlacementAgent",
     "PlacementPolicy",
     "Suggestion",
@@ -30,6 +32,7 @@ __all__ = [
 _MODULES = {
     "Agent": "tetris_agents.agent",
     "Suggestion": "tetris_agents.agent",
+    "MoveAgent": "tetris_agents.move_agent",
     "PlacementAgent": "tetris_agents.placement",
     "evaluate": "tetris_agents.evaluation",
     "load": "tetris_agents.loading",

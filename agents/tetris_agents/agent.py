@@ -21,7 +21,7 @@ from tetris_env.rules.shapes import Shape
 from tetris_env.support.subclasses import is_users_subclass
 
 Playable = gym.Env[Any, Any] | Game
-"""One of the two environments, wrapped or not, or a `Game`: an environment's, or else one played by keys."""
+"""One of the environments, wrapped or not, or a `Game`: an environment's, or else one played by keys."""
 
 
 class Suggestion(NamedTuple):
@@ -41,7 +41,8 @@ def single_env(env: object) -> TetrisEnv:
     core = getattr(env, "unwrapped", env)
     if not isinstance(core, TetrisEnv):
         raise ValueError(
-            f"An agent plays one BigTetris-v0 or BigTetris-Placement-v0; got {type(core).__name__}."
+            "An agent plays one BigTetris-v0, BigTetris-Placement-v0 or BigTetris-Moves-v0; "
+            f"got {type(core).__name__}."
         )
     return core
 
@@ -67,7 +68,9 @@ class Agent(ABC):
 
     name: str = "agent"
     actions: str | None = None
-    """What it chooses among, "keys" or "placements"; `None` if that is up to the environment."""
+    """What it chooses among, "keys", "placements" or "moves"; `None` if that is up to the environment."""
+    adapts_actions = False
+    """Whether it can play by the other two as well."""
     env_kwargs: Mapping[str, Any] = {}
     """Keywords that its environment must be made with."""
 
@@ -113,11 +116,11 @@ class Agent(ABC):
 
 
 def warn_of_other_actions(agent: Agent, actions: str) -> None:
-    """Every key is also the number of a placement, so nothing would fail. Our own agents refuse."""
-    if (agent.actions, actions) == ("keys", "placements") and is_users_subclass(agent):
-        warnings.warn(
-            f"{agent.name} presses keys, but its actions are taken as placements here.", stacklevel=1
-        )
+    """Its actions may be valid numbers of the other kind, so nothing would fail. Our own agents refuse."""
+    is_other = actions != "keys" and agent.actions not in (None, actions)
+    if is_other and not agent.adapts_actions and is_users_subclass(agent):
+        own = "presses keys" if agent.actions == "keys" else f"chooses {agent.actions}"
+        warnings.warn(f"{agent.name} {own}, but its actions are taken as {actions} here.", stacklevel=1)
 
 
 class RandomAgent(Agent):
@@ -165,6 +168,7 @@ class ModelAgent(PolicyAgent):
         self.name = type(model).__name__
         self.player = ModelPlayer(model)
         self.actions = self.player.actions
+        self.env_kwargs = self.player.env_kwargs
 
     def reset(self, seed: int | None = None) -> None:
         self.player.reset(seed)

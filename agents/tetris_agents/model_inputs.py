@@ -104,7 +104,10 @@ class ModelInputs:
 
 
 def _space_of(game: Game, obs_type: str) -> spaces.Space[Any]:
-    return TetrisEnv(game.rules, actions=game.actions, obs_type=obs_type).observation_space
+    max_moves = game.action_count("moves") if game.actions == "moves" else None
+    return TetrisEnv(
+        game.rules, actions=game.actions, obs_type=obs_type, max_moves=max_moves
+    ).observation_space
 
 
 def _sizes(space: Any) -> Any:

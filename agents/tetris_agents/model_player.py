@@ -10,7 +10,7 @@ import numpy as np
 from tetris_agents.agent_state import PerGame, PerThread
 from tetris_agents.model_inputs import ModelInputs
 from tetris_agents.torch_stream import TorchStream
-from tetris_env.actions import ACTION_KINDS
+from tetris_env.actions import ACTION_KINDS, MOVES_ATTRIBUTE
 from tetris_env.game import Game, action_kind
 
 Wrapped = gym.Env[Any, Any] | None
@@ -27,7 +27,13 @@ class ModelPlayer:
         first, *others = inspect.signature(model.predict).parameters.values()
         self._parameters = {each.name for each in others}
         self._takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in (first, *others))
-        self._choices = getattr(getattr(model, "action_space", None), "n", None)
+        action_space = getattr(model, "action_space", None)
+        self._choices = getattr(action_space, "n", None)
+        self._plays_moves = hasattr(action_space, MOVES_ATTRIBUTE) or "moves" in getattr(
+            getattr(model, "observation_space", None), "spaces", ()
+        )
+        self.env_kwargs: dict[str, Any] = dict(getattr(action_space, MOVES_ATTRIBUTE, {}))
+        """The keywords that sized its action space."""
         self._checked: PerGame[bool] = PerGame()
         """Whether each game was wrapped when it was checked."""
         self._stream: PerThread[TorchStream | None] = PerThread(None)
@@ -35,7 +41,9 @@ class ModelPlayer:
 
     @property
     def actions(self) -> str | None:
-        """The kind that its number of actions suggests."""
+        """The kind that its spaces name, or else that its number of actions suggests."""
+        if self._plays_moves:
+            return "moves"
         if self._choices is None:
             return None
         return next(name for name in ACTION_KINDS if action_kind(name).can_have_count(self._choices))
@@ -57,11 +65,13 @@ class ModelPlayer:
         return action
 
     def _check(self, game: Game, wrapped: Wrapped) -> None:
-        count: int | None = action_kind(game.actions).count(game.rules)
+        name = type(self.model).__name__
+        if self._plays_moves and game.actions != "moves":
+            raise ValueError(f"{name} chooses moves, and this game is played by {game.actions}.")
+        count: int | None = game.action_count(game.actions)
         if wrapped is not None:
             count = getattr(wrapped.action_space, "n", self._choices)
         if self._choices not in (None, count):
-            name = type(self.model).__name__
             raise ValueError(f"{name} chooses among {self._choices} actions, and this game has {count}.")
         self.inputs.check(game, wrapped)
 

@@ -6,21 +6,80 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.agent import Agent, Playable, game_of
+from tetris_agents.agent import Playable, Suggestion, game_of
+from tetris_agents.placement.path_finder import RatedMoves
+from tetris_agents.placement.planning import PlanningAgent
+from tetris_env.engine.api import Records, Spec, State, cells_of
 from tetris_env.game import Game
 
 
-class MoveAgent(Agent):
-    """A subclass needs only `rate_moves`."""
+class MoveAgent(PlanningAgent):
+    """A subclass needs only `rate_moves`, which is called once for each piece.
+
+    By keys it plays the best move that the piece can still reach, and by placements the best straight drop.
+    """
 
     actions = "moves"
 
     @abstractmethod
     def rate_moves(self, game: Game) -> NDArray[np.floating[Any]]:
-        """Return a value for each action of `game.action_masks("moves")`, and -inf for a masked one."""
+        """Return a value for each action of `game.action_masks("moves")`, higher for better.
 
-    def act(self, env: Playable) -> int:
+        Those of masked actions are ignored. A move of -inf is played only for want of another.
+        """
+
+    def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
         game = game_of(env)
-        if game.actions != self.actions:
-            raise ValueError(f"{self.name} plays by moves, not by {game.actions}.")
-        return 0 if game.over else int(np.argmax(self.rate_moves(game)))
+        if game.over:
+            return []
+        if game.actions == "keys":  # The list changes as the piece moves, and the plan does not.
+            self._keys_to_press(game)
+            return game.call(_suggestions, self._finder.ratings_followed(game), count)
+        actions, ratings = self._ranked(game)
+        if game.actions == "placements":
+            drops = _straight_drops(game)
+            actions = actions[np.isin(actions, list(drops))]
+        return game.call(_suggestions, RatedMoves(game.listed_moves()[actions], ratings[actions]), count)
+
+    def _action_by_moves(self, game: Game) -> int:
+        return int(self._ranked(game)[0][0])
+
+    def _action_by_placements(self, game: Game) -> int:
+        drops = _straight_drops(game)
+        best = next((drops[action] for action in self._ranked(game)[0].tolist() if action in drops), None)
+        return int(game.action_masks("placements").argmax()) if best is None else best
+
+    def _plan_keys(self, game: Game) -> list[int]:
+        if (rated := self._finder.moves_after_hold(game)) is None:
+            actions, ratings = self._ranked(game)
+            rated = RatedMoves(game.listed_moves()[actions], ratings[actions])
+        return self._finder.plan_move(game, rated)
+
+    def _ranked(self, game: Game) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The unmasked actions, the best first, and the rating of each action."""
+        mask, ratings = game.action_masks("moves"), np.asarray(self.rate_moves(game), np.float64)
+        if ratings.shape != mask.shape:
+            raise ValueError(
+                f"rate_moves() must return {len(mask)} values, one for each action; got {ratings.shape}."
+            )
+        actions = np.flatnonzero(mask)
+        if np.isnan(ratings[actions]).any():
+            raise ValueError(f"rate_moves() of {self.name} returned NaN for an unmasked move.")
+        return actions[np.argsort(-ratings[actions], kind="stable")], ratings
+
+
+def _straight_drops(game: Game) -> dict[int, int]:
+    """The placement action of each move that has one."""
+    drops = {(each.hold, each.cells, each.spin): each.action for each in game.placements()}
+    moves = {(each.hold, each.cells, each.spin): each.action for each in game.placements("moves")}
+    return {action: drops[lock] for lock, action in moves.items() if lock in drops}
+
+
+def _suggestions(specs: Records[Spec], state: State, rated: RatedMoves, count: int) -> list[Suggestion]:
+    """A `Suggestion` has no spin, so each place is given once, with its best rating."""
+    found: dict[tuple[int, ...], Suggestion] = {}
+    for (holds, form, x, y, _), rating in zip(rated.moves.tolist(), rated.ratings.tolist(), strict=True):
+        if len(found) >= count or rating == -np.inf:
+            break
+        found.setdefault((holds, form, x, y), Suggestion(cells_of(specs[0], form, x, y), rating, bool(holds)))
+    return list(found.values())

@@ -13,6 +13,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
 from tetris_agents.named_columns import named_columns
+from tetris_env.actions import MOVES_ATTRIBUTE
 from tetris_env.env import TetrisEnv
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import TetrisVectorEnv
@@ -92,9 +93,8 @@ def _keywords_of(env: Any) -> dict[str, Any] | None:
         actions, rules, obs_type = ours.actions, ours.rules, ours.obs_type
     else:
         return None
-    return {"id": ENV_IDS[actions], "rules": rules, "obs_type": obs_type} | named_columns(
-        env.observation_space
-    )
+    sizes = named_columns(env.observation_space) | getattr(env.action_space, MOVES_ATTRIBUTE, {})
+    return {"id": ENV_IDS[actions], "rules": rules, "obs_type": obs_type, **sizes}
 
 
 def _hides_observation_wrapper(env: Any) -> bool:

@@ -12,7 +12,7 @@ from tetris_agents.networks.board_view import BoardView
 from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import network_model
 from tetris_agents.shipped import shipped_weights
-from tetris_env.env import OBS_TYPES, BigTetrisPlacementEnv
+from tetris_env.env import OBS_TYPES, BigTetrisMovesEnv, BigTetrisPlacementEnv
 from tetris_env.tasks import ENV_IDS, TASKS
 from tetris_env.vector import BigTetrisPlacementVectorEnv
 
@@ -47,10 +47,10 @@ def _environment(env_id: str, **keywords: Any) -> None:
 
 
 def _queries() -> None:
-    env = BigTetrisPlacementEnv()
-    env.reset(seed=0, options={"queue": "I"})
-    env.afterstate_boards()
-    env.placements()
+    for env in (BigTetrisMovesEnv(), BigTetrisPlacementEnv()):
+        env.reset(seed=0, options={"queue": "I"})
+        env.afterstate_boards()
+        env.placements()
     env.game.scene()
     envs = BigTetrisPlacementVectorEnv()
     envs.restore_state([env.clone_state()], seed=0)
@@ -60,7 +60,7 @@ def _queries() -> None:
 
 def _placement_agent(name: str, task: str) -> None:
     agent = load(name)
-    for actions in ("keys", "placements"):
+    for actions in ENV_IDS:
         env = TASKS[task].make(actions)
         env.reset(seed=0)
         agent.play_out(env, 1)

@@ -9,7 +9,7 @@ import gymnasium as gym
 
 from tetris_agents.agent import Agent, ModelAgent, PolicyAgent, as_action, single_env
 from tetris_agents.importing import import_attribute
-from tetris_agents.placement import PlacementAgent
+from tetris_agents.placement.planning import PlanningAgent
 from tetris_env.env import OBS_TYPES
 from tetris_env.support.subclasses import is_users_subclass
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
@@ -63,7 +63,7 @@ def inferred_obs_type(
 def plays_the_bare_game(agent: Agent) -> bool:
     """Whether it is known to choose among the game's own actions, whatever wrappers offer."""
     is_ours = not (isinstance(agent, PolicyAgent) or is_users_subclass(agent))
-    return is_ours or type(agent).act is PlacementAgent.act
+    return is_ours or type(agent).act is PlanningAgent.act
 
 
 class WrappedPlay:

@@ -14,7 +14,11 @@ from tetris_env.tasks import ENV_IDS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FIRST_ACTIONS = json.loads((FIXTURES / "first-actions.json").read_text())
-SCORERS = [f"{obs_type}-{actions}-v1.json" for obs_type in ("afterstates", "board") for actions in ENV_IDS]
+SCORERS = [
+    f"{obs_type}-{actions}-v1.json"
+    for obs_type in ("afterstates", "board")
+    for actions in ("keys", "placements")
+]
 
 
 def lines_per_possible(agent, pieces, **rules):

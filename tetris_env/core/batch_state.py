@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, Position, afterstate_kind
+from tetris_env.core.action_kinds.moves import listed_moves
 from tetris_env.engine import queries, search
 from tetris_env.engine.game.state import NOTHING_HELD, State, new_memory, new_state, pack, state_in, unpack
 from tetris_env.engine.game.tables import USUAL_OPTIONS, SpecOptions, build_spec
@@ -172,6 +173,12 @@ class BatchState:
         self.require_started()
         with self.lock:
             return kind.decode(Position(self.rules, self.specs, self.arrays, self.scratch), actions)
+
+    def listed_moves(self) -> NDArray[np.int64]:
+        """Of the first game."""
+        self.require_started()
+        with self.lock:
+            return listed_moves(Position(self.rules, self.specs, self.arrays, self.scratch))
 
     def masks(self, kind: ActionKind) -> NDArray[np.bool_]:
         self.require_started()

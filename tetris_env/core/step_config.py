@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from tetris_env.actions import MOVES_ATTRIBUTE
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.extra_info import ExtraInfo
 from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates, WithMoves
@@ -101,6 +102,12 @@ class StepConfig:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, as `params` and the observation's columns are laid out for this release."""
         return self.remake, ()
+
+    def new_action_space(self) -> "spaces.Discrete[np.int64]":
+        space: spaces.Discrete[np.int64] = spaces.Discrete(self.action_count)
+        if self.kind.lists_moves:
+            setattr(space, MOVES_ATTRIBUTE, {} if self.max_moves is None else {"max_moves": self.max_moves})
+        return space
 
     def result_layouts(self, count: int) -> list[tuple[tuple[int, ...], np.dtype[Any]]]:
         """The shape and type of each array of `Results`, for so many games."""

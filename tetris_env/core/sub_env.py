@@ -31,6 +31,7 @@ class SubEnv(ReadOnlySettings):
 
     _READ_ONLY = (
         *("rules", "obs_type", "actions", "ended", "game", "num_envs", "autoreset_mode", "num_threads"),
+        "max_moves",
         *("render_mode", "metadata", "spec", *_SPACES, *_WHOLE_BATCH_ONLY),
     )
 

@@ -37,9 +37,12 @@ from tetris_env.engine.game.drops import (
 )
 from tetris_env.engine.game.garbage import add_due_garbage
 from tetris_env.engine.game.keys import move_by_key
+from tetris_env.engine.game.locking import spin_of
+from tetris_env.engine.game.move_list import Move, Moves, move_at
+from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves
 from tetris_env.engine.game.placements import apply_placement, try_drop
 from tetris_env.engine.game.reach import key_distances
-from tetris_env.engine.game.spec import Spec
+from tetris_env.engine.game.spec import NO_SPIN, Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
 from tetris_env.engine.game.tables import build_spec
 from tetris_env.engine.game.versus import (
@@ -53,6 +56,7 @@ from tetris_env.engine.jit.cache import CACHE_REPORT
 from tetris_env.engine.jit.compiler import call_kernel, inlined, kernel, named_kernel, routine
 from tetris_env.engine.jit.lanes import LANES, Lanes
 from tetris_env.engine.jit.records import (
+    Bool,
     Float32s,
     Float64,
     Int32,
@@ -64,7 +68,7 @@ from tetris_env.engine.jit.records import (
 )
 from tetris_env.engine.observe.slots import find_slots, slot_layout
 from tetris_env.engine.params import StepParams
-from tetris_env.engine.positions import new_games
+from tetris_env.engine.positions import cells_of, new_games
 from tetris_env.engine.step import play_action
 from tetris_env.engine.turns import lock_action, play_turn
 
@@ -81,8 +85,10 @@ __all__ = [
     "MARGIN",
     "NOTHING_HELD",
     "NO_PIECE",
+    "NO_SPIN",
     "ROW_TRANSITIONS",
     "Board",
+    "Bool",
     "Drop",
     "Drops",
     "Features",
@@ -92,6 +98,8 @@ __all__ = [
     "Int32",
     "Int32s",
     "Lanes",
+    "Move",
+    "Moves",
     "Record",
     "Records",
     "Spec",
@@ -105,20 +113,24 @@ __all__ = [
     "build_spec",
     "call_kernel",
     "cancel_pending",
+    "cells_of",
     "copy_game",
     "drop_of",
     "find_slots",
     "ghost_y",
     "inlined",
     "is_unmasked",
+    "is_unmasked_move",
     "kernel",
     "key_distances",
     "landing_from_above",
     "lanes",
+    "list_current_moves",
     "list_drops",
     "lock_action",
     "measure_afterstate",
     "measure_drops",
+    "move_at",
     "move_by_key",
     "named_kernel",
     "new_games",
@@ -133,6 +145,7 @@ __all__ = [
     "routine",
     "settle_turn",
     "slot_layout",
+    "spin_of",
     "take_garbage",
     "try_drop",
 ]

@@ -1,7 +1,8 @@
 """The replay format: how a game began, and every move since.
 
-Moves are words: a letter for each key, ``F`` for a fall of the clock, ``P17`` for placement 17. The word
-``+120`` says that each move from there on comes 120 milliseconds after the one before.
+Moves are words: a letter for each key, ``F`` for a fall of the clock, ``P17`` for placement 17, and ``M17``
+for entry 17 of the list of moves. The word ``+120`` says that each move from there on comes 120 milliseconds
+after the one before.
 """
 
 from __future__ import annotations
@@ -30,17 +31,32 @@ LONGEST_WAIT_MS = 60_000
 KEY_WORDS = dict(zip(Action, "NLRCASDH", strict=True))
 KEYS = {word: action for action, word in KEY_WORDS.items()}
 FALL = "F"
+_PREFIXES = {"placements": "P", "moves": "M"}
+_KINDS = {prefix: actions for actions, prefix in _PREFIXES.items()}
 _WORD = re.compile(r"\S+")  # not `split`, whose list would take twenty times the memory of a long replay
 
 
-def placement_word(action: int) -> str:
-    return f"P{action}"
+def action_word(game: Game, actions: str, action: int) -> str:
+    """The word for an action of this kind, which the game has yet to play."""
+    if actions == "keys":
+        return KEY_WORDS[Action(action)]
+    if actions == "moves":  # The word must not depend on the `max_moves` of the game's environment.
+        action %= max(len(game.listed_moves()), 1)
+    return f"{_PREFIXES[actions]}{action}"
+
+
+def read_word(word: str) -> tuple[str, int]:
+    """The kind of action that a checked word is, and the action. A fall is a `NOOP`."""
+    if word in KEYS or word == FALL:
+        return "keys", int(KEYS.get(word, Action.NOOP))
+    return _KINDS[word[0]], int(word[1:])
 
 
 def apply_move(game: Game, word: str) -> Outcome:
     if word == FALL:
         return game.fall()
-    return game.press(KEYS[word]) if word in KEYS else game.place(int(word[1:]))
+    actions, action = read_word(word)
+    return {"keys": game.press, "placements": game.place, "moves": game.move}[actions](action)
 
 
 class Move(NamedTuple):
@@ -129,15 +145,17 @@ def read_replay(path: Path) -> Replay:
 def _checked_moves(moves: object, rules: Rules) -> str:
     if not isinstance(moves, str):
         raise ValueError(f"moves must be text; got {reprlib.repr(moves)}.")
-    moves, placements = moves.upper(), action_kind("placements")
+    moves, kinds = moves.upper(), {prefix: action_kind(actions) for prefix, actions in _KINDS.items()}
     letters = {FALL, *(word for action, word in KEY_WORDS.items() if rules.hold or action != Action.HOLD)}
-    highest = {"+": LONGEST_WAIT_MS, "P": placements.count(rules) - 1}
+    highest = {"+": LONGEST_WAIT_MS} | {prefix: kind.count(rules) - 1 for prefix, kind in kinds.items()}
     for word in sorted({match[0] for match in _WORD.finditer(moves)} - letters):
-        if not re.fullmatch(r"[+P][0-9]{1,9}", word) or int(word[1:]) > highest[word[0]]:
+        if not re.fullmatch(r"[+PM][0-9]{1,9}", word) or int(word[1:]) > highest[word[0]]:
             raise ValueError(
                 f"{reprlib.repr(word)} is not a move under its rules. Moves are "
-                f"{', '.join(sorted(letters))}, P0 to P{highest['P']}, and waits +0 to +{LONGEST_WAIT_MS}."
+                f"{', '.join(sorted(letters))}, P0 to P{highest['P']}, M0 to M{highest['M']}, "
+                f"and waits +0 to +{LONGEST_WAIT_MS}."
             )
-    if "P" in moves:
-        placements.check_rules(rules)
+    for prefix, kind in kinds.items():
+        if prefix in moves:
+            kind.check_rules(rules)
     return moves

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tetris_env.actions import Action
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper
 from tetris_env.engine.game import keys
-from tetris_env.replays.format import FALL, KEYS, Replay, apply_move, read_replay
+from tetris_env.replays.format import FALL, Replay, apply_move, read_replay, read_word
 from tetris_env.rewards import Reward
 
 
@@ -31,19 +30,20 @@ def transitions(
 ) -> Iterator[Transition]:
     """Yield each move of a replay as (observation, action, reward, terminated).
 
-    The actions are keys or placements, as they were played. A fall by the keyboard game's clock is a `NOOP`.
-    The whole file is checked before the first is given.
+    The actions are keys, placements or moves, as they were played. A fall by the keyboard game's clock is a
+    `NOOP`. The whole file is checked before the first is given.
     """
     path = Path(replay_path).expanduser()
     replay = read_replay(path)
     game, kinds = replay.opening.new_game(), set()
     start = game.clone_state()
     for _, word in replay.timed_moves():
-        kinds.add("keys" if word == FALL or word in KEYS else "placements")
+        kinds.add(read_word(word)[0])
         apply_move(game, word)
     replay.check_result(path, game)
     if len(kinds) > 1:
-        raise ValueError(f"{path} has both keys and placements, and no environment takes both.")
+        first, second, *_ = sorted(kinds)
+        raise ValueError(f"{path} has both {first} and {second}, and no environment takes both.")
     actions = kinds.pop() if kinds else "keys"
     config = StepConfig(game.rules, actions, obs_type, reward, afterstate_features=afterstate_features)
     stepper = Stepper(BatchState(game.rules, 1), config)
@@ -54,7 +54,7 @@ def transitions(
 def _play(stepper: Stepper, replay: Replay) -> Iterator[Transition]:
     observation = stepper.observation_in(stepper.observe(), 0)
     for _, word in replay.timed_moves():
-        action = int(Action.NOOP if word == FALL else KEYS[word] if word in KEYS else word[1:])
+        _, action = read_word(word)
         following, reward, terminated, _, _ = stepper.step_one_unchecked(
             keys.FALL if word == FALL else action
         )

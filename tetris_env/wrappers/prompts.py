@@ -19,36 +19,48 @@ KEY_NAMES = {
     Action.HARD_DROP: "hard drop",
     Action.HOLD: "hold",
 }
+_SPIN_NAMES = {"none": "", "mini": ", mini T-spin", "full": ", T-spin"}
 _ROOM_FOR_PROSE = 3_000
+_LONGEST_MOVE = len("move 32767: column 255, row 543, mini T-spin\n")
 
 
-def longest_prompt(rules: Rules) -> int:
+def longest_prompt(game: Game) -> int:
     """A cell takes at most four characters, and a column in one of the nine lists at most six."""
-    return _ROOM_FOR_PROSE + (4 * rules.width + 1) * (rules.rows + 2) + 9 * 6 * rules.width
+    rules = game.rules
+    length = _ROOM_FOR_PROSE + (4 * rules.width + 1) * (rules.rows + 2) + 9 * 6 * rules.width
+    if game.actions == "moves":
+        length += _LONGEST_MOVE * game.action_count("moves") + 4 * (rules.rows + 2)
+    return length
 
 
 def prompt(game: Game, problem: str = "") -> str:
     """`problem` is what was wrong with the last answer."""
-    scene, by_keys = game.scene(), game.actions == "keys"
-    parts = [_rules(game.rules, by_keys), _board(scene, by_keys), _pieces(scene), problem]
+    scene, actions = game.scene(), game.actions
+    parts = [_rules(game.rules, actions), _board(scene, actions), _pieces(scene), problem]
     if scene.over:
         parts.append("The game is over.")
     else:
-        parts.append(_legal_keys(game) if by_keys else _legal_placements(game))
+        parts.append(
+            {"keys": _legal_keys, "placements": _legal_placements, "moves": _legal_moves}[actions](game)
+        )
     return "\n\n".join(filter(None, parts))
 
 
-def _rules(rules: Rules, by_keys: bool) -> str:
+def _rules(rules: Rules, actions: str) -> str:
     sentences = [
         f"You are playing Tetris on a board {rules.width} columns wide and {rules.height} rows high.",
         "A full row is removed. Remove as many rows as you can: you lose when the stack reaches the top.",
     ]
-    if by_keys:
+    if actions == "keys":
         sentences.append("Each answer presses one key. A hard drop locks the piece where it lands.")
         if rules.gravity_steps:
             sentences.append(f"The piece falls one row after every {_count(rules.gravity_steps, 'key')}.")
         if rules.teleport:
             sentences.append("A piece that is moved through one wall comes out at the other.")
+    elif actions == "moves":
+        sentences.append(
+            "Each answer locks one piece. It may be slid or turned under other cells on its way."
+        )
     else:
         sentences.append("Each answer turns one piece and drops it straight down.")
     if rules.hold:
@@ -64,11 +76,11 @@ def _count(number: int, noun: str) -> str:
     return noun if number == 1 else f"{number} {noun}s"
 
 
-def _board(scene: Scene, by_keys: bool) -> str:
+def _board(scene: Scene, actions: str) -> str:
     rules = scene.rules
     grid = [["#" if cell else "." for cell in row] for row in scene.cells.tolist()]
     legend = ". is empty, # is filled"
-    if by_keys:
+    if actions == "keys":
         legend += ", @ is your piece, + is where it would land"
         for cells, mark in ((scene.ghost, "+"), (scene.falling, "@")):
             for row, column in cells:
@@ -79,7 +91,12 @@ def _board(scene: Scene, by_keys: bool) -> str:
         hidden.append(["-"] * rules.width)
     size = len(str(rules.width - 1))
     rows = [map(str, range(rules.width)), *hidden, *grid[rules.hidden_rows :]]
-    lines = (" ".join(cell.rjust(size) for cell in row) for row in rows)
+    lines = [" ".join(cell.rjust(size) for cell in row) for row in rows]
+    if actions == "moves":
+        legend += "; each row ends in its number"
+        numbered = [index for index in range(len(lines) - 1, 0, -1) if "-" not in lines[index]]
+        for height, index in enumerate(numbered):
+            lines[index] += f" {height}"
     return "\n".join([f"The board, under its column numbers ({legend}):", *lines])
 
 
@@ -109,6 +126,22 @@ def _legal_placements(game: Game) -> str:
     example = "rotation {}, column {}".format(*divmod(placements[0].action % (4 * width), width))
     example = f"hold, {example}" if placements[0].hold else example
     return "\n".join([*lines, f'End your answer with one move, as in "Answer: {example}".'])
+
+
+def _legal_moves(game: Game) -> str:
+    listed, placements = game.listed_moves().tolist(), game.placements("moves")
+    by_rotation: dict[tuple[bool, int], list[Placement]] = {}
+    for each in placements:
+        by_rotation.setdefault((each.hold, listed[each.action][1] % 4), []).append(each)
+    lines = ["Legal moves. Each gives the column of the piece's leftmost cell and the row of its lowest."]
+    for (holds, rotation), members in sorted(by_rotation.items()):
+        name = f"hold (brings {members[0].piece}), rotation" if holds else "rotation"
+        lines += [f"{name} {rotation}:", *_picture(members[0].cells)]
+        for each in members:
+            _, _, column, row, _ = listed[each.action]
+            lines.append(f"move {each.action}: column {column}, row {row}{_SPIN_NAMES[each.spin]}")
+    example = f"move {placements[0].action}"
+    return "\n".join([*lines, f'End your answer with the number of one move, as in "Answer: {example}".'])
 
 
 def columns_in_words(placements: Iterable[Placement], width: int) -> str:

@@ -12,8 +12,10 @@ from tetris_env.support.checks import whole_number
 from tetris_env.wrappers import prompts
 from tetris_env.wrappers.answers import MAX_ANSWER_LENGTH, UnreadableError
 from tetris_env.wrappers.key_answers import read_key
+from tetris_env.wrappers.move_answers import read_move
 from tetris_env.wrappers.placement_answers import read_placement
 
+_READERS = {"keys": read_key, "placements": read_placement, "moves": read_move}
 _NOTHING_HAPPENED = {
     **dict.fromkeys(("cleared", "spin", "combo", "attack"), 0),
     **dict.fromkeys(("locked", "illegal_action", "back_to_back"), False),
@@ -35,8 +37,8 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
         gym.utils.RecordConstructorArgs.__init__(self, retries=retries)
         gym.Wrapper.__init__(self, env)
         core = getattr(env, "unwrapped", None)
-        if not isinstance(core, TetrisEnv) or core.actions not in ("keys", "placements"):
-            raise ValueError("TextPlay wraps one BigTetris-v0 or BigTetris-Placement-v0.")
+        if not isinstance(core, TetrisEnv) or core.actions not in _READERS:
+            raise ValueError("TextPlay wraps one BigTetris-v0, BigTetris-Placement-v0 or BigTetris-Moves-v0.")
         if env.action_space != core.action_space:
             raise ValueError(
                 "TextPlay needs the game's own actions, and a wrapper beneath it has changed them."
@@ -46,7 +48,7 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
         self._failures = 0
         self._last: tuple[bool, bool, dict[str, Any]] = (False, False, {})
         characters = "".join(sorted({*string.printable, *core.rules.piece_names}))
-        self.observation_space = gym.spaces.Text(prompts.longest_prompt(core.rules), charset=characters)
+        self.observation_space = gym.spaces.Text(prompts.longest_prompt(core.game), charset=characters)
         self.action_space = gym.spaces.Text(MAX_ANSWER_LENGTH, min_length=0, charset=characters)
 
     def reset(
@@ -79,7 +81,7 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
     def _read(self, answer: object) -> int:
         game = self._core.game
         game.require_started()
-        return read_key(answer, game) if game.actions == "keys" else read_placement(answer, game)
+        return _READERS[game.actions](answer, game)
 
     def _wait(self, problem: str) -> tuple[str, Any, bool, bool, dict[str, Any]]:
         terminated, truncated, last = self._last
@@ -99,5 +101,9 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
         game = self._core.game
         if game.actions == "keys":
             return Action.HARD_DROP
+        if game.actions == "moves":  # The drop is missing from a list that was cut.
+            ghost = set(game.scene().ghost)
+            listed = (game.decode(action, "moves") for action in range(len(game.listed_moves())))
+            return next((each.action for each in listed if set(each.cells) == ghost and not each.hold), 0)
         orientation, _, column = game.clone_state().to_dict()["position"]
         return int(orientation * game.rules.width + column)

@@ -14,8 +14,6 @@ from tetris_agents.agent import Agent, warn_of_other_actions
 from tetris_agents.entrants import Entrants, budget_of
 from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, close_players, play_games
 from tetris_agents.evaluation.results import Evaluation, summarise
-from tetris_agents.move_agent import MoveAgent
-from tetris_agents.placement import PlacementAgent
 from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.worker_pools import Closing
 from tetris_agents.workers import Workers
@@ -166,8 +164,7 @@ def _player(
         raise ValueError(f"env_kwargs cannot set {min(limits)}: an evaluation is capped by max_pieces.")
     if actions is None:
         # Only the path finder lets an agent play in another way than its own.
-        plays_any_way = isinstance(agent, PlacementAgent | MoveAgent)
-        actions = task.actions if plays_any_way else agent.actions or task.actions
+        actions = task.actions if agent.adapts_actions else agent.actions or task.actions
     task = dataclasses.replace(task, max_pieces=cap, actions=actions)
     warn_of_other_rules(policy, agent, task)
     warn_of_other_actions(agent, task.actions)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tetris_agents.agent import single_env
 from tetris_agents.batches import Batch, native_batch
 from tetris_agents.placement.base import PLACEMENTS, PlacementAgent
+from tetris_agents.placement.drop_moves import best_moves
 from tetris_agents.placement.kernels import choosing_kernel, playing_kernel, rating_kernel
 from tetris_agents.placement.linear import rate_linearly
 from tetris_agents.placement.lookahead import (
@@ -25,7 +26,7 @@ from tetris_agents.placement.models import check_fit, linear_model, network_mode
 from tetris_agents.placement.rated_drops import Rate, new_rated_drops
 from tetris_agents.placement.value_network import rate_by_network
 from tetris_agents.weights import Weights
-from tetris_env.engine.api import FEATURE_COUNT, call_kernel, new_state
+from tetris_env.engine.api import FEATURE_COUNT, Records, Spec, State, call_kernel, new_state
 from tetris_env.game import Game
 from tetris_env.rules import Rules
 
@@ -52,11 +53,20 @@ class CompiledAgent(PlacementAgent):
 
     def rate(self, game: Game) -> NDArray[np.float64]:
         ratings = np.empty(PLACEMENTS.count(game.rules))
-        game.call(*self._bound(rating_kernel, game.rules), ratings)
+        game.call(*self._bound(rating_kernel, game.rules), ratings[None])
         return ratings
+
+    def choose_moves(self, specs: Records[Spec], state: State, rules: Rules) -> NDArray[np.int64]:
+        """The move of each game of a batch, whose lock is held."""
+        write_ratings, work = self._bound(rating_kernel, rules)
+        ratings = np.empty((len(state.games), PLACEMENTS.count(rules)))
+        write_ratings(specs, state, work, ratings)
+        return best_moves(specs, state, ratings)
 
     def act_batch(self, batch: Batch) -> NDArray[np.int64]:
         native = native_batch(batch)
+        if native is not None and native.actions == "moves":
+            return native.call_with_state(self.choose_moves, native.rules)
         if native is None or native.actions != PLACEMENTS.name:
             return super().act_batch(batch)
         actions = np.zeros(native.num_envs, np.int64)

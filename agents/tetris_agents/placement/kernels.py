@@ -41,13 +41,15 @@ def _rate_current_drops(
 @functools.cache
 def rating_kernel(rate: Rate, search: Search) -> Callable[..., None]:
     def write_ratings(specs: Records[Spec], state: State, work: Workspace, out: NDArray[np.float64]) -> None:
-        """Write the rating of each placement action."""
+        """Write the rating of each placement action, as (games, actions)."""
         spec, rated = specs[0], work.rated[0]
-        out[:] = -np.inf
-        _rate_current_drops(spec, state, 0, work, rate, search)
-        for group in range(GROUPS):
-            for x in range(rated.drops.count[group]):
-                out[action_of(spec, Drop(group, x))] = rated.baseline + rated.ratings[group, x]
+        for index in range(len(out)):
+            ratings = out[index]
+            ratings[:] = -np.inf
+            _rate_current_drops(spec, state, index, work, rate, search)
+            for group in range(GROUPS):
+                for x in range(rated.drops.count[group]):
+                    ratings[action_of(spec, Drop(group, x))] = rated.baseline + rated.ratings[group, x]
 
     return named_kernel(write_ratings, rate, search)
 

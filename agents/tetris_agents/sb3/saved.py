@@ -34,7 +34,7 @@ class SavedModelAgent(ModelAgent):
         super().__init__(_load(path))
         self.name = name
         space = self.player.model.observation_space
-        self.env_kwargs = {"obs_type": _likeliest_obs_type(space), **named_columns(space)}
+        self.env_kwargs = {"obs_type": _likeliest_obs_type(space), **named_columns(space), **self.env_kwargs}
 
 
 def _likeliest_obs_type(space: spaces.Space[Any]) -> str:

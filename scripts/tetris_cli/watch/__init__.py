@@ -36,7 +36,8 @@ def command(
         typer.Option(metavar="NAME", help=f"One of {', '.join(TASKS)}; by default a run's own, or else big."),
     ] = None,
     actions: Annotated[
-        str | None, typer.Option(metavar="keys|placements", help="How to play; by keys if the agent can.")
+        str | None,
+        typer.Option(metavar="keys|placements|moves", help="How to play; by keys if the agent can."),
     ] = None,
     obs_type: Annotated[
         str | None, typer.Option(help="What a module:attribute policy is shown; by default the board.")
@@ -77,7 +78,7 @@ def command(
     stage = Stage.prepare(record, headless, parse_speed(speed))
     cap = chosen.max_pieces if max_pieces is None and headless else max_pieces
     if actions is None:
-        actions = "keys" if isinstance(player, tetris_agents.PlacementAgent) else player.actions
+        actions = "keys" if player.adapts_actions else player.actions
     make_env = functools.partial(chosen.make, actions, max_pieces=None)
     shown = inferred_obs_type(player, make_env, wrapping) if obs_type is None else {"obs_type": obs_type}
     warn_of_other_rules(agent, player, chosen)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 
 from tetris_cli.arcade.commentary import SUGGESTIONS
-from tetris_env import Action, Game
+from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import KEY_WORDS, Move, Opening, Replay, apply_move, placement_word
+from tetris_env.replays.format import Move, Opening, Replay, action_word, apply_move
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
@@ -18,7 +18,7 @@ from tetris_env.tasks import MAX_STEPS_PER_PIECE
 if TYPE_CHECKING:
     from tetris_agents.agent import Agent, Suggestion
 
-STEP_MS = {"keys": 80, "placements": 320}
+STEP_MS = {"keys": 80, "placements": 320, "moves": 320}
 
 
 class Show(ABC):
@@ -88,7 +88,7 @@ class AgentShow(Show):
 
     def _play(self, answer: object) -> Move:
         action = whole_number(f"The action of {self.player}", answer, 0, self._last_action)
-        word = KEY_WORDS[Action(action)] if self._actions == "keys" else placement_word(action)
+        word = action_word(self.game, self._actions, action)
         outcome = apply_move(self.game, word)
         self._piece_steps = 0 if outcome.locked else self._piece_steps + 1
         return Move(word, self.wait_ms, outcome)

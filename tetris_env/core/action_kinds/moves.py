@@ -1,6 +1,10 @@
 """An action is an index into the list of moves: every place where keys can lock the piece, with its spin."""
 
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tetris_env.actions import SPINS, Placement
 from tetris_env.core.action_kinds.base import ActionKind, Position, refuse_unseen_hold
@@ -12,14 +16,20 @@ from tetris_env.engine.queries import find_moves
 from tetris_env.engine.reports import report_with_moves
 
 
-def _decode(position: Position, actions: Sequence[int]) -> list[Placement]:
-    rules, specs, state, scratch = position
+def listed_moves(position: Position) -> NDArray[np.int64]:
+    """A row for each move, masked or not, with the fields of the engine's `Move`."""
+    _, specs, state, scratch = position
     count = call_kernel(find_moves, specs, state, scratch)
-    if not count:
+    codes: Any = scratch["drops"]["moves"]["listed"][0, :count]
+    return np.array(unpacked(codes), np.int64).T
+
+
+def _decode(position: Position, actions: Sequence[int]) -> list[Placement]:
+    rules, specs, listed, placements = position.rules, position.specs, listed_moves(position).tolist(), []
+    if not listed:
         raise ValueError("The game is over, so an action stands for no move.")
-    listed, placements = scratch["drops"]["moves"]["listed"][0, :count].tolist(), []
     for action in actions:
-        holds, form, x, y, spin = unpacked(listed[action % count])
+        holds, form, x, y, spin = listed[action % len(listed)]
         cells = cells_of(specs[0], form, x, y)
         placements.append(Placement(action, rules.piece_names[form // 4], cells, SPINS[spin], bool(holds)))
     return placements

@@ -44,6 +44,14 @@ def _spin_of_turned_t(spec: Spec, game: GameState, board: Board) -> int:
 
 
 @inlined
+def spin_of(spec: Spec, game: GameState, board: Board) -> int:
+    """The label of the falling piece, were it to lock where it is."""
+    if game.form // 4 == spec.spin_piece and game.kick != NOT_TURNED:
+        return _spin_of_turned_t(spec, game, board)
+    return NO_SPIN
+
+
+@inlined
 def spin_by_corners(filled: int, by_the_point: int, kick: int) -> int:
     if filled < 3 or kick == NOT_TURNED:
         return NO_SPIN
@@ -105,9 +113,7 @@ def locks_out(spec: Spec, form: int, y: int) -> bool:
 @inlined
 def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
     """The part of a lock that a player can foresee: it draws nothing from the random streams."""
-    spin = NO_SPIN
-    if game.form // 4 == spec.spin_piece and game.kick != NOT_TURNED:
-        spin = _spin_of_turned_t(spec, game, board)
+    spin = spin_of(spec, game, board)
     write_piece(spec, game, board)
     game.locked = True
     game.landing = game.y
