@@ -1,6 +1,7 @@
 """The agents that one evaluation or show loads, with their budgets."""
 
 import contextlib
+import copy
 import os
 import warnings
 
@@ -18,11 +19,11 @@ def budget_of(agent: Agent) -> dict[str, float] | None:
     return {name: getattr(agent, name) for name in names if hasattr(agent, name)} or None
 
 
-class Entrants(contextlib.ExitStack):
-    """A context manager that turns policies into agents, and closes them at its end."""
+class Entrants:
+    """Turns policies into agents, and closes them all."""
 
     def __init__(self, trust_pickle: bool, nodes: int | None, think_ms: float | None) -> None:
-        super().__init__()
+        self._agents: list[Agent] = []
         self._trust_pickle = trust_pickle
         self._nodes = None if nodes is None else whole_number("nodes", nodes, 1)
         self._think_ms = None if think_ms is None else finite_number("think_ms", think_ms)
@@ -34,8 +35,25 @@ class Entrants(contextlib.ExitStack):
             self._used_budgets.update(budget_of(agent) or ())
         else:
             agent = as_agent(policy)
-        self.callback(agent.close)
+        self._agents.append(agent)
         return agent
+
+    def add_opponent(self, policy: object) -> Agent:
+        """An agent that meets itself is copied, since it may remember things of its game."""
+        agent = self.add(policy)
+        if any(agent is other for other in self._agents[:-1]):
+            try:
+                self._agents[-1] = copy.deepcopy(agent)
+            except Exception as error:
+                raise ValueError(
+                    f"{agent.name} cannot be copied to play against itself ({error}). Make two of it."
+                ) from error
+        return self._agents[-1]
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as stack:  # It goes on if one fails.
+            for agent in self._agents:
+                stack.callback(agent.close)
 
     def warn_of_unused_budgets(self) -> None:
         for name, value in (("nodes", self._nodes), ("think_ms", self._think_ms)):

@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -33,7 +34,7 @@ stop_event = ContextVar("stop_event", default=_worker_stop)
 """Its event is set once the running job is asked to return early."""
 
 _SECONDS_TO_CLOSE = 5.0
-_closers: list[Callable[[], None]] = []
+_closers: set[Callable[[], None]] = set()
 _closing = threading.Lock()
 
 
@@ -41,7 +42,8 @@ _closing = threading.Lock()
 class Closing(Generic[Job, Result]):
     """A job function that holds something, such as a process. Each copy in a worker is closed there.
 
-    Closing the original is up to whoever made it.
+    On Ray that happens after every job, so it must still work afterwards. Closing the original is up to
+    whoever made it.
     """
 
     function: Callable[[Job], Result]
@@ -220,31 +222,22 @@ def _pickled(value: object) -> bytes:
 
 
 def _run_pickled(function: bytes, job: bytes) -> Any:
-    return _unpickled_function(function)(pickle.loads(job))
+    unpickled = _unpickled_function(function)
+    if isinstance(unpickled, Closing):
+        _closers.add(unpickled.close)
+    return unpickled(pickle.loads(job))
 
 
 @functools.lru_cache(maxsize=1)
 def _unpickled_function(function: bytes) -> Any:
     """A function that has set something up for one job still has it for the next."""
-    unpickled = pickle.loads(function)
-    if isinstance(unpickled, Closing):
-        _closers.append(unpickled.close)
-    return unpickled
+    return pickle.loads(function)
 
 
 def _close_functions() -> None:
     with _closing:  # A second thread must not end the process while the first is at it.
         while _closers:
-            _unpickled_function.cache_clear()
             _closers.pop()()
-
-
-def _end_worker() -> None:
-    """A job may hang, so this runs beside it; and so may closing."""
-    closing = threading.Thread(target=_close_functions, daemon=True)
-    closing.start()
-    closing.join(_SECONDS_TO_CLOSE)
-    os._exit(0)
 
 
 def _worker_died() -> ChildProcessError:
@@ -260,8 +253,23 @@ def _start_worker(stop_signal: Connection, lifeline: Connection, notices: Semaph
     sys.stdout = sys.stderr  # What a job prints would end up among the parent's results.
     _compile_logger.addFilter(lambda _: notices.acquire(block=False))  # One notice for all the workers.
     _when_closed(stop_signal, _worker_stop.set)
-    _when_closed(lifeline, _end_worker)
+    ending = threading.Event()
+    _when_closed(lifeline, ending.set)
+    signal.signal(signal.SIGTERM, lambda *_: ending.set())  # Once one worker is gone, the others are sent it.
+    _exit_after(ending, _close_functions)  # Beside the job, which may hang.
+    _exit_after(ending, lambda: time.sleep(_SECONDS_TO_CLOSE))  # So may closing.
     atexit.register(_close_functions)
+
+
+def _exit_after(event: threading.Event, last_action: Callable[[], object]) -> None:
+    def watch() -> None:
+        event.wait()
+        try:
+            last_action()
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _when_closed(pipe: Connection, action: Callable[[], object]) -> None:

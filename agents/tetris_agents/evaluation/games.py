@@ -107,9 +107,8 @@ class Player:
         return result, GameDetails(totals.attack, forfeit)
 
     def close(self) -> None:
-        with contextlib.closing(self.agent):
-            if self._env is not None:
-                (self._wrapped.env if self._wrapped else self._env).close()
+        if self._env is not None:
+            (self._wrapped.env if self._wrapped else self._env).close()
 
     def _play(self, env: gym.Env[Any, Any], seed: int) -> tuple[int, bool, str | None]:
         """Return the decisions, whether the game has ended, and the reason for a forfeit."""
@@ -150,10 +149,3 @@ def play_games(players: Sequence[Player], job: Job) -> Played:
     start = time.perf_counter()
     games = [player.play(job.seed, game) for game in job.games if not stop_requested()]
     return Played(job.player_index, games, time.perf_counter() - start)
-
-
-def close_players(players: Sequence[Player]) -> None:
-    """All of them, even if one fails."""
-    with contextlib.ExitStack() as stack:
-        for player in players:
-            stack.callback(player.close)

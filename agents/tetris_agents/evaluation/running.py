@@ -12,7 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from tetris_agents.agent import Agent, warn_of_other_actions
 from tetris_agents.entrants import Entrants, budget_of
-from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, close_players, play_games
+from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, play_games
 from tetris_agents.evaluation.results import Evaluation, summarise
 from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.worker_pools import Closing
@@ -100,13 +100,14 @@ def evaluate_all(
 
     played: list[Played] = []
     with contextlib.ExitStack() as stack:
-        entrants = stack.enter_context(Entrants(trust_pickle, nodes, think_ms))
+        entrants = stack.enter_context(contextlib.closing(Entrants(trust_pickle, nodes, think_ms)))
         players = [
             _player(policy, entrants.add(policy), task, actions, env_kwargs, wrapping) for policy in policies
         ]
         entrants.warn_of_unused_budgets()
-        play = Closing(functools.partial(play_games, players), functools.partial(close_players, players))
-        stack.callback(play.close)
+        play = Closing(functools.partial(play_games, players), entrants.close)
+        for player in players:
+            stack.callback(player.close)
         pool = stack.enter_context(Workers(workers, ray_address))
         interrupted = stack.enter_context(stop_request(pool.stop))
         advance = stack.enter_context(_progress_bar(games * len(players), progress))

@@ -25,6 +25,7 @@ class TrialResult(NamedTuple):
     lines: int
     score: int
     pieces: int
+    attack: int = 0
 
     def means(self) -> dict[str, float]:
         return {name: getattr(self, name) / self.games for name in ("lines", "score", "pieces")}
@@ -49,15 +50,16 @@ def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 
         CompiledAgent("trial", weights),
         BigTetrisPlacementEnv(task.rules, max_pieces=task.max_pieces),
     )
-    games = lines = score = steps = 0
+    games = lines = score = steps = attack = 0
     for seed in seeds:
         env.reset(seed=seed)
         while not (env.ended or steps >= most_pieces or stop_requested()):
             steps += agent.play_out(env, min(most_pieces - steps, _SLICE_PIECES))
         games, lines, score = games + env.ended, lines + env.game.lines, score + env.game.score
+        attack += env.game.attack
         if steps >= most_pieces or stop_requested():
             break
-    return TrialResult(max(games, 1), lines, score, steps)
+    return TrialResult(max(games, 1), lines, score, steps, attack)
 
 
 def measure_briefly(
