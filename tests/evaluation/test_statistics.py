@@ -5,7 +5,7 @@ import pytest
 
 from tetris_agents.evaluation import GameResult, compare, plot_evaluations
 from tetris_agents.evaluation.results import summarise
-from tetris_agents.intervals import half_width_95
+from tetris_agents.intervals import half_width_95, win_rate_interval_95
 from tetris_env import TASKS
 
 
@@ -72,3 +72,22 @@ def test_the_plot_has_each_agents_mean_and_games():
     assert [label.get_text() for label in means.get_yticklabels()] == ["a", "b"]
     assert [bar.get_width() for bar in means.patches] == [3, 20]
     assert reached.lines[1].get_xydata().tolist() == [[0, 100], [10, 50], [30, 0]]
+
+
+@pytest.mark.parametrize(("wins", "matches"), [(81, 263), (0, 20), (7, 7)])
+def test_the_ends_of_a_win_rates_interval_solve_wilsons_equation(wins, matches):
+    low, high = win_rate_interval_95([[1]] * wins + [[0]] * (matches - wins))
+    assert low <= wins / matches <= high and low < high
+    for end in (low, high):
+        assert (wins / matches - end) ** 2 == pytest.approx(1.95996**2 * end * (1 - end) / matches, rel=1e-4)
+
+
+@pytest.mark.parametrize("rate", [0.5, 0.7, 0.9])
+@pytest.mark.parametrize("agreement", [0, 0.5, 1])
+def test_the_win_rates_interval_covers_it_however_alike_a_seeds_two_matches_are(rate, agreement):
+    generator = np.random.default_rng(0)
+    points = (generator.random((1500, 20, 2)) < rate).astype(float)
+    alike = generator.random((1500, 20)) < agreement
+    points[alike, 1] = points[alike, 0]
+    ends = np.array([win_rate_interval_95(pairs) for pairs in points.tolist()])
+    assert 0.93 <= np.mean((ends[:, 0] <= rate) & (rate <= ends[:, 1])) <= 0.985
