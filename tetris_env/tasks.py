@@ -16,8 +16,9 @@ from tetris_env.rules import PRESETS, Rules
 from tetris_env.support.checks import choose
 
 ENV_IDS: Mapping[str, str] = {actions: registration.env_id for actions, registration in ACTION_KINDS.items()}
+VERSUS_ID = "BigTetris-Versus-v0"
 
-MEASURES = ("lines", "score", "attack")
+MEASURES = ("lines", "score", "attack", "win_rate")
 
 MAX_STEPS_PER_PIECE = 10_000
 """Ends a task's game as capped, so that an agent that never locks a piece cannot play for ever."""
@@ -31,7 +32,7 @@ class Task:
     rules: Rules
     max_pieces: int | None
     measure: str = "lines"
-    """One of `MEASURES`."""
+    """One of `MEASURES`. With "win_rate" the task is a match, and the cap is in turns."""
     actions: str = "placements"
     """How the task is played unless the caller says otherwise: "keys", "placements" or "moves"."""
 
@@ -39,8 +40,13 @@ class Task:
         object.__setattr__(self, "measure", choose("measure", self.measure, MEASURES))
         object.__setattr__(self, "actions", choose("actions", self.actions, ENV_IDS))
 
+    @property
+    def is_match(self) -> bool:
+        return self.measure == "win_rate"
+
     def env_id(self, actions: str | None = None) -> str:
-        return ENV_IDS[choose("actions", self.actions if actions is None else actions, ENV_IDS)]
+        actions = choose("actions", self.actions if actions is None else actions, ENV_IDS)
+        return VERSUS_ID if self.is_match else ENV_IDS[actions]
 
     def env_kwargs(self, **overrides: Any) -> dict[str, Any]:
         """Return the keywords that turn an environment id into this task."""
@@ -49,14 +55,18 @@ class Task:
             "max_pieces": self.max_pieces,
             "max_steps_per_piece": MAX_STEPS_PER_PIECE,
             "max_episode_steps": -1,
+            **({"actions": self.actions} if self.is_match else {}),
             **overrides,
         }
 
     def make(self, actions: str | None = None, **kwargs: Any) -> gym.Env[Any, Any]:
-        return gym.make(self.env_id(actions), **self.env_kwargs(**kwargs))
+        return gym.make(self.env_id(actions), **self._keywords(actions, kwargs))
 
     def make_vec(self, num_envs: int, actions: str | None = None, **kwargs: Any) -> VectorEnv[Any, Any, Any]:
-        return gym.make_vec(self.env_id(actions), num_envs, **self.env_kwargs(**kwargs))
+        return gym.make_vec(self.env_id(actions), num_envs, **self._keywords(actions, kwargs))
+
+    def _keywords(self, actions: str | None, kwargs: dict[str, Any]) -> dict[str, Any]:
+        return dataclasses.replace(self, actions=actions or self.actions).env_kwargs(**kwargs)
 
     def with_rules(self, rules: Rules) -> Task:
         """Return the task on other rules. It keeps its cap, and is then named "custom"."""
@@ -76,6 +86,7 @@ TASKS: Mapping[str, Task] = MappingProxyType(
             Task("research-10x20", _RESEARCH, None),
             Task("sz", _RESEARCH.replace(piece_set="SZ"), None),
             Task("attack", _GUIDELINE, 500, measure="attack", actions="moves"),
+            Task("versus", _GUIDELINE, 1_000, measure="win_rate", actions="moves"),
         )
     }
 )

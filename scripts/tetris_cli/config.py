@@ -15,6 +15,7 @@ from typing import Any
 import typer
 from typer.core import TyperOption
 
+from tetris_agents.importing import names_an_attribute
 from tetris_env.support.checks import nearest_hint
 from tetris_env.support.files import read_text
 
@@ -81,6 +82,11 @@ def _sort_entries(
             flag = f"--{key.replace('_', '-')}"
             raise ValueError(
                 f"{flag} runs code, so it is never read from a file; give it on the command line"
+            )
+        if key == "opponent" and names_an_attribute(str(value).strip()):
+            raise ValueError(
+                f"the opponent {_short(value)} runs code, so it is never read from a file; "
+                "give it on the command line"
             )
         setting = flags[key].name if key in flags else key
         if spellings.setdefault(setting, spelling) != spelling:

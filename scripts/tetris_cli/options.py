@@ -36,6 +36,9 @@ TrustPickle = Annotated[
     bool,
     typer.Option("--trust-pickle", help="Open an SB3 .zip. It can run any code, so trust only your own."),
 ]
+Opponent = Annotated[
+    str | None, typer.Option(metavar="AGENT", help="The other player of the task versus: any kind of agent.")
+]
 Nodes = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="The positions that rival may search for each move.")
 ]

@@ -17,6 +17,7 @@ from tetris_env.support.text import printable
 from tetris_env.tasks import TASKS
 
 DEFAULT_MINUTES = 2.0
+_SOLO_TASKS = [name for name, task in TASKS.items() if not task.is_match]
 
 
 def _flag(metavar: str, text: str, *names: str) -> Any:
@@ -26,7 +27,7 @@ def _flag(metavar: str, text: str, *names: str) -> Any:
 def command(
     context: typer.Context,
     algo: Annotated[str | None, _flag("NAME", "ppo (the default), cma or value.", "--algo")] = None,
-    task: Annotated[str | None, _flag("NAME", f"One of {', '.join(TASKS)}; big by default.")] = None,
+    task: Annotated[str | None, _flag("NAME", f"One of {', '.join(_SOLO_TASKS)}; big by default.")] = None,
     actions: Annotated[str | None, _flag("KIND", "keys or placements; by default the task's.")] = None,
     obs_type: Annotated[
         str | None, _flag("TYPE", "What ppo sees: afterstates (the default), board, features or pixels.")

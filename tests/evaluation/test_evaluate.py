@@ -50,7 +50,7 @@ def test_two_workers_give_the_results_of_one():
     assert evaluate_all(policies, "sz", games=30, workers=2) == evaluate_all(policies, "sz", games=30)
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", [name for name, task in TASKS.items() if not task.is_match])
 def test_every_task_can_be_evaluated(name):
     evaluation = tetris_agents.evaluate("bcts", name, games=2, max_pieces=40)
     assert (evaluation.task, evaluation.capped, evaluation.pieces_mean) == (name, 2, 40)

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import gymnasium as gym
 
@@ -65,7 +65,17 @@ class Played(NamedTuple):
     seconds: float
 
 
-class Player:
+class Player(Protocol):
+    agent: Agent
+    task: Task
+    env_kwargs: Mapping[str, Any]
+
+    def get_ready(self) -> object: ...
+    def play(self, seed: int, game: int) -> tuple[GameResult, GameDetails]: ...
+    def close(self) -> None: ...
+
+
+class SoloPlayer:
     """An agent, and the environment that it is measured in."""
 
     def __init__(
@@ -79,7 +89,7 @@ class Player:
         self._wrapped: WrappedPlay | None = None
         self._slice_steps = _FIRST_SLICE_STEPS
 
-    def ready_env(self) -> gym.Env[Any, Any]:
+    def get_ready(self) -> gym.Env[Any, Any]:
         """The first call takes one step: it loads the compiled code, or finds that the agent cannot play.
 
         The user's wrappers see none of that.
@@ -96,7 +106,7 @@ class Player:
         return self._env
 
     def play(self, seed: int, game: int) -> tuple[GameResult, GameDetails]:
-        env, seed = self.ready_env(), game_seed(seed, game)
+        env, seed = self.get_ready(), game_seed(seed, game)
         decisions, is_done, forfeit = (
             self._play_wrapped(self._wrapped, seed) if self._wrapped else self._play(env, seed)
         )
@@ -145,7 +155,7 @@ class Player:
 def play_games(players: Sequence[Player], job: Job) -> Played:
     """Play the job's games, or as much of them as there is time for once the workers are stopped."""
     player = players[job.player_index]
-    player.ready_env()
+    player.get_ready()
     start = time.perf_counter()
     games = [player.play(job.seed, game) for game in job.games if not stop_requested()]
     return Played(job.player_index, games, time.perf_counter() - start)

@@ -23,9 +23,9 @@ _KEYS_BY_MEASURE = {"attack": _ATTACK_KEYS, "win_rate": (*_ATTACK_KEYS, *_MATCH_
 _COLUMNS_BY_MEASURE = {"attack": ("attack",), "win_rate": ("attack", "opponent_attack", "seat", "outcome")}
 _SAME_IF_PAIRED = (
     *("seed", "rules", "max_pieces", "max_lines", "starts", "measure"),
-    *("opponent", "opponent_budget"),
+    *("attack_table", "opponent", "opponent_budget"),
 )
-_KEYS_IF_GIVEN = ("max_lines", "starts", "budget", "opponent_budget")
+_KEYS_IF_GIVEN = ("max_lines", "starts", "attack_table", "budget", "opponent_budget")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +65,8 @@ class Evaluation:
     max_lines: int | None = None
     starts: tuple[Snapshot | dict[str, Any], ...] = field(default=(), repr=False)
     """Those that the games began from; none for the usual start."""
+    attack_table: dict[str, Any] | None = field(default=None, repr=False)
+    """Only if it is not the usual one."""
     budget: dict[str, float] | None = None
     """The agent's "nodes" or "think_ms", if it has such a budget."""
     attack_mean: float | None = None
@@ -181,6 +183,7 @@ def summarise(
         results=tuple(results),
         max_lines=env_kwargs.get("max_lines"),
         starts=env_kwargs.get("starts") or (),
+        attack_table=env_kwargs.get("attack_table"),
         attack_mean=_mean(attacks),
         attack_ci95=half_width_95(attacks),
         attack_median=float(statistics.median(attacks)) if attacks else None,

@@ -1,7 +1,6 @@
 """Shares an evaluation's games out among workers and gathers the results."""
 
 import contextlib
-import dataclasses
 import functools
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,16 +9,16 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-from tetris_agents.agent import Agent, warn_of_other_actions
 from tetris_agents.entrants import Entrants, budget_of
 from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, play_games
+from tetris_agents.evaluation.players import match_player, solo_player
 from tetris_agents.evaluation.results import Evaluation, summarise
+from tetris_agents.match_play import check_opponent
 from tetris_agents.run_rules import warn_of_other_rules
 from tetris_agents.worker_pools import Closing
 from tetris_agents.workers import Workers
-from tetris_agents.wrapped_play import Wrapper, checked_wrappers, inferred_obs_type
-from tetris_env.env import StartList, plain_starts
-from tetris_env.rules import RULE_FIELDS, resolve_rules
+from tetris_agents.wrapped_play import Wrapper, checked_wrappers
+from tetris_env.env import StartList
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.interrupts import WaitInterrupted, long_wait, stop_request
 from tetris_env.tasks import TASKS, Task
@@ -43,8 +42,9 @@ def evaluate(
     """Play `games` seeded games of a task. They are the same for every policy and any number of workers.
 
     `policy` is an agent, a name or path that `load` takes, a function of the observation, or anything with
-    SB3's `predict`. The keywords are those of `evaluate_all`: `actions`, `max_pieces`, `env_kwargs`,
-    `starts`, `wrappers`, `trust_pickle`, `nodes`, `think_ms`, `workers`, `ray_address` and `progress`.
+    SB3's `predict`. The keywords are those of `evaluate_all`: `opponent`, `actions`, `max_pieces`,
+    `env_kwargs`, `starts`, `wrappers`, `trust_pickle`, `nodes`, `think_ms`, `workers`, `ray_address` and
+    `progress`.
     """
     return evaluate_all([policy], task, games, seed, **options)[0]
 
@@ -55,6 +55,7 @@ def evaluate_all(
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     *,
+    opponent: object = None,
     actions: str | None = None,
     max_pieces: int | None = None,
     env_kwargs: Mapping[str, Any] | None = None,
@@ -70,6 +71,8 @@ def evaluate_all(
     """Evaluate several policies on the same games, taking turns, so that an early stop leaves pairs.
 
     Args:
+        opponent: the other policy of the task "versus". An odd number of matches is rounded up, since each
+            pair of seeds is played from both seats.
         actions: "keys", "placements" or "moves", in place of the task's own.
         max_pieces: a cap in place of the task's own.
         env_kwargs: keywords for the environment, such as `obs_type`. Rules among them make the task "custom".
@@ -97,13 +100,23 @@ def evaluate_all(
     wrapping = checked_wrappers(wrappers)
     if not isinstance(task, Task):
         task = TASKS[choose("task", task, TASKS)]
+    check_opponent(task, opponent, wrapping)
 
     played: list[Played] = []
     with contextlib.ExitStack() as stack:
         entrants = stack.enter_context(contextlib.closing(Entrants(trust_pickle, nodes, think_ms)))
-        players = [
-            _player(policy, entrants.add(policy), task, actions, env_kwargs, wrapping) for policy in policies
-        ]
+        agents = [entrants.add(policy) for policy in policies]
+        labels: dict[str, Any] = {}
+        if task.is_match:
+            other = entrants.add_opponent(opponent)
+            players: list[Player] = [match_player(each, other, task, actions, env_kwargs) for each in agents]
+            warn_of_other_rules(opponent, other, players[0].task)
+            labels = {"opponent": other.name, "opponent_budget": budget_of(other)}
+            games += games % 2
+        else:
+            players = [solo_player(each, task, actions, env_kwargs, wrapping) for each in agents]
+        for policy, player in zip(policies, players, strict=True):
+            warn_of_other_rules(policy, player.agent, player.task)
         entrants.warn_of_unused_budgets()
         play = Closing(functools.partial(play_games, players), entrants.close)
         for player in players:
@@ -140,44 +153,12 @@ def evaluate_all(
                 player.env_kwargs,
                 [details for batch in own for _, details in batch.games],
                 budget=budget_of(player.agent),
+                **labels,
             )
         )
     if interrupted.is_set():
         raise EvaluationInterrupted(evaluations)
     return evaluations
-
-
-def _player(
-    policy: object,
-    agent: Agent,
-    task: Task,
-    actions: str | None,
-    env_kwargs: Mapping[str, Any],
-    wrappers: Sequence[Wrapper],
-) -> Player:
-    # Whatever changes the game moves into the task, so that the result says what was really played.
-    keywords = {**agent.env_kwargs, **env_kwargs}
-    overrides = {name: keywords.pop(name) for name in RULE_FIELDS if name in keywords}
-    task = task.with_rules(resolve_rules(keywords.pop("rules", task.rules), **overrides))
-    if (cap := keywords.pop("max_pieces", task.max_pieces)) is not None:
-        cap = whole_number("max_pieces", cap, 1)
-    if limits := keywords.keys() & {"max_episode_steps", "max_steps_per_piece"}:
-        raise ValueError(f"env_kwargs cannot set {min(limits)}: an evaluation is capped by max_pieces.")
-    if actions is None:
-        # Only the path finder lets an agent play in another way than its own.
-        actions = task.actions if agent.adapts_actions else agent.actions or task.actions
-    task = dataclasses.replace(task, max_pieces=cap, actions=actions)
-    warn_of_other_rules(policy, agent, task)
-    warn_of_other_actions(agent, task.actions)
-    if "obs_type" not in env_kwargs:
-        keywords |= inferred_obs_type(agent, task.make, wrappers)
-    if keywords.get("starts") is not None:
-        keywords["starts"] = plain_starts(task.rules, keywords["starts"])
-    if keywords.get("max_lines") is not None:
-        keywords["max_lines"] = whole_number("max_lines", keywords["max_lines"], 1)
-    if keywords.get("starts") or keywords.get("max_lines"):
-        task = dataclasses.replace(task, name="custom")
-    return Player(agent, task, keywords, wrappers)
 
 
 def _jobs(players: int, games: int, seed: int, workers: int) -> Iterator[Job]:

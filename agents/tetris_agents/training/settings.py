@@ -32,6 +32,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0, MAX_SEED)
+        if self.task.is_match:
+            raise ValueError(
+                "train plays games alone, so it cannot take the task versus. Train by self-play with "
+                "scripts/train_selfplay.py, or on BigTetris-Versus-v0; or take the task attack."
+            )
         if not isinstance(self.options, Mapping):
             raise ValueError(f"options must map names to values; got {self.options!r}.")
 

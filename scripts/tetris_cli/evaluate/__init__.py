@@ -10,6 +10,7 @@ import typer
 from tetris_cli.options import (
     JsonOutput,
     Nodes,
+    Opponent,
     RayAddress,
     RuleFlags,
     TaskName,
@@ -32,11 +33,12 @@ def command(
         ),
     ],
     task: TaskName = "big",
+    opponent: Opponent = None,
     actions: Annotated[
         str | None,
         typer.Option(metavar="keys|placements|moves", help="How to play, in place of the task's own way."),
     ] = None,
-    games: Annotated[int, typer.Option(help="Games for each agent.")] = 20,
+    games: Annotated[int, typer.Option(help="Games for each agent; matches are rounded up to a pair.")] = 20,
     seed: Annotated[
         int, typer.Option(help="Which games: the same seed gives every agent the same ones.")
     ] = 0,
@@ -75,6 +77,7 @@ def command(
                 chosen,
                 games,
                 seed,
+                opponent=opponent,
                 actions=actions,
                 max_pieces=max_pieces,
                 env_kwargs={} if obs_type is None else {"obs_type": obs_type},
