@@ -9,6 +9,7 @@ from tetris_agents.importing import import_attribute, names_an_attribute
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
 from tetris_agents.shipped import best_weights
+from tetris_agents.tbp import names_a_bot
 from tetris_agents.weights import BEST_FILE, LATEST_FILE, load_weights
 from tetris_env.support.checks import flag, nearest_hint
 from tetris_env.support.extras import require
@@ -32,17 +33,22 @@ def load(
     *,
     trust_pickle: bool = False,
     nodes: int | None = None,
-    think_ms: int | None = None,
+    think_ms: float | None = None,
 ) -> Agent:
     """Return a built-in agent, that of a weights file or a training run's folder, or `module:attribute`.
 
     A built-in name wins over a file of that name; write `./best` for the file. With `trust_pickle`, the
-    file may be an SB3 `.zip`. `nodes` is the budget of `rival`, and `think_ms` that of an outside bot.
+    file may be an SB3 `.zip`. `nodes` is the budget of `rival`, and `think_ms` that of `tbp:COMMAND`,
+    an outside bot.
     """
     text, trust_pickle = os.fspath(name_or_path), flag("trust_pickle", trust_pickle)
     if is_built_in(name_or_path):
         name = text.strip().lower()
         return _BUILT_IN[name](name)
+    if names_a_bot(name_or_path):
+        from tetris_agents.tbp.outside_bot import load_bot
+
+        return load_bot(text, think_ms)
     path = Path(os.path.expanduser(text))
     if text and os.path.isdir(path):
         for file in (path / BEST_FILE, path / LATEST_FILE):
@@ -59,7 +65,7 @@ def load(
         return agent
     raise ValueError(
         f"Unknown agent {text!r}. Give one of {', '.join(AGENT_NAMES)}, a training run's folder, a weights "
-        f"file or module:attribute.{nearest_hint(text, AGENT_NAMES)}"
+        f"file, module:attribute or tbp:COMMAND.{nearest_hint(text, AGENT_NAMES)}"
     )
 
 

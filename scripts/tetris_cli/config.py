@@ -16,6 +16,7 @@ import typer
 from typer.core import TyperOption
 
 from tetris_agents.importing import names_an_attribute
+from tetris_agents.tbp import names_a_bot
 from tetris_env.support.checks import nearest_hint
 from tetris_env.support.files import read_text
 
@@ -106,6 +107,8 @@ def _flag_value(flag: TyperOption, key: str, value: object, context: typer.Conte
     items = value if flag.multiple and isinstance(value, list) else [value]
     if not all(isinstance(item, str | int | float) for item in items):
         raise ValueError(f"{key} takes a number, true, false or quoted text, not {_short(value)}")
+    if any(map(names_a_bot, items)):
+        raise ValueError(f"{key} names a program to run, which a file may not; give it on the command line")
     # As text, a value meets the very checks that it would meet on the command line.
     words = [str(item).strip() for item in items]
     try:

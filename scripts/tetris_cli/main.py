@@ -20,8 +20,8 @@ from tetris_env.support.extras import MissingExtraError
 from tetris_env.support.interrupts import calls_are_running
 from tetris_env.support.text import printable
 
-COMMANDS = ("play", "watch", "train", "evaluate", "compare", "replay", "rules", "bench", "compile")
-_WITHOUT_RULE_FLAGS = ("compare", "replay", "compile")
+COMMANDS = ("play", "watch", "train", "evaluate", "compare", "replay", "rules", "bench", "compile", "tbp")
+_WITHOUT_RULE_FLAGS = ("compare", "replay", "compile", "tbp")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -1,0 +1,47 @@
+"""`bigtetris tbp`: an agent as a bot of the Tetris Bot Protocol."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import IO, Annotated
+
+import typer
+
+from tetris_agents.tbp.messages import encode
+from tetris_cli.options import TrustPickle
+
+_OUTPUT, _ERRORS = 1, 2
+
+
+def command(
+    agent: Annotated[
+        str,
+        typer.Argument(
+            metavar="[AGENT]",
+            help="A built-in name, a run's folder, a weights file, an SB3 .zip, or module:attribute.",
+        ),
+    ] = "rival",
+    nodes: Annotated[int | None, typer.Option(help="The positions that rival searches for a move.")] = None,
+    trust_pickle: TrustPickle = False,
+) -> None:
+    """Serve a Tetris Bot Protocol frontend on standard input and output."""
+    with _own_output() as replies:
+        about = {"version": version("bigtetris"), "author": "The BigTetris developers", "features": []}
+        replies.write(encode("info", name=f"BigTetris {agent}", **about))
+        replies.flush()  # Before the engine is imported: a frontend waits only briefly for this.
+
+        from tetris_agents.loading import load
+        from tetris_agents.tbp.server import serve
+
+        with contextlib.closing(load(agent, trust_pickle=trust_pickle, nodes=nodes)) as player:
+            serve(player, sys.stdin.buffer, replies)
+
+
+@contextlib.contextmanager
+def _own_output() -> Iterator[IO[bytes]]:
+    """Standard output, for the protocol alone. What an agent prints, even from C, goes to standard error."""
+    with open(os.dup(_OUTPUT), "wb") as replies, contextlib.redirect_stdout(sys.stderr):
+        os.dup2(_ERRORS, _OUTPUT)
+        yield replies
