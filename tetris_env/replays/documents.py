@@ -17,19 +17,19 @@ ENVIRONMENT = ENV_IDS["keys"]
 """An id's behaviour is frozen, so naming it says exactly what the stored moves and state mean."""
 
 
-def header(rules: Rules, theme: Theme) -> dict[str, Any]:
+def header(rules: Rules, theme: Theme, environment: str = ENVIRONMENT) -> dict[str, Any]:
     return {
-        "environment": ENVIRONMENT,
+        "environment": environment,
         "rules": rules.to_dict(),
         "theme": theme.name,
         "colors": {name: color for name, color in theme.color_table().items() if name in rules.piece_names},
     }
 
 
-def read_header(document: Mapping[str, Any]) -> tuple[Rules, Theme]:
-    if document.get("environment") != ENVIRONMENT:
+def read_header(document: Mapping[str, Any], environment: str = ENVIRONMENT) -> tuple[Rules, Theme]:
+    if document.get("environment") != environment:
         found = reprlib.repr(document.get("environment"))
-        raise ValueError(f"its environment is {found}, and this release plays {ENVIRONMENT}.")
+        raise ValueError(f"its environment is {found}, and this release plays {environment}.")
     rules = Rules.from_dict(document.get("rules"))
     return rules, find_theme(document.get("theme")).with_colors(document.get("colors"), rules.piece_names)
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import re
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_env.actions import Action
 from tetris_env.game import Game, Outcome, action_kind
@@ -23,6 +23,7 @@ from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import whole_number
 from tetris_env.support.files import read_document, write_document
+from tetris_env.tasks import VERSUS_ID
 
 VERSION = 1
 LIMIT_BYTES = 32 << 20
@@ -133,13 +134,19 @@ def read_replay(path: Path) -> Replay:
     """Read a replay, having checked every word of it."""
     document = read_document(path, "replay", VERSION, LIMIT_BYTES)
     with naming(path):
-        rules, theme = read_header(document)
-        state = None if document.get("start") is None else Snapshot.from_dict(document["start"])
-        opening = Opening(rules, theme, whole_number("seed", document.get("seed"), 0), state)
-        opening.new_game()  # refuses a state from other rules
-        result = table(document, "result")
-        totals = Totals(*(whole_number(f"result's {name}", result.get(name), 0) for name in Totals._fields))
-        return Replay(opening, _checked_moves(document.get("moves"), rules), totals)
+        if document.get("environment") == VERSUS_ID:
+            raise ValueError("it is the replay of a match, and not of one game.")
+        return replay_of(document)
+
+
+def replay_of(document: Mapping[str, Any]) -> Replay:
+    rules, theme = read_header(document)
+    state = None if document.get("start") is None else Snapshot.from_dict(document["start"])
+    opening = Opening(rules, theme, whole_number("seed", document.get("seed"), 0), state)
+    opening.new_game()  # refuses a state from other rules
+    result = table(document, "result")
+    totals = Totals(*(whole_number(f"result's {name}", result.get(name), 0) for name in Totals._fields))
+    return Replay(opening, _checked_moves(document.get("moves"), rules), totals)
 
 
 def _checked_moves(moves: object, rules: Rules) -> str:

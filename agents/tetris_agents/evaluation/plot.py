@@ -9,7 +9,7 @@ import numpy as np
 
 from tetris_agents.evaluation.results import Evaluation
 from tetris_env.support.extras import require
-from tetris_env.support.text import printable
+from tetris_env.support.text import printable, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +27,7 @@ def plot_evaluations(evaluations: Sequence[Evaluation]) -> Figure:
     figure: Figure = require("matplotlib.figure", "train").Figure(figsize=(10, 4), layout="constrained")
     means, games = figure.subplots(1, 2)
     first = evaluations[0]
-    names = [_label(evaluation.agent) for evaluation in evaluations]
+    names = [shortened(evaluation.agent, _LONGEST_NAME) for evaluation in evaluations]
     _draw_means(means, evaluations, names)
     if first.is_match:
         _draw_outcomes(games, evaluations)
@@ -35,18 +35,12 @@ def plot_evaluations(evaluations: Sequence[Evaluation]) -> Figure:
         _draw_totals(games, evaluations, names)
     for axes in (means, games):
         axes.spines[["top", "right"]].set_visible(False)
-    played = "games" if first.opponent is None else f"matches against {_label(first.opponent)},"
+    played = f"matches against {shortened(first.opponent, _LONGEST_NAME)}," if first.is_match else "games"
     partial = " (partial)" if first.partial else ""
     figure.suptitle(
         printable(f"{first.task}: {first.games:,} {played} of seed {first.seed}{partial}"), parse_math=False
     )
     return figure
-
-
-def _label(name: str) -> str:
-    name = printable(name)
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
 
 
 def _draw_means(axes: Axes, evaluations: Sequence[Evaluation], names: list[str]) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import textwrap
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from tetris_cli.arcade.icons import draw_icon
@@ -14,12 +16,15 @@ from tetris_env.render.pen import Pen
 from tetris_env.render.well import rank_color
 from tetris_env.replays.format import KEYS
 from tetris_env.rules.shapes import Shape, size
+from tetris_env.support.text import shortened
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Suggestion
 
 SUGGESTIONS = 3
 SUGGESTION_HEIGHT = 38
+LONGEST_NAME = 32
+NOTE_LINES, NOTE_COLUMNS = 7, 28  # as much as fits in place of the suggestions
 KEY_ICONS = {
     Action.LEFT: "left",
     Action.RIGHT: "right",
@@ -37,6 +42,22 @@ class Commentary:
     seed: int
     last_move: str = ""
     suggestions: tuple[Suggestion, ...] = ()
+    notes: tuple[str, ...] = ()  # on how the game ended
+
+
+@dataclass(frozen=True)
+class MatchCommentary:
+    players: tuple[str, ...]
+    seed: int
+    turns: int
+    last_moves: tuple[str, ...]
+    suggestions: tuple[Suggestion, ...]  # of the first player
+    notes: tuple[str, ...]
+
+
+def short_name(name: str) -> str:
+    """Of a path, or of a command that ends in one, only the last part."""
+    return shortened(PurePath(name).name or name, LONGEST_NAME)
 
 
 def draw_commentary(pen: Pen, column: pygame.Rect, commentary: Commentary, rules: Rules) -> None:
@@ -47,9 +68,43 @@ def draw_commentary(pen: Pen, column: pygame.Rect, commentary: Commentary, rules
     pen.text(commentary.player, (left, card.y + pen.px(41)), 22, pen.chrome.accent, bold=True, fit=room)
     pen.text(f"Seed {commentary.seed}", (left, card.y + pen.px(66)), 13, pen.chrome.muted, fit=room)
     _draw_keys(pen, pen.part(card, 14, 86, SIDEBAR_WIDTH - 28, 28), commentary.last_move, rules)
-    if commentary.suggestions:
-        card = pen.part(column, 0, 128 + CARD_GAP, SIDEBAR_WIDTH, 40 + SUGGESTIONS * SUGGESTION_HEIGHT)
+    _draw_second_card(pen, column, 128 + CARD_GAP, commentary)
+
+
+def draw_match_commentary(pen: Pen, column: pygame.Rect, commentary: MatchCommentary, rules: Rules) -> None:
+    card = pen.part(column, 0, 0, SIDEBAR_WIDTH, 190)
+    pen.box(card, pen.chrome.card)
+    pen.heading("Turns", card)
+    left, room = card.x + pen.px(14), card.width - pen.px(28)
+    pen.text(f"{commentary.turns:,}", (left, card.y + pen.px(41)), 22, pen.chrome.accent, bold=True)
+    pen.text(f"Seed {commentary.seed}", (left, card.y + pen.px(64)), 13, pen.chrome.muted, fit=room)
+    for top, player, last_move in zip((98, 150), commentary.players, commentary.last_moves, strict=True):
+        pen.text(player, (left, card.y + pen.px(top - 11)), 13, fit=room)
+        _draw_keys(pen, pen.part(card, 14, top, SIDEBAR_WIDTH - 28, 28), last_move, rules)
+    _draw_second_card(pen, column, 190 + CARD_GAP, commentary)
+
+
+def _draw_second_card(
+    pen: Pen, column: pygame.Rect, top: int, commentary: Commentary | MatchCommentary
+) -> None:
+    card = pen.part(column, 0, top, SIDEBAR_WIDTH, 40 + SUGGESTIONS * SUGGESTION_HEIGHT)
+    if commentary.notes:
+        _draw_notes(pen, card, commentary.notes)
+    elif commentary.suggestions:
         _draw_suggestions(pen, card, commentary.suggestions)
+
+
+def _draw_notes(pen: Pen, card: pygame.Rect, notes: tuple[str, ...]) -> None:
+    """The terminal gets them in full."""
+    pen.box(card, pen.chrome.card)
+    pen.heading("Result", card)
+    lines = [line for note in notes for line in textwrap.wrap(shortened(note, 1_000), NOTE_COLUMNS)]
+    if len(lines) > NOTE_LINES:
+        lines[NOTE_LINES - 1 :] = ["(the rest is in the terminal)"]
+    for place, line in enumerate(lines):
+        pen.text(
+            line, (card.x + pen.px(14), card.y + pen.px(40 + 16 * place)), 12, fit=card.width - pen.px(28)
+        )
 
 
 def _draw_keys(pen: Pen, row: pygame.Rect, last_move: str, rules: Rules) -> None:

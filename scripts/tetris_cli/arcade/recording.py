@@ -6,14 +6,15 @@ import contextlib
 import io
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tetris_cli.arcade.movies import FRAME_MS, Gif, Movie, Mp4
-from tetris_cli.arcade.pictures import Picture, picture_pixels, picture_size
+from tetris_cli.arcade.pictures import AnyPicture, picture_pixels, picture_size
 from tetris_cli.messages import print_warning
 from tetris_env.replays import format as replays
 from tetris_env.replays.format import LONGEST_WAIT_MS, Move, Opening, Replay, Totals, write_replay
+from tetris_env.replays.matches import MatchReplay, write_match_replay
 from tetris_env.support.extras import require
 from tetris_env.support.files import free_name, write_here_or_beside
 from tetris_env.support.text import printable
@@ -34,7 +35,10 @@ class Recorder:
     def add_move(self, move: Move, totals: Totals) -> None:
         """A move was made, and left these totals."""
 
-    def add_picture(self, picture: Picture, ms: float) -> None:
+    def add_match(self, replay: MatchReplay) -> None:
+        """A match has ended, or was left."""
+
+    def add_picture(self, picture: AnyPicture, ms: float) -> None:
         """This was on show for that long."""
 
     def close(self) -> None:
@@ -98,8 +102,16 @@ class ReplayRecorder(Recorder):
         if opening is None or self._totals is None:
             return
         replay = Replay(opening, self._moves.getvalue().rstrip(), self._totals)
-        path = free_name(self._path) if self.written else self._path
-        self.written.append(write_here_or_beside(path, lambda target: write_replay(target, replay)))
+        self._write(lambda target: write_replay(target, replay))
+
+    def add_match(self, replay: MatchReplay) -> None:
+        if replay.turns or any(player.lost for player in replay.players):
+            self._write(lambda target: write_match_replay(target, replay))
+
+    def _write(self, write: Callable[[Path], None]) -> None:
+        self.written.append(
+            write_here_or_beside(free_name(self._path) if self.written else self._path, write)
+        )
 
 
 class MovieRecorder(Recorder):
@@ -112,8 +124,8 @@ class MovieRecorder(Recorder):
         self._movie: Movie | None = None
         self._size = (0, 0)
         self._owed_ms = 0.0
-        self._latest: Picture | None = None
-        self._waiting: Picture | None = None  # not written yet, since it may stay on show
+        self._latest: AnyPicture | None = None
+        self._waiting: AnyPicture | None = None  # not written yet, since it may stay on show
         self._waiting_frames = 0
         self._failed = False
 
@@ -121,7 +133,7 @@ class MovieRecorder(Recorder):
     def wants_pictures(self) -> bool:
         return not self._failed
 
-    def add_picture(self, picture: Picture, ms: float) -> None:
+    def add_picture(self, picture: AnyPicture, ms: float) -> None:
         self._latest = picture
         frames, self._owed_ms = divmod(self._owed_ms + ms, FRAME_MS)
         if frames and picture != self._waiting:

@@ -1,7 +1,7 @@
-"""`bigtetris watch`: an agent's game, in a window or as a recording."""
+"""`bigtetris watch`: an agent's game or match, in a window or as a recording."""
 
 import contextlib
-import functools
+import dataclasses
 import os
 from typing import Annotated
 
@@ -16,7 +16,7 @@ from tetris_cli.arcade.flags import (
     parse_speed,
     seed_or_fresh,
 )
-from tetris_cli.options import RuleFlags, Seed, TrustPickle, Wrappers, config_tables
+from tetris_cli.options import Nodes, Opponent, RuleFlags, Seed, ThinkMs, TrustPickle, Wrappers, config_tables
 from tetris_env.render import THEMES
 from tetris_env.rules import nearest_preset
 from tetris_env.tasks import TASKS
@@ -28,13 +28,15 @@ def command(
         str,
         typer.Argument(
             metavar="[AGENT]",
-            help="A built-in name, a run's folder, a weights file, an SB3 .zip, or module:attribute.",
+            help="A built-in name, a run's folder, a weights file, an SB3 .zip, module:attribute, "
+            "or tbp:COMMAND.",
         ),
     ] = "best",
     task: Annotated[
         str | None,
         typer.Option(metavar="NAME", help=f"One of {', '.join(TASKS)}; by default a run's own, or else big."),
     ] = None,
+    opponent: Opponent = None,
     actions: Annotated[
         str | None,
         typer.Option(metavar="keys|placements|moves", help="How to play; by keys if the agent can."),
@@ -44,6 +46,8 @@ def command(
     ] = None,
     wrappers: Wrappers = None,
     trust_pickle: TrustPickle = False,
+    nodes: Nodes = None,
+    think_ms: ThinkMs = None,
     seed: Seed = None,
     max_pieces: Annotated[
         int | None,
@@ -55,38 +59,41 @@ def command(
     record: RecordFile = None,
     headless: Headless = False,
 ) -> None:
-    """Watch an agent play: pause it, step it, speed it up, and see what it thinks of each placement."""
-    import tetris_agents
-    from tetris_agents.agent import single_env, warn_of_other_actions
+    """Watch an agent play: pause it, step it, speed it up, and see what it thinks of each placement.
+
+    With `--task versus --opponent AGENT`, it plays a match.
+    """
+    from tetris_agents.entrants import Entrants
+    from tetris_agents.match_play import check_opponent
     from tetris_agents.run_rules import trained_task, warn_of_other_rules
-    from tetris_agents.wrapped_play import checked_wrappers, inferred_obs_type
-    from tetris_cli.arcade.loop import starting
+    from tetris_agents.wrapped_play import checked_wrappers
+    from tetris_cli.watch.opening import open_game, open_match
     from tetris_cli.watch.present import Stage
-    from tetris_cli.watch.shows import AgentShow
-    from tetris_cli.watch.wrapped_show import WrappedShow
 
     rule_flags, tables = RuleFlags.of(context), config_tables(context)
-    player, wrapping = tetris_agents.load(agent, trust_pickle=trust_pickle), checked_wrappers(wrappers)
-    if task is not None:
-        chosen = rule_flags.task(task)
-    else:  # A run is shown on the rules that it learned. Of single files, only some kinds name their rules.
-        own = trained_task(None if os.path.isfile(agent) else agent, player) or TASKS["big"]
-        chosen = own.with_rules(rule_flags.resolve(own.rules))
-    look = ThemeFlags(theme, tables.get("colors", {})).resolve(
-        THEMES[rule_flags.preset or nearest_preset(chosen.rules)], chosen.rules.piece_names
-    )
-    stage = Stage.prepare(record, headless, parse_speed(speed))
-    cap = chosen.max_pieces if max_pieces is None and headless else max_pieces
-    if actions is None:
-        actions = "keys" if player.adapts_actions else player.actions
-    make_env = functools.partial(chosen.make, actions, max_pieces=None)
-    shown = inferred_obs_type(player, make_env, wrapping) if obs_type is None else {"obs_type": obs_type}
-    warn_of_other_rules(agent, player, chosen)
-    with make_env(**{**player.env_kwargs, **shown}) as env:
-        warn_of_other_actions(player, single_env(env).actions)
-        with starting():
-            setting = player, env, look, seed_or_fresh(seed), cap
-            is_plain = not wrapping and "starts" not in player.env_kwargs
-            show = AgentShow(*setting) if is_plain else WrappedShow(*setting, wrapping)
-        with contextlib.closing(show):
-            stage.present(show, overlay=overlay, leave_at_end=max_pieces is not None or record is not None)
+    with contextlib.ExitStack() as stack:
+        entrants = stack.enter_context(contextlib.closing(Entrants(trust_pickle, nodes, think_ms)))
+        player, wrapping = entrants.add(agent), checked_wrappers(wrappers)
+        if task is not None or opponent is not None:
+            chosen = rule_flags.task("versus" if task is None else task)
+        else:  # A run is shown on the rules that it learned. Of single files, only some kinds name theirs.
+            own = trained_task(None if os.path.isfile(agent) else agent, player) or TASKS["big"]
+            chosen = own.with_rules(rule_flags.resolve(own.rules))
+        check_opponent(chosen, opponent, wrapping)
+        look = ThemeFlags(theme, tables.get("colors", {})).resolve(
+            THEMES[rule_flags.preset or nearest_preset(chosen.rules)], chosen.rules.piece_names
+        )
+        stage = Stage.prepare(record, headless, parse_speed(speed))
+        warn_of_other_rules(agent, player, chosen)
+        other = None if opponent is None else entrants.add_opponent(opponent)
+        entrants.warn_of_unused_budgets()
+        # A match's cap makes it a draw, so it holds in a window too.
+        cap = chosen.max_pieces if max_pieces is None and (headless or chosen.is_match) else max_pieces
+        setting = dataclasses.replace(chosen, max_pieces=cap), actions, obs_type, look, seed_or_fresh(seed)
+        leave_at_end = max_pieces is not None or record is not None
+        if other is None:
+            show = stack.enter_context(open_game(player, wrapping, *setting))
+            stage.present(show, overlay=overlay, leave_at_end=leave_at_end)
+        else:
+            warn_of_other_rules(opponent, other, chosen)
+            stage.present(open_match(player, other, *setting), overlay=overlay, leave_at_end=leave_at_end)

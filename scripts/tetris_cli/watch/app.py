@@ -5,15 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from enum import Enum, auto
+from typing import Any
 
 from tetris_cli.arcade.keys import key_of
 from tetris_cli.arcade.pictures import draw_picture
 from tetris_cli.arcade.pointer import Pointer
 from tetris_cli.arcade.widgets import KEY_ROW_HEIGHT, SIDEBAR_WIDTH, KeyRow, Panel, columns
 from tetris_cli.watch.playback import Playback
-from tetris_cli.watch.shows import AgentShow
 from tetris_env.render.backend import pygame
-from tetris_env.render.painter import draw_banner
 
 SECONDS_FOR_MOVES = 0.012  # of each frame, so that the window answers at any speed
 LINGER_MS = 1_200
@@ -44,7 +43,7 @@ _CONTROLS = {key: control for control, keys in KEYS.items() for key in keys}
 class WatchApp:
     """With ``leave_at_end``, the window closes by itself a moment after the last move."""
 
-    def __init__(self, playback: Playback, leave_at_end: bool) -> None:
+    def __init__(self, playback: Playback[Any], leave_at_end: bool) -> None:
         self.playback = playback
         self.done = False
         self.pointer: Pointer[Control] = Pointer(self._press)
@@ -55,7 +54,7 @@ class WatchApp:
     def moving(self) -> bool:
         playback = self.playback
         running = self._leave_at_end if playback.show.finished else not playback.paused
-        return running or bool(playback.flash.rows)
+        return running or any(flash.rows for flash in playback.flashes)
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.QUIT:
@@ -71,15 +70,13 @@ class WatchApp:
 
     def draw(self, surface: pygame.Surface) -> None:
         playback = self.playback
-        pen, layout = draw_picture(surface, playback.picture())
-        if playback.show.finished and not playback.show.game.over:
-            draw_banner(pen, layout, "THE END")
+        pen, sidebar = draw_picture(surface, playback.picture(), "THE END" if playback.show.finished else "")
         panel = Panel(pen, self.pointer)
         rows = self._key_rows()
-        keys_top = layout.sidebar.height / pen.unit - 14 - len(rows) * KEY_ROW_HEIGHT
-        panel.key_list(layout.sidebar, keys_top, rows)
+        keys_top = sidebar.height / pen.unit - 14 - len(rows) * KEY_ROW_HEIGHT
+        panel.key_list(sidebar, keys_top, rows)
 
-        card = pen.part(layout.sidebar, 0, keys_top - 106, SIDEBAR_WIDTH, 94)
+        card = pen.part(sidebar, 0, keys_top - 106, SIDEBAR_WIDTH, 94)
         pen.box(card, pen.chrome.card)
         pen.heading("Paused" if playback.paused else "Speed", card, 20)
         speed = "unthrottled" if playback.speed == math.inf else f"{playback.speed:g} x"
@@ -95,7 +92,7 @@ class WatchApp:
             panel.button(rect, control, icon=icon, primary=control is Control.PAUSE and playback.paused)
 
     def _key_rows(self) -> list[tuple[Control | None, KeyRow]]:
-        is_agent = isinstance(self.playback.show, AgentShow)
+        is_agent = self.playback.show.is_live
         labels = {
             Control.PAUSE: "Pause",
             Control.STEP: "One step",

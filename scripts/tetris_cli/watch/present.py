@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
@@ -15,9 +16,10 @@ from tetris_cli.arcade.movies import FRAME_MS
 from tetris_cli.arcade.pictures import picture_size
 from tetris_cli.arcade.recording import Recorder, recorder_for
 from tetris_cli.watch.app import WatchApp
-from tetris_cli.watch.playback import Playback
-from tetris_cli.watch.shows import Show
-from tetris_env.replays.format import Totals
+from tetris_cli.watch.match_playback import MatchPlayback
+from tetris_cli.watch.match_shows import MatchShow
+from tetris_cli.watch.playback import GamePlayback, Playback
+from tetris_cli.watch.shows import GameShow
 from tetris_env.support.interrupts import stop_request
 
 NO_DISPLAY_ADVICE = "Add --headless, with --record game.gif (or .mp4, or .json) to see the game later."
@@ -53,8 +55,11 @@ class Stage:
                     "Give a higher --speed."
                 )
 
-    def present(self, show: Show, *, overlay: bool, leave_at_end: bool) -> None:
-        playback = Playback(show, self.recorder, self.speed, overlay)
+    def present(self, show: GameShow | MatchShow, *, overlay: bool, leave_at_end: bool) -> None:
+        setting = self.recorder, self.speed, overlay
+        playback = (
+            MatchPlayback(show, *setting) if isinstance(show, MatchShow) else GamePlayback(show, *setting)
+        )
         try:
             if self.headless:
                 _run_headless(playback)
@@ -63,12 +68,11 @@ class Stage:
                 run_window(WatchApp(playback, leave_at_end), size, f"BigTetris: {show.player}")
         finally:
             playback.close()
-        ending = "game over" if show.game.over else "finished" if show.finished else "stopped"
-        print(f"{show.player}, seed {show.opening.seed}, {ending}: {Totals.of(show.game)}")
+        print(show.summary)
         self.recorder.report()
 
 
-def _run_headless(playback: Playback) -> None:
+def _run_headless(playback: Playback[Any]) -> None:
     records_movie = playback.recorder.wants_pictures
     if not records_movie:
         playback.speed = math.inf
@@ -76,4 +80,4 @@ def _run_headless(playback: Playback) -> None:
         while not (playback.show.finished or stop.is_set()):
             # A movie's frames must not depend on how fast this machine is.
             playback.advance(FRAME_MS, math.inf if records_movie else SECONDS_BETWEEN_LOOKS)
-            status.update(f"{Totals.of(playback.show.game)} (Ctrl-C stops here and keeps any recording)")
+            status.update(f"{playback.show.progress} (Ctrl-C stops here and keeps any recording)")

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
+import contextlib
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 import gymnasium as gym
 
+from tetris_agents.agent import Agent, Forfeit, Suggestion
 from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import Move, Opening, Replay, action_word, apply_move
+from tetris_env.replays.format import Move, Opening, Replay, Totals, action_word, apply_move
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
-
-if TYPE_CHECKING:
-    from tetris_agents.agent import Agent, Suggestion
 
 STEP_MS = {"keys": 80, "placements": 320, "moves": 320}
 
 
 class Show(ABC):
-    """A game that makes its own moves."""
+    """A game or a match that makes its own moves."""
 
     player: str
-    opening: Opening
-    game: Game
+    is_live = False
+    """Whether agents play it, so that there are suggestions and further games."""
 
     @property
     @abstractmethod
@@ -37,9 +37,15 @@ class Show(ABC):
     def wait_ms(self) -> float:
         """The time between the last move and the next, at the usual pace."""
 
+    @property
     @abstractmethod
-    def step(self) -> Move | None:
-        """Make the next move; `None` if the player's turn has passed without one."""
+    def progress(self) -> str:
+        """The totals so far."""
+
+    @property
+    @abstractmethod
+    def summary(self) -> str:
+        """How it went, for the terminal."""
 
     @abstractmethod
     def again(self) -> None:
@@ -53,8 +59,33 @@ class Show(ABC):
         """Release what the show has opened."""
 
 
-class AgentShow(Show):
+class GameShow(Show):
+    opening: Opening
+    game: Game
+    forfeit: str | None = None
+    """The reason, once the player has given up."""
+    counts_attack = False
+
+    @property
+    def progress(self) -> str:
+        return f"attack {self.game.attack:,}, " * self.counts_attack + str(Totals.of(self.game))
+
+    @property
+    def summary(self) -> str:
+        is_lost = self.game.over or self.forfeit is not None
+        ending = "game over" if is_lost else "finished" if self.finished else "stopped"
+        line = f"{self.player}, seed {self.opening.seed}, {ending}: {self.progress}"
+        return line if self.forfeit is None else f"{line}\n{self.player} forfeited: {printable(self.forfeit)}"
+
+    @abstractmethod
+    def step(self) -> Move | None:
+        """Make the next move; `None` if the player's turn has passed without one."""
+
+
+class AgentShow(GameShow):
     """The agent sees a real environment, as it does when it is evaluated."""
+
+    is_live = True
 
     def __init__(
         self, agent: Agent, env: gym.Env[Any, Any], theme: Theme, seed: int, cap: int | None
@@ -71,20 +102,30 @@ class AgentShow(Show):
     @property
     def finished(self) -> bool:
         capped = self._cap is not None and self.game.pieces >= self._cap
-        return self.game.over or capped or self._piece_steps >= MAX_STEPS_PER_PIECE
+        is_lost = self.game.over or self.forfeit is not None
+        return is_lost or capped or self._piece_steps >= MAX_STEPS_PER_PIECE
 
     @property
     def wait_ms(self) -> float:
         return STEP_MS[self._actions]
 
     def step(self) -> Move | None:
-        return self._play(self._agent.act(self._env))
+        with self._noting_forfeit():
+            return self._play(self._agent.act(self._env))
+        return None
+
+    @contextlib.contextmanager
+    def _noting_forfeit(self) -> Iterator[None]:
+        try:
+            yield
+        except Forfeit as forfeit:
+            self.forfeit = str(forfeit)
 
     def _warm_up(self) -> None:
         """One step, so that compiling happens, or a refusal comes, before there is a window."""
         self.suggestions()
-        self.step()
-        self._begin(self.opening)
+        if not self.finished and self.step():
+            self._begin(self.opening)
 
     def _play(self, answer: object) -> Move:
         action = whole_number(f"The action of {self.player}", answer, 0, self._last_action)
@@ -97,19 +138,23 @@ class AgentShow(Show):
         self._begin(Opening(self.opening.rules, self.opening.theme, self.opening.seed + 1))
 
     def suggestions(self) -> tuple[Suggestion, ...]:
-        return () if self.game.over else tuple(self._agent.suggest(self._env, SUGGESTIONS))
+        if not self.game.over and self.forfeit is None:
+            with self._noting_forfeit():
+                return tuple(self._agent.suggest(self._env, SUGGESTIONS))
+        return ()
 
     def _begin(self, opening: Opening) -> None:
         self.opening = opening
-        self._piece_steps = 0
-        self._reset(opening.seed)
+        self._piece_steps, self.forfeit = 0, None
+        with self._noting_forfeit():
+            self._reset(opening.seed)
 
     def _reset(self, seed: int) -> None:
         self._env.reset(seed=seed)
         self._agent.reset(seed)
 
 
-class ReplayShow(Show):
+class ReplayShow(GameShow):
     def __init__(self, replay: Replay) -> None:
         self.player = "Replay"
         self.opening = replay.opening

@@ -56,18 +56,22 @@ class WrappedShow(AgentShow):
         self._wrapped.env.close()
 
     def _take_turn(self) -> None:
-        action = self._wrapped.choose()
-        self._log.actions.clear()  # An agent that searches may have taken steps, and taken them back.
-        self._wrapped.step(action)
+        with self._noting_forfeit():
+            try:
+                action = self._wrapped.choose()
+            finally:
+                self._log.actions.clear()  # An agent that searches may have taken steps, and taken them back.
+            self._wrapped.step(action)
 
     def _warm_up(self) -> None:
         """The first turn is kept, so that the wrappers see each episode only once."""
         self.suggestions()
-        if not self._wrapped.done:
+        if not self._wrapped.done and self.forfeit is None:
             self._take_turn()
 
     def _reset(self, seed: int) -> None:
-        self._wrapped.reset(seed)
+        with self._noting_forfeit():
+            self._wrapped.reset(seed)
         self._log.actions.clear()
         self.game = Game(self.game.rules, seed)
         if (state := game_of(self._env).clone_state()) != self.game.clone_state():
