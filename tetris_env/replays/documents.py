@@ -11,10 +11,11 @@ from typing import Any
 from tetris_env.render import Theme, find_theme
 from tetris_env.rules import Rules
 from tetris_env.support.files import NewerVersionError
-from tetris_env.tasks import ENV_IDS
+from tetris_env.tasks import ENV_IDS, TASKS
 
 ENVIRONMENT = ENV_IDS["keys"]
 """An id's behaviour is frozen, so naming it says exactly what the stored moves and state mean."""
+MATCH_ENVIRONMENT = TASKS["versus"].env_id()
 
 
 def header(rules: Rules, theme: Theme, environment: str = ENVIRONMENT) -> dict[str, Any]:

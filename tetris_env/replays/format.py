@@ -17,13 +17,12 @@ from typing import Any, NamedTuple
 from tetris_env.actions import Action
 from tetris_env.game import Game, Outcome, action_kind
 from tetris_env.render import Theme
-from tetris_env.replays.documents import header, naming, read_header, table
+from tetris_env.replays.documents import MATCH_ENVIRONMENT, header, naming, read_header, table
 from tetris_env.rules import Rules
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import whole_number
 from tetris_env.support.files import read_document, write_document
-from tetris_env.tasks import VERSUS_ID
 
 VERSION = 1
 LIMIT_BYTES = 32 << 20
@@ -134,7 +133,7 @@ def read_replay(path: Path) -> Replay:
     """Read a replay, having checked every word of it."""
     document = read_document(path, "replay", VERSION, LIMIT_BYTES)
     with naming(path):
-        if document.get("environment") == VERSUS_ID:
+        if document.get("environment") == MATCH_ENVIRONMENT:
             raise ValueError("it is the replay of a match, and not of one game.")
         return replay_of(document)
 

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from tetris_env.game import action_kind
 from tetris_env.render import Theme
-from tetris_env.replays.documents import header, naming, read_header
+from tetris_env.replays.documents import MATCH_ENVIRONMENT, header, naming, read_header
 from tetris_env.replays.format import LIMIT_BYTES, VERSION, Replay, replay_of
 from tetris_env.rules import Rules
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.files import read_document, write_document
-from tetris_env.tasks import VERSUS_ID
 
 MOST_TURNS = 1_000_000
 """So many fit in a file."""
@@ -50,7 +49,7 @@ class MatchReplay:
 
 def write_match_replay(path: Path, replay: MatchReplay) -> None:
     body = {
-        **header(replay.rules, replay.theme, VERSUS_ID),
+        **header(replay.rules, replay.theme, MATCH_ENVIRONMENT),
         "actions": replay.actions,
         "max_pieces": replay.max_pieces,
         "players": [player._asdict() for player in replay.players],
@@ -61,11 +60,15 @@ def write_match_replay(path: Path, replay: MatchReplay) -> None:
 def read_any_replay(path: Path) -> Replay | MatchReplay:
     document = read_document(path, "replay", VERSION, LIMIT_BYTES)
     with naming(path):
-        return _match_replay_of(document) if document.get("environment") == VERSUS_ID else replay_of(document)
+        return (
+            _match_replay_of(document)
+            if document.get("environment") == MATCH_ENVIRONMENT
+            else replay_of(document)
+        )
 
 
 def _match_replay_of(document: Mapping[str, Any]) -> MatchReplay:
-    rules, theme = read_header(document, VERSUS_ID)
+    rules, theme = read_header(document, MATCH_ENVIRONMENT)
     actions = choose("actions", document.get("actions"), ("moves", "placements"))
     cap = whole_number("max_pieces", document.get("max_pieces"), 1, MOST_TURNS)
     players = document.get("players")
