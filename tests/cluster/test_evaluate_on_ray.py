@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import signal
@@ -10,6 +11,8 @@ import pytest
 
 import tetris_agents
 from tetris_agents import worker_pools
+from tetris_agents.agent import RandomAgent
+from tetris_agents.evaluation import EvaluationInterrupted, evaluate_all
 
 pytestmark = pytest.mark.cluster
 
@@ -80,3 +83,45 @@ def test_nodes_with_another_release_are_refused(cluster, bigtetris, monkeypatch)
     monkeypatch.setattr(worker_pools, "_job_runner", lambda _: job_runner("0.9"))
     finished = bigtetris("evaluate", "bcts", "--games", 1, "--ray", cluster.address)
     assert finished.status == 2 and "not 0.9. Install the same release" in finished.err
+
+
+def test_matches_give_the_local_results_and_their_agents_are_closed(cluster, tmp_path):
+    class Holder(RandomAgent):
+        def reset(self, seed=None):
+            (tmp_path / f"open-{os.getpid()}").touch()
+            super().reset(seed)
+
+        def close(self):
+            if (file := tmp_path / f"open-{os.getpid()}").exists():
+                file.replace(tmp_path / f"closed-{os.getpid()}")
+
+    def play(**where):
+        return evaluate_all(["bcts", "random"], "versus", 20, opponent=Holder(), **where)
+
+    on_ray = play(ray_address=cluster.address)
+    assert list(tmp_path.glob("closed-*")) and not list(tmp_path.glob("open-*"))
+    assert on_ray == play()
+    assert [evaluation.win_rate for evaluation in on_ray] == [1, 0.5]
+
+
+def test_agents_on_the_nodes_are_closed_after_ctrl_c(cluster, tmp_path):
+    driver = os.getpid()
+
+    class Slow(RandomAgent):
+        def act(self, env):
+            if env.pieces == 3:
+                (tmp_path / f"open-{os.getpid()}").touch()
+                if len(list(tmp_path.glob("open-*"))) == 2:
+                    with contextlib.suppress(FileExistsError):
+                        (tmp_path / "sent").touch(exist_ok=False)
+                        os.kill(driver, signal.SIGINT)
+                for _ in range(6000):  # Ray interrupts a job only between two calls into C.
+                    time.sleep(0.1)
+            return 0
+
+        def close(self):
+            (tmp_path / f"open-{os.getpid()}").unlink(missing_ok=True)
+
+    with pytest.raises(EvaluationInterrupted):
+        tetris_agents.evaluate(Slow(), "versus", 20, opponent="random", ray_address=cluster.address)
+    assert not list(tmp_path.glob("open-*"))

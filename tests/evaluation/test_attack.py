@@ -8,6 +8,7 @@ import pytest
 
 import tetris_agents
 from tetris_agents.evaluation import game_seed
+from tetris_agents.training import trials
 from tetris_env import PRESETS, TASKS
 
 
@@ -48,3 +49,9 @@ def test_a_budget_that_no_agent_has_is_pointed_out(bigtetris, flag):
     with pytest.warns(UserWarning, match="=50 has no effect"):
         tetris_agents.evaluate("random", "attack", games=1, **{flag[2:].replace("-", "_"): 50})
     assert bigtetris("evaluate", "random", "--task", "attack", flag, -1).status == 2
+
+
+def test_cma_trains_for_the_tasks_attack():
+    task, weights = TASKS["attack"], tetris_agents.load("bcts").weights_for(PRESETS["guideline"])
+    expected = tetris_agents.evaluate("bcts", "attack", games=2, actions="placements").totals()
+    assert trials.play(weights, task, [game_seed(0, 0), game_seed(0, 1)]).attack == sum(expected) > 0

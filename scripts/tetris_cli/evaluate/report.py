@@ -109,9 +109,9 @@ def _match_columns(evaluation: Evaluation) -> dict[str, str]:
     ends = evaluation.interval
     return {
         "win rate": _number(evaluation.win_rate, _PERCENT),
-        "95% interval": "-" if ends is None else f"{100 * ends[0]:.1f} to {ends[1]:.1%}",
+        "95% interval": "-" if ends is None else f"{100 * ends[0]:.1f}-{ends[1]:.1%}",
         **{name: f"{getattr(evaluation, name):,}" for name in ("wins", "draws", "losses")},
-        "attack/piece": _number(evaluation.attack_per_piece, ".3f"),
+        "attack/turn": _number(evaluation.attack_per_piece, ".3f"),
     }
 
 
