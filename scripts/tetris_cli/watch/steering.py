@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tetris_agents.move_agent import MoveAgent
 from tetris_env import Action, Game, Placement, Rules, Snapshot
 from tetris_env.replays.format import KEY_WORDS
+from tetris_env.rules import LIMITS
 from tetris_env.scene import Scene
 
 ROWS_IN_A_POSE = 4
@@ -24,10 +25,10 @@ class Pose(NamedTuple):
 
 
 class Steering:
-    """Presses the path finder's keys on a copy of the game, which has no gravity."""
+    """Presses the path finder's keys on a copy of the game, in which time stands still."""
 
     def __init__(self, rules: Rules) -> None:
-        self._copy = Game(rules.replace(gravity_steps=0), 0)
+        self._copy = Game(rules.replace(gravity_steps=0, lock_delay_steps=LIMITS["lock_delay_steps"][1]), 0)
 
     def poses(self, game: Game, action: int) -> list[Pose]:
         """Those before the lock; none for a move that loses, or a drop that no keys reach."""
