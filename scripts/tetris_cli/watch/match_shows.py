@@ -27,6 +27,9 @@ class MatchShow(Show):
     """Both agents choose, their pieces are seen on their way, and then the turn is played."""
 
     is_live = True
+    _chosen: tuple[int, int] | None
+    _ways: list[deque[Pose]] | None
+    """For each seat, the poses of this turn that are yet to be shown."""
 
     def __init__(self, play: MatchPlay, cap: int, theme: Theme, seeds: tuple[int, int]) -> None:
         self.match, self.theme = play.match, theme
@@ -139,8 +142,7 @@ class MatchShow(Show):
 
     def _begin_turn(self, last_key: str) -> None:
         self._keys = last_key, last_key
-        self._chosen: tuple[int, int] | None = None
-        self._ways: list[deque[Pose]] | None = None
+        self._chosen = self._ways = None
         self._steered: list[Pose | None] = [None, None]
 
     def _choose(self) -> bool:

@@ -98,6 +98,8 @@ class Playback(ABC, Generic[Shown]):
 
 
 class GamePlayback(Playback[GameShow]):
+    _scene: Scene | None
+
     def step(self) -> None:
         if self.show.finished or (move := self.show.step()) is None:
             return
@@ -123,5 +125,5 @@ class GamePlayback(Playback[GameShow]):
     def _begin(self) -> None:
         super()._begin()
         self._last_move = ""
-        self._scene: Scene | None = None
+        self._scene = None
         self.recorder.begin(self.show.opening)
