@@ -1,7 +1,7 @@
 """The Gymnasium environments: one game, played by keys, by placements or by moves."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import gymnasium as gym
 import numpy as np
@@ -109,7 +109,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         return stepper
 
     @classmethod
-    def of(cls, stepper: Stepper) -> "TetrisEnv":
+    def of(cls, stepper: Stepper) -> Self:
         """Return an environment, with no rendering, for a stepper of one game."""
         env = cls.__new__(cls)
         env.actions, env.rules = stepper.config.kind.name, stepper.batch.rules

@@ -168,18 +168,24 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self, seed: Seeds, options: object, own_options: Mapping[int, object]
     ) -> tuple[Any, dict[str, Any]]:
         """As `reset`, where some games, by index, have options of their own."""
-        rng_keys, mask = _rng_keys(seed, range(self.num_envs)), None
+        mask = None
         if isinstance(options, Mapping) and "reset_mask" in options:
             mask = self._checked_mask(options["reset_mask"])
             options = {name: value for name, value in options.items() if name != "reset_mask"}
         with self._stepper.batch.lock:
-            if not self._stepper.batch.started:
-                rng_keys, mask = [take_key(self.np_random) if key is None else key for key in rng_keys], None
-            results = self._stepper.reset(rng_keys, options, mask, own_options)
+            observations, info = self._begin(seed, mask, options, own_options)
         if isinstance(seed, int):
             self._np_random, self._np_random_seed = generator_for(seed), seed
         if self.render_mode == "human":
             self.render()
+        return observations, info
+
+    def _begin(self, seed: Seeds, mask: Any, options: object, own_options: Mapping[int, object]) -> Any:
+        """Return the observations and the info, with the lock held."""
+        rng_keys = _rng_keys(seed, range(self.num_envs))
+        if not self._stepper.batch.started:
+            rng_keys, mask = [take_key(self.np_random) if key is None else key for key in rng_keys], None
+        results = self._stepper.reset(rng_keys, options, mask, own_options)
         observations = self._stepper.config.observation.of_batch(results)
         return observations, self._info(results.scalars, results.flags, mask)
 
@@ -274,6 +280,9 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             )
         if len(chosen) < self.num_envs:  # The other games must have begun too.
             self._stepper.batch.require_started()
+        self._restore(chosen, snapshots, seed)
+
+    def _restore(self, chosen: Sequence[int], snapshots: Sequence[object], seed: Seeds) -> None:
         self._stepper.batch.restore(chosen, snapshots, _rng_keys(seed, chosen))
 
     def copy_games(self, sources: Indices | int, targets: Indices, seed: int | None = None) -> None:
@@ -289,8 +298,11 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             raise ValueError(
                 f"sources and targets must have the same length; got {len(from_games)} and {len(to_games)}."
             )
-        rng_keys = np.empty(0, np.uint64) if seed is None else keys_for(seed, len(to_games))
-        self._stepper.batch.copy_games(from_games, to_games, rng_keys)
+        self._copy_games(from_games, to_games, seed)
+
+    def _copy_games(self, sources: NDArray[np.int64], targets: NDArray[np.int64], seed: int | None) -> None:
+        rng_keys = np.empty(0, np.uint64) if seed is None else keys_for(seed, len(targets))
+        self._stepper.batch.copy_games(sources, targets, rng_keys)
 
     def position_hashes(self) -> NDArray[np.uint64]:
         """Return a hash for each game, equal where a player sees the same position."""

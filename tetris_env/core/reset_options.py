@@ -23,7 +23,7 @@ from tetris_env.scene import GARBAGE
 from tetris_env.snapshot import Snapshot, snapshot_of
 from tetris_env.support.checks import choose
 
-_OPTIONS = ("board", "queue", "position")
+OPTIONS = ("board", "queue", "position")
 
 
 class ResetOptions:
@@ -32,10 +32,10 @@ class ResetOptions:
     def __init__(self, rules: Rules, options: object) -> None:
         if not isinstance(options, Mapping):
             raise ValueError(
-                f"options must be a dict with any of {', '.join(_OPTIONS)}; got {reprlib.repr(options)}."
+                f"options must be a dict with any of {', '.join(OPTIONS)}; got {reprlib.repr(options)}."
             )
         given: dict[str, Any] = {
-            choose("A reset option", key, _OPTIONS): value for key, value in options.items()
+            choose("A reset option", key, OPTIONS): value for key, value in options.items()
         }
         self._rules = rules
         self._grid = None if given.get("board") is None else _read_board(rules, given["board"])

@@ -197,6 +197,12 @@ class Stepper:
             raise ValueError(f"action must be a whole number from 0 to {last}; got {reprlib.repr(action)}.")
         return number
 
+    def checked_actions(self, actions: object) -> NDArray[np.int64]:
+        """Return a copy of a batch's actions."""
+        with self.batch.lock:
+            self._set_actions(actions)
+            return self._actions.copy()
+
     def first_transition(self, results: Results) -> Transition:
         return self._transition(*self._first_game_of(results))
 
