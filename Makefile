@@ -80,7 +80,7 @@ performance-page: install ## Run the benchmark, and put its tables and chart in 
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -c constraints.txt -e ".[train,video,imitation,ray,dev]"
+	$(BIN)/python -m pip install -c constraints.txt -e ".[train,video,imitation,ray,versus,dev]"
 	touch $@
 
 # RLlib pins a Gymnasium of its own.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from tetris_env.actions import ACTION_KINDS, Action, Placement
+from tetris_env.actions import ACTION_KINDS, VERSUS, Action, Placement, Registration
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rewards import RewardWeights
 from tetris_env.rules import PRESETS, Rules
@@ -31,16 +31,23 @@ __all__ = [
     "Task",
 ]
 
-for _actions, _registration in ACTION_KINDS.items():
+
+def _register(package: str, registration: Registration, **keywords: str) -> None:
     gymnasium.register(
-        _registration.env_id,
-        entry_point=f"tetris_env.env:{_registration.env_class}",
-        vector_entry_point=f"tetris_env.vector:{_registration.vector_class}",
-        max_episode_steps=_registration.max_episode_steps,
-        kwargs={"actions": _actions} if _registration.env_class == "TetrisEnv" else {},
+        registration.env_id,
+        entry_point=f"{package}.env:{registration.env_class}",
+        vector_entry_point=f"{package}.vector:{registration.vector_class}",
+        max_episode_steps=registration.max_episode_steps,
+        kwargs=keywords,
         # Gymnasium's passive checker fails at every later step if the first `reset` raises, as on Ctrl-C.
         disable_env_checker=True,
     )
+
+
+for _actions, _registration in ACTION_KINDS.items():
+    _keywords = {"actions": _actions} if _registration.env_class == "TetrisEnv" else {}
+    _register("tetris_env", _registration, **_keywords)
+_register("tetris_env.versus", VERSUS)
 register_moved_modules()
 
 
@@ -48,4 +55,6 @@ def __getattr__(name: str) -> Any:
     """Import the engine, and Numba with it, only when it is asked for."""
     if name in ("Game", "Snapshot"):
         return getattr(importlib.import_module("tetris_env.game"), name)
+    if name == "versus":
+        return importlib.import_module("tetris_env.versus")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -26,6 +26,9 @@ ACTION_KINDS: Mapping[str, Registration] = {
 }
 """Each is defined by the file of its name in `core/action_kinds`, which is imported only when it is used."""
 
+VERSUS = Registration("BigTetris-Versus-v0", 5_000, "BigTetrisVersusEnv", "BigTetrisVersusVectorEnv")
+"""One seat of a match, by moves or by placements. Its classes are in `versus/`."""
+
 
 MOVES_ATTRIBUTE = "bigtetris_moves"
 """An action space of moves has this attribute, with the keywords that sized it. A model that stores its space

@@ -11,12 +11,11 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
 
-from tetris_env.actions import ACTION_KINDS
+from tetris_env.actions import ACTION_KINDS, VERSUS
 from tetris_env.rules import PRESETS, Rules
 from tetris_env.support.checks import choose
 
 ENV_IDS: Mapping[str, str] = {actions: registration.env_id for actions, registration in ACTION_KINDS.items()}
-VERSUS_ID = "BigTetris-Versus-v0"
 
 MEASURES = ("lines", "score", "attack", "win_rate")
 
@@ -46,7 +45,7 @@ class Task:
 
     def env_id(self, actions: str | None = None) -> str:
         actions = choose("actions", self.actions if actions is None else actions, ENV_IDS)
-        return VERSUS_ID if self.is_match else ENV_IDS[actions]
+        return VERSUS.env_id if self.is_match else ENV_IDS[actions]
 
     def env_kwargs(self, **overrides: Any) -> dict[str, Any]:
         """Return the keywords that turn an environment id into this task."""

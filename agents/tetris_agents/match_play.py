@@ -6,7 +6,7 @@ from typing import Any
 
 from tetris_agents.agent import Agent, Forfeit
 from tetris_agents.seats import Seat, seat_for
-from tetris_env.rules import RULE_FIELDS, resolve_rules
+from tetris_env.rules import RULE_FIELDS, Rules, resolve_rules
 from tetris_env.tasks import Task
 from tetris_env.versus import Match
 
@@ -40,7 +40,7 @@ class MatchPlay:
                 f"{', '.join(_FOR_EACH_SEAT)}."
             )
         self.match = Match(task.rules, task.actions, 0, attack_table=table, max_pieces=task.max_pieces)
-        self._players = [seat_for(agent, self.match, _shown_to(agent, task, shown)) for agent in agents]
+        self._players = [seat_for(agent, self.match, shown_to(agent, task.rules, shown)) for agent in agents]
         self.seats: Sequence[Seat] = self._players
         self.forfeits: list[str | None] = [None, None]
         """The reason of each seat that has given up."""
@@ -80,11 +80,10 @@ class MatchPlay:
         return bool(seats)
 
 
-def _shown_to(agent: Agent, task: Task, shown: Mapping[str, Any]) -> dict[str, Any]:
+def shown_to(agent: Agent, rules: Rules, shown: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords for `seat_for`: these, unless the agent has its own."""
     own = dict(agent.env_kwargs)
     overrides = {name: own.pop(name) for name in RULE_FIELDS if name in own}
-    if (rules := resolve_rules(own.pop("rules", task.rules), **overrides)) != task.rules:
-        raise ValueError(
-            f"{agent.name} needs other rules than the match's: its {rules.differences(task.rules)}."
-        )
+    if (needed := resolve_rules(own.pop("rules", rules), **overrides)) != rules:
+        raise ValueError(f"{agent.name} needs other rules than the match's: its {needed.differences(rules)}.")
     return {**shown, **{name: own[name] for name in _FOR_EACH_SEAT if name in own}}

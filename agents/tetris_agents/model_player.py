@@ -9,6 +9,7 @@ import numpy as np
 
 from tetris_agents.agent_state import PerGame, PerThread
 from tetris_agents.model_inputs import ModelInputs
+from tetris_agents.named_columns import named_columns
 from tetris_agents.torch_stream import TorchStream
 from tetris_env.actions import ACTION_KINDS, MOVES_ATTRIBUTE
 from tetris_env.game import Game, action_kind
@@ -63,6 +64,29 @@ class ModelPlayer:
         action, state, *_ = (*answer, None, None) if isinstance(answer, tuple) else (answer, None)
         self._recurrent_states.get()[game] = state
         return action
+
+    def was_made_for(self, game: Game) -> bool:
+        """Whether its spaces, as far as it has any, are those of the game's environment."""
+        space, own = game.env_observation_space(), getattr(self.model, "observation_space", None)
+        same_columns = own is None or named_columns(own) == named_columns(space)
+        same_actions = self._choices in (None, game.action_count(game.actions))
+        return same_actions and same_columns and self.inputs.fits(space)
+
+    @property
+    def predicts_batches(self) -> bool:
+        """SB3's models and policies do, but a recurrent one has a state for each game to be kept."""
+        is_sb3 = any(each.__module__.startswith("stable_baselines3.") for each in type(self.model).__mro__)
+        return is_sb3 and not hasattr(getattr(self.model, "policy", self.model), "lstm_actor")
+
+    def predict_batch(self, batch: Any, like: Game) -> Any:
+        """The actions for a batch of matches. The model is checked against a game with the same settings."""
+        if like not in self._checked:
+            self._check(like, None)
+            self._checked[like] = False
+        keywords: dict[str, Any] = {"deterministic": True}
+        if "action_masks" in self._parameters:
+            keywords["action_masks"] = batch.action_masks()
+        return self.model.predict(self.inputs.transform(batch.observe()), **keywords)[0]
 
     def _check(self, game: Game, wrapped: Wrapped) -> None:
         name = type(self.model).__name__

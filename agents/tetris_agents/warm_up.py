@@ -12,6 +12,7 @@ from tetris_agents.networks.board_view import BoardView
 from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import network_model
 from tetris_agents.shipped import shipped_weights
+from tetris_env.actions import VERSUS
 from tetris_env.env import OBS_TYPES, BigTetrisMovesEnv, BigTetrisPlacementEnv
 from tetris_env.tasks import ENV_IDS, TASKS
 from tetris_env.vector import BigTetrisPlacementVectorEnv
@@ -32,6 +33,7 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     for agent in ("best", "search"):
         for model, task in _TASKS_BY_MODEL.items():
             jobs[f"{agent}, with {model}"] = functools.partial(_placement_agent, agent, task)
+    jobs["matches"] = _matches
     jobs["networks and training"] = _networks
     return jobs
 
@@ -56,6 +58,13 @@ def _queries() -> None:
     envs.restore_state([env.clone_state()], seed=0)
     envs.copy_games([0], [0])
     envs.position_hashes()
+
+
+def _matches() -> None:
+    for actions in ("moves", "placements"):
+        envs = gym.make_vec(VERSUS.env_id, 1, actions=actions, obs_type="features")
+        envs.reset(seed=0)
+        envs.step([0])
 
 
 def _placement_agent(name: str, task: str) -> None:

@@ -11,7 +11,7 @@ from tetris_env.core.keywords import refuse_unknown_keywords
 from tetris_env.core.step_config import StepConfig
 from tetris_env.engine.turns import RESIGN
 from tetris_env.game import Game, Outcome
-from tetris_env.rewards import resolve_match_reward
+from tetris_env.rewards import Reward, resolve_match_reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.attack import AttackTable, resolve_attack_table
 from tetris_env.rules.read_only import ReadOnlySettings
@@ -54,6 +54,7 @@ class Match(ReadOnlySettings):
         seed: Seed = None,
         *,
         obs_type: str = "board",
+        reward: Reward = "win",
         afterstate_features: Sequence[str] | None = None,
         attack_table: AttackTable | Mapping[str, Any] | None = None,
         max_pieces: int | None = None,
@@ -65,7 +66,7 @@ class Match(ReadOnlySettings):
             resolve_rules(rules, **overrides),
             actions,
             obs_type,
-            resolve_match_reward("win"),
+            resolve_match_reward(reward),
             afterstate_features=afterstate_features,
             max_pieces=max_pieces,
             max_moves=max_moves,

@@ -38,3 +38,8 @@ def options_for_seats(options: object) -> tuple[object, object]:
         )
     given = {choose("A key of a match's options", key, PLAYERS): own for key, own in (options or {}).items()}
     return given.get(PLAYERS[0]), given.get(PLAYERS[1])
+
+
+def names_players(options: object) -> bool:
+    """An environment for one seat also takes the usual options, for that seat."""
+    return isinstance(options, Mapping) and any(name in options for name in PLAYERS)

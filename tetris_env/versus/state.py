@@ -36,6 +36,11 @@ class MatchState(BatchState):
     def opponent_of(self, players: _Players) -> _Players:
         return (players + self.count // 2) % self.count
 
+    def in_either_seat(self, flag: str) -> NDArray[np.bool_]:
+        """For each player, whether this field of `GameState` is set in their game or in the opponent's."""
+        first, second = self.arrays.games[flag].reshape(2, -1)
+        return np.concatenate([first | second] * 2)
+
 
 class SeatState(BatchState):
     """One seat of every match, on the same memory."""

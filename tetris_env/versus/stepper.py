@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.starts import Starts
 from tetris_env.core.step_config import StepConfig
-from tetris_env.core.stepper import Stepper
+from tetris_env.core.stepper import Stepper, Transition
 from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.jit.compiler import call_kernel, entry_point
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.reports import ATTACK, BACK_TO_BACK, COMBO, SPIN
-from tetris_env.engine.results import FLAGS, QUEUE, Results
+from tetris_env.engine.results import FLAGS, QUEUE, TERMINATED, TRUNCATED, Results
 from tetris_env.engine.scratch import Scratch
 from tetris_env.engine.step import OBSERVE_ONLY, RESET
 from tetris_env.engine.turns import Outcomes, choose_at_random, turn_kernel
@@ -39,6 +39,11 @@ class Report(NamedTuple):
         if isinstance(self.observations, dict):
             return {name: part[row].copy() for name, part in self.observations.items()}
         return self.observations[row].copy()
+
+    def transition_of(self, row: int) -> Transition:
+        """What Gymnasium's `step` returns."""
+        reward, flags = self.results.rewards.item(row), self.results.flags[:, row].tolist()
+        return self.observation_of(row), reward, flags[TERMINATED], flags[TRUNCATED], self.info_of(row)
 
     def info_of(self, row: int) -> dict[str, Any]:
         return {
@@ -88,8 +93,9 @@ class MatchStepper(Stepper):
 
     def begin_next(self, players: Players) -> None:
         """Start these players' next episodes, at a cost that does not grow with the batch."""
-        with self.batch.lock:
-            self._run_for(players, RESET, self._new_results())
+        if len(players):
+            with self.batch.lock:
+                self._run_for(players, RESET, self._new_results())
 
     def play(self, actions: NDArray[np.int64]) -> Outcomes:
         """Play a turn. There is an action for each player, which is known to be valid."""

@@ -75,7 +75,7 @@ class CompiledAgent(PlacementAgent):
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
         core = single_env(env)
-        if core.actions != PLACEMENTS.name:
+        if core.actions != PLACEMENTS.name or core.game.opponent is not None:
             return super().play_out(env, max_steps)
         max_steps = max(0, min(int(max_steps), 2**62))
         steps: int = core.game.call(*self._bound(playing_kernel, core.rules), core.step_params, max_steps)

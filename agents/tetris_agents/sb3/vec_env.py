@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from tetris_env.actions import VERSUS
 from tetris_env.env import StartList
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.support.checks import choose, whole_number
@@ -19,7 +20,10 @@ from tetris_env.support.moved import renamed
 from tetris_env.tasks import ENV_IDS
 from tetris_env.vector import EndedEpisode, TetrisVectorEnv
 
-_BATCHED = ("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render", "set_starts")
+_BATCHED = (
+    *("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render"),
+    *("set_starts", "set_opponent"),
+)
 _TOTALS = ("lines", "score", "pieces")
 
 
@@ -56,7 +60,7 @@ def make_sb3_vec_env(
 
     The keywords are those of `gymnasium.make_vec`, but for `autoreset_mode`: SB3 has its own.
     """
-    env_id = choose("env_id", str(env_id).removeprefix("tetris_env:"), ENV_IDS.values())
+    env_id = choose("env_id", str(env_id).removeprefix("tetris_env:"), (*ENV_IDS.values(), VERSUS.env_id))
     n_envs = whole_number("n_envs", n_envs, 1)
     if "autoreset_mode" in kwargs:
         raise TypeError("make_sb3_vec_env takes no autoreset_mode: SB3 always resets within the step.")
@@ -92,6 +96,8 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
 
     def __setattr__(self, name: str, value: Any) -> None:
         """The batch does the rendering, so it has the one copy of these."""
+        if name == "opponent":
+            return self.set_opponent(value)
         if name in ("render_mode", "metadata") and self._built:
             setattr(self.vector_env, name, value)
             value = getattr(self.vector_env, name)
@@ -113,6 +119,10 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
     def set_starts(self, starts: StartList) -> None:
         """Begin each later episode from one of these reset options or snapshots, or as usual with `None`."""
         self.vector_env.set_starts(starts)
+
+    def set_opponent(self, opponent: object) -> None:
+        """Of `BigTetris-Versus-v0`: let another play the second seats, from the next step on."""
+        self.env_method("set_opponent", opponent)
 
     def reset(self) -> VecEnvObs:
         options = self._options
