@@ -9,6 +9,7 @@ import numpy as np
 
 from tetris_agents.loading import load
 from tetris_agents.networks.board_view import BoardView
+from tetris_agents.networks.move_view import MoveView
 from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import network_model
 from tetris_agents.shipped import shipped_weights
@@ -85,5 +86,7 @@ def _networks() -> None:
     BoardView(len(env.rules.piece_names), None).drops(
         {name: part[None] for name, part in observation.items()}
     )
+    observation, _ = BigTetrisMovesEnv().reset(seed=0)
+    MoveView(len(env.rules.piece_names)).drops({name: part[None] for name, part in observation.items()})
     games = ExampleGames(TASKS[_NETWORK_TASK].rules, 1, 1.0, 1.0, np.random.default_rng(0))
     games.step(network_model(shipped_weights(_NETWORK_TASK)))

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 import oracle
 import pytest
-from oracle import features, named, nearby, rewards, shapes
+from oracle import boards, features, moves, named, nearby, placements, rewards, shapes
 
 from tetris_env.features import AFTERSTATE_FEATURES, FEATURE_NAMES
 from tetris_env.scene import GARBAGE
 
-from .pictures import KEYS, PLACEMENTS, bare
+from .pictures import KEYS, MOVES, PLACEMENTS, bare
 from .random_games import KeyPlayer, tidiness
 
 # The oracle is slow, so on a big board each comparison takes only some of the actions.
@@ -73,9 +73,8 @@ def compare_state(env, game, observation, info):
             expected["timers"] = timers
         if rules.hold:
             expected["can_hold"] = game.can_hold
-    assert {
-        key: np.asarray(value).tolist() for key, value in observation.items() if key != "board"
-    } == expected
+    parts = observation.keys() - {"board", "moves"}
+    assert {key: np.asarray(observation[key]).tolist() for key in parts} == expected
 
 
 def step_both(env, game, action, play):
@@ -95,20 +94,21 @@ def some(rng, rules, choices, favoured=()):
     return rng.sample(choices, min(count, len(choices))) + rng.sample(favoured, min(2, len(favoured)))
 
 
-def compare_afterstates(env, game, rng):
-    """Returns the oracle's afterstates and mask."""
-    rules, results = env.rules, oracle.afterstates(game)
-    mask = oracle.placement_mask(game, results)
+def compare_afterstates(env, game, rng, results, mask):
+    """With the oracle's afterstates and mask."""
+    rules = env.rules
     assert env.action_masks().tolist() == mask
-    found, boards, masked = env.afterstate_features(), env.afterstate_boards(), ~np.array(mask)
+    found, left, masked = env.afterstate_features(), env.afterstate_boards(), ~np.array(mask)
     assert not found[masked].any()
-    assert not boards[masked].any()
-    observation = env.game.observe("afterstates", "placements")
+    assert not left[masked].any()
+    observation = env.game.observe("afterstates", env.actions)
     assert np.array_equal(observation["features"], found.ravel())
     assert observation["valid"].tolist() == mask
 
     offered = [action for action, on in enumerate(mask) if on]
     telling = [a for a in offered if results[a].removed] or [a for a in offered if a % rules.width % 16 > 12]
+    if env.actions == "moves":
+        telling = [a for a in offered if results[a].spin or results[a].removed] + offered[-4:]
     names = rng.sample(FEATURE_NAMES, rng.choice([1, 2, 4, len(FEATURE_NAMES)]))
     if rules.garbage_every and rules.width * rules.rows > CELLS_PER_COMPARISON and names != ["reward"]:
         names = [name for name in names if name != "reward"]  # The oracle tries every gap.
@@ -124,8 +124,7 @@ def compare_afterstates(env, game, rng):
             )
         assert by_name[action].tolist() == [expected[name] for name in names], f"action {action}, {names}"
         assert found[action].tolist() == result.features(rules.hidden_rows), f"action {action}"
-        assert boards[action].T.tolist() == features.columns_of(result.board), f"action {action}"
-    return results, mask
+        assert left[action].T.tolist() == features.columns_of(result.board), f"action {action}"
 
 
 def compare_key_afterstates(env, game, rng):
@@ -150,7 +149,9 @@ def play_placements(rules, seed, rng, pieces, **options):
         return Counter()
     env, game = started
     for number in range(pieces):
-        results, mask = compare_afterstates(env, game, rng)
+        results = oracle.afterstates(game)
+        mask = oracle.placement_mask(game, results)
+        compare_afterstates(env, game, rng, results, mask)
         if number < 0.6 * pieces and rng.random() < 0.9:
             offered = [action for action, on in enumerate(mask) if on]
             action = max(
@@ -162,6 +163,56 @@ def play_placements(rules, seed, rng, pieces, **options):
         if game.over:
             break
     return tally(game)
+
+
+def compare_moves(env, game, rng):
+    """Returns the oracle's moves and mask."""
+    listed, count = moves.moves(game), env.action_space.n
+    rows = [moves.row_of(game, move) for move in listed]
+    assert env.game.observe("board", "moves")["moves"].tolist() == rows + [[-1] * 5] * (count - len(rows))
+    results = [moves.afterstate(game, move) for move in listed]
+    all_lose = all(result.loses for result in results)
+    mask = [all_lose or not result.loses for result in results] + [False] * (count - len(rows))
+    assert [
+        (each.action, each.hold, each.piece, set(each.cells), each.spin) for each in env.placements()
+    ] == [(action, *move[:3], move.spin or "none") for action, move in enumerate(listed) if mask[action]]
+    compare_afterstates(env, game, rng, results, mask)
+
+    holes = [len(features.holes_of(boards.with_cells(game.board, move.cells, "#"))) for move in listed]
+    fewest = [
+        shapes.bottom(move.cells) if each == min(holes) else None
+        for move, each in zip(listed, holes, strict=True)
+    ]
+    lowest = max(row for row in fewest if row is not None)
+    fits = [0 if row is None else 1 / (1 + lowest - row) for row in fewest] + [0] * (count - len(rows))
+    assert env.game.observe("features", "moves")[-count:] == pytest.approx(fits)
+    return listed, mask
+
+
+def play_moves(rules, seed, rng, pieces, **options):
+    """Favour the end of the list, where the tucks and spins are, and at times go beyond it."""
+    if not (started := start(MOVES, rules, seed, options)):
+        return Counter()
+    (env, game), seen = started, Counter()
+    for _ in range(pieces):
+        listed, mask = compare_moves(env, game, rng)
+        seen.update(move.spin for move in listed)
+        seen["masked"] += len(listed) - sum(mask)
+        seen["tucks"] += sum(
+            move.cells != placements.dropped(game.board, move.cells, shapes.left(move.cells))
+            for move in listed
+        )
+        last = len(listed) - 1
+        action = rng.choice(
+            [rng.randrange(len(mask)), rng.randint(0, last), rng.randint(max(last - 3, 0), last)]
+        )
+        clearing = [each for each, move in enumerate(listed) if moves.afterstate(game, move).removed]
+        action = clearing[-1] if clearing and rng.random() < 0.7 else action
+        info = step_both(env, game, action, moves.play)
+        assert (info["illegal_action"], info["moves_cut"]) == (not mask[action], False)
+        if game.over:
+            break
+    return seen + tally(game)
 
 
 def play_keys(rules, seed, rng, steps, **options):

@@ -4,8 +4,8 @@ import gymnasium as gym
 
 import tetris_env
 
-KEYS, PLACEMENTS = "BigTetris-v0", "BigTetris-Placement-v0"
-IDS = [KEYS, PLACEMENTS]
+KEYS, PLACEMENTS, MOVES = "BigTetris-v0", "BigTetris-Placement-v0", "BigTetris-Moves-v0"
+IDS = [KEYS, PLACEMENTS, MOVES]
 OBS_TYPES = ["board", "features", "afterstates", "pixels"]
 PRESETS = list(tetris_env.PRESETS)
 

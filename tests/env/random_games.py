@@ -83,6 +83,15 @@ def rough_stack(rng, width, height):
     return rows
 
 
+def rubble(rng, width, height):
+    """Rows of scattered cells, with many ways under them."""
+    density = rng.choice([0.15, 0.3, 0.5])
+    gaps = [rng.randrange(width) for _ in range(height)]
+    return [
+        "".join("#" if c != gap and rng.random() < density else "." for c in range(width)) for gap in gaps
+    ]
+
+
 def buried_t(rng, rules):
     """Reset options: a T anywhere in rubble, with room for it cleared in two orientations."""
     kind, orientation = shapes.Piece("T", rules.rotation), rng.randrange(4)

@@ -83,7 +83,7 @@ def test_names_ignore_case_and_hyphens():
 
 @pytest.mark.parametrize(
     "action",
-    [-1, 99, 2**70, 1.5, 1.0, np.float32(1), None, "1", [1], np.array([1, 2]), np.array(1.5)],
+    [-1, 999, 2**70, 1.5, 1.0, np.float32(1), None, "1", [1], np.array([1, 2]), np.array(1.5)],
     ids=repr,
 )
 @pytest.mark.parametrize("env_id", IDS)
@@ -116,7 +116,7 @@ def test_any_kind_of_integer_is_an_action(env_id, action):
 
 @pytest.mark.parametrize(
     "actions",
-    [[0, -1], [0, 99], [0, 2**32], [0, 2**70], [0, 1.5], [0, None], [0], [0, 0, 0], [[0, 0]], 0, None, "00"],
+    [[0, -1], [0, 999], [0, 2**32], [0, 2**70], [0, 1.5], [0, None], [0], [0, 0, 0], [[0, 0]], 0, None, "00"],
     ids=repr,
 )
 @pytest.mark.parametrize("env_id", IDS)

@@ -14,6 +14,7 @@ HARD_ON_THE_KERNELS = [
     "test_damaged_input.py",
     "test_observations.py",
     "test_placements.py",
+    "test_moves.py",
     "test_reset_options.py",
     "test_rules.py",
     "test_named_features.py",
@@ -33,7 +34,7 @@ def passes(files, **variables):
 
 
 def test_the_recorded_hashes_with_the_jit_off():
-    assert passes(["test_behaviour.py"], NUMBA_DISABLE_JIT=1) >= 2 * 7 * 4
+    assert passes(["test_behaviour.py"], NUMBA_DISABLE_JIT=1) >= 3 * 7 * 4
 
 
 @pytest.mark.slow
@@ -49,6 +50,7 @@ def test_with_bounds_checks(tmp_path):
         "test_snapshots.py",
         "test_threads.py",
         "../agents/test_shared_agents.py",
+        "../agents/test_move_agents.py",
     ]
     assert passes(files, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path) > 300
 
@@ -56,4 +58,4 @@ def test_with_bounds_checks(tmp_path):
 @pytest.mark.slow
 def test_the_recorded_hashes_on_the_plainest_processor(tmp_path):
     """The engine's vector lanes become other instructions on other processors."""
-    assert passes(["test_behaviour.py"], NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=tmp_path) >= 2 * 7 * 4
+    assert passes(["test_behaviour.py"], NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=tmp_path) >= 3 * 7 * 4

@@ -13,7 +13,7 @@ import tetris_env
 from tetris_env import Action, Game, Rules
 
 from .children import run_python
-from .pictures import IDS, OBS_TYPES, PLACEMENTS, PRESETS, bare
+from .pictures import IDS, KEYS, OBS_TYPES, PRESETS, bare
 from .probes import edit, probe
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="the JIT is off")
@@ -55,12 +55,12 @@ def use_every_kernel():
             for actions in [read_only, frozen, read_only.astype(np.uint8), read_only.tolist()]:
                 batch.step(actions)
             batch.action_masks()
-            if env_id == PLACEMENTS:
+            if env_id != KEYS:
                 for each in (env, batch):
                     each.afterstate_features(), each.afterstate_boards()
             batch.close()
     game = Game(Rules(), seed=0)
-    game.press(Action.LEFT), game.fall(), game.place(np.int32(3))
+    game.press(Action.LEFT), game.fall(), game.place(np.int32(3)), game.move(np.int8(3))
 
 
 def test_no_kernel_compiles_twice():

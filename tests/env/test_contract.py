@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 from tetris_env import Action
 
-from .pictures import IDS, KEYS, OBS_TYPES, PLACEMENTS, PRESETS, bare
+from .pictures import IDS, KEYS, MOVES, OBS_TYPES, PLACEMENTS, PRESETS, bare
 from .trajectories import assert_same, play_to_the_end, random_steps, tidy_placement
 
 SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
@@ -32,6 +32,7 @@ SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
     },
 }
 INFO_KEYS = {"lines", "score", "pieces", "cleared", "locked", "holes", "stack_height"}
+OWN_INFO_KEYS = {KEYS: set(), PLACEMENTS: {"illegal_action"}, MOVES: {"illegal_action", "moves_cut"}}
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
@@ -52,13 +53,13 @@ class TestEverySetting:
             observation, reward, terminated, truncated, info = env.step(env.action_space.sample())
             assert observation in env.observation_space
             assert [type(value) for value in (reward, terminated, truncated)] == [float, bool, bool]
-        assert info.keys() == INFO_KEYS | ({"illegal_action"} if env_id == PLACEMENTS else set())
+        assert info.keys() == INFO_KEYS | OWN_INFO_KEYS[env_id]
 
     def test_sb3_checker(self, env_id, obs_type, setting):
         checker = pytest.importorskip("stable_baselines3.common.env_checker")
         with warnings.catch_warnings():
             warnings.simplefilter("error", UserWarning)
-            warnings.filterwarnings("ignore", "Your observation board has an unconventional shape")
+            warnings.filterwarnings("ignore", "Your observation (board|moves) has an unconventional shape")
             checker.check_env(bare(env_id, obs_type=obs_type, **SETTINGS[setting]))
 
 
@@ -77,6 +78,7 @@ def test_gymnasium_checker_with_every_render_mode(env_id):
         (KEYS, {"preview": 0, "gravity_steps": 0}, "board piece orientation position"),
         (PLACEMENTS, {"rules": "guideline"}, "board piece queue hold"),
         (PLACEMENTS, {"rules": "research"}, "board piece"),
+        (MOVES, {"rules": "guideline"}, "board piece queue hold moves"),
     ],
 )
 def test_the_board_observation_has_only_the_keys_in_use(env_id, keywords, keys):
@@ -112,7 +114,7 @@ def test_no_observation_shows_pieces_beyond_the_preview(env_id, obs_type):
 
 
 def test_the_ids_time_limits():
-    assert [gym.spec(env_id).max_episode_steps for env_id in IDS] == [20_000, 5_000]
+    assert [gym.spec(env_id).max_episode_steps for env_id in IDS] == [20_000, 5_000, 5_000]
 
 
 @pytest.mark.parametrize("env_id", IDS)

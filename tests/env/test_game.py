@@ -7,7 +7,7 @@ import pytest
 
 from tetris_env import PRESETS, Action, Game
 
-from .pictures import IDS, KEYS, OBS_TYPES, bare, cells_of, frames, staged
+from .pictures import IDS, OBS_TYPES, bare, cells_of, frames, staged
 from .trajectories import assert_same
 
 
@@ -15,7 +15,8 @@ from .trajectories import assert_same
 @pytest.mark.parametrize("env_id", IDS)
 def test_it_plays_the_same_game_as_the_environments(env_id, obs_type):
     env, game = bare(env_id, rules="guideline", obs_type=obs_type), Game("guideline", seed=3)
-    play, actions = (game.press, "keys") if env_id == KEYS else (game.place, "placements")
+    actions = env.actions
+    play = {"keys": game.press, "placements": game.place, "moves": game.move}[actions]
     rng, terminated = random.Random(0), False
     env.reset(seed=3)
     while not terminated:

@@ -8,7 +8,7 @@ import pytest
 
 from tetris_env import Action, RewardWeights
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare, frames, staged
+from .pictures import IDS, KEYS, PLACEMENTS, bare, cells_of, frames, staged
 from .trajectories import assert_same, differ, play_to_the_end, random_steps, tidy_placement
 
 TERMS = [field.name for field in dataclasses.fields(RewardWeights)]
@@ -40,9 +40,10 @@ def test_each_weight_multiplies_its_quantity(env_id, rows, piece, orientation, e
         keywords = {"reward": NOTHING | {term: -3.0}, "spawn": "center"}
         if env_id == KEYS:
             return staged(rows, piece + "O", orientation, **keywords).step(Action.HARD_DROP)[1] / -3
-        column = min(row.index("o") for row in rows if "o" in row)
         env = staged([row.replace("o", ".") for row in rows], piece + "O", env_id=env_id, **keywords)
-        return env.step(5 * orientation + column)[1] / -3
+        columns = {column for _, column in cells_of(rows)}
+        drop = next(each for each in env.placements() if {column for _, column in each.cells} == columns)
+        return env.step(drop.action)[1] / -3
 
     per_piece = dict.fromkeys(["piece", "holes", "bumpiness", "landing_height"], 20 / 5)
     expected = NOTHING | {"piece": 1} | expected

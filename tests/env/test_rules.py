@@ -1,8 +1,10 @@
 """`Rules`, the presets and the tasks: their values, and what is refused."""
 
+import contextlib
 import dataclasses
 import json
 import pickle
+import random
 import re
 from pathlib import Path
 
@@ -10,7 +12,8 @@ import pytest
 
 from tetris_env import PRESETS, TASKS, Action, Rules
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare
+from .pictures import IDS, KEYS, MOVES, PLACEMENTS, bare
+from .random_games import rubble
 from .trajectories import differ, random_steps, tidy_placement
 
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
@@ -135,7 +138,11 @@ CHANGES = {
     "reward": "lines",
     "max_pieces": 3,
 }
-NO_EFFECT_ON_PLACEMENTS = {"teleport", "soft_drop_rows", "lock_delay_steps", "gravity_steps", "spawn"}
+NO_EFFECT = {
+    KEYS: set(),
+    PLACEMENTS: {"teleport", "soft_drop_rows", "lock_delay_steps", "gravity_steps", "spawn"},
+    MOVES: {"lock_delay_steps", "gravity_steps"},
+}
 
 
 def test_the_changes_cover_every_field():
@@ -148,10 +155,15 @@ def test_each_option_alone_changes_behaviour_where_the_rules_give_it_an_effect(e
     def behaviour(**change):
         env = bare(env_id, **{"width": 6, "height": 8} | change)
         env.reset(seed=0)
-        tidy = [env.step(tidy_placement(env)) for _ in range(8)] if env_id == PLACEMENTS else []
-        return [tidy, random_steps(env, 150)]
+        tidy = [env.step(tidy_placement(env)) for _ in range(8)] if env_id != KEYS else []
+        # What can be reached shows only in a stack that is high or full of holes.
+        messy = []
+        for seed in range(60 * (env_id == MOVES)):
+            with contextlib.suppress(ValueError):  # The piece does not fit.
+                messy.append(env.reset(options={"board": rubble(random.Random(seed), env.rules.width, 11)}))
+        return [tidy, messy, random_steps(env, 150)]
 
-    expected = not (env_id == PLACEMENTS and option in NO_EFFECT_ON_PLACEMENTS)
+    expected = option not in NO_EFFECT[env_id]
     assert differ(behaviour(**{option: CHANGES[option]}), behaviour()) == expected
 
 

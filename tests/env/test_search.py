@@ -10,11 +10,11 @@ import oracle
 import pytest
 from gymnasium.error import ResetNeeded
 from hypothesis import given
-from oracle import named
+from oracle import moves, named
 
 from tetris_env import Snapshot
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare
+from .pictures import IDS, KEYS, MOVES, PLACEMENTS, bare
 from .random_games import SEEDS, any_rules, examples
 
 
@@ -28,9 +28,10 @@ def started(count=6, env_id=PLACEMENTS, steps=3, **keywords):
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_copies_and_hashes_agree_with_the_oracle(env_id):
-    seen, play = Counter(), oracle.Game.press if env_id == KEYS else oracle.place
+    seen, play = Counter(), {KEYS: oracle.Game.press, PLACEMENTS: oracle.place, MOVES: moves.play}[env_id]
+    games = 5 if env_id == MOVES else 25  # The oracle searches for every move.
 
-    @examples(25)
+    @examples(games)
     @given(any_rules(range(4, 8), range(4, 10)), SEEDS)
     def check(rules, seed):
         rules, rng, count = rules.replace(preview=max(rules.preview, int(rules.hold))), random.Random(seed), 8
@@ -60,7 +61,7 @@ def test_copies_and_hashes_agree_with_the_oracle(env_id):
         assert len(set(hashes.values())) == len(hashes)
 
     check()
-    assert 100 < seen["repeats"] < seen["positions"] - 300
+    assert 4 * games < seen["repeats"] < seen["positions"] - 12 * games
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from tetris_env import Action
 from tetris_env.wrappers import TextPlay
 from tetris_env.wrappers.answers import MAX_ANSWER_LENGTH
 
-from .pictures import IDS, KEYS, PLACEMENTS, PRESETS
+from .pictures import IDS, KEYS, MOVES, PLACEMENTS, PRESETS
 from .random_games import examples
 
 
@@ -252,3 +252,48 @@ def test_only_one_game_with_its_own_actions_can_be_wrapped():
         TextPlay(other)
     with pytest.raises(ValueError, match="own actions"):
         TextPlay(TextPlay(gym.make(KEYS)))
+
+
+def by_moves():
+    env = TextPlay(
+        gym.make(MOVES, rules="guideline", width=5, height=4, hidden_rows=2, hold=False, preview=1)
+    )
+    return env, env.reset(seed=0, options={"board": ["##...", "#...#", "##.##"], "queue": "TO"})[0]
+
+
+def test_by_moves_the_prompt_numbers_the_rows_and_the_moves():
+    env, prompt = by_moves()
+    assert "0 1 2 3 4\n. . . . . 3\n# # . . . 2\n# . . . # 1\n# # . # # 0\n" in prompt
+    (number,) = re.findall(
+        r"(?s)rotation 2:\n  @ @ @\n  \. @ \.\n.*?move (\d+): column 1, row 0, T-spin\n", prompt
+    )
+    assert len(re.findall(r"^move \d", prompt, re.MULTILINE)) == len(env.unwrapped.placements())
+    assert env.step(f"Answer: move {number}")[4]["score"] == 1200
+
+
+@pytest.mark.parametrize(
+    ("answer", "action"),
+    [
+        ("3", 3),
+        ("**Move 3**", 3),
+        ("Move #3: column 2, row 1", 3),
+        ('{"move": 3}', 3),
+        ("Move 2 would leave 1 hole in column 4.\nAnswer: 3", 3),
+        ("Not move 2. I choose move 3 because it fills row 0.", 3),
+        ("The final answer is \\boxed{3}", 3),
+        ("<think>move 1</think><answer>3</answer>", 3),
+        ("rotation 1, column 3", None),
+        ("column: 3", None),
+        ("move 2 or move 3", None),
+        ("move 3.5", None),
+        ("move -3", None),
+        ("move 90", None),
+        ("move 999999", None),
+    ],
+)
+def test_by_moves_an_answer_is_a_number(answer, action):
+    (env, _), (twin, _) = by_moves(), by_moves()
+    assert env.step(answer)[4]["unreadable"] == (action is None)
+    if action is not None:
+        twin.unwrapped.step(action)
+    assert env.unwrapped.clone_state() == twin.unwrapped.clone_state()

@@ -12,7 +12,7 @@ from tetris_env import Action
 from tetris_env.tasks import ENV_IDS
 
 
-@pytest.mark.parametrize("actions", ["keys", "placements"])
+@pytest.mark.parametrize("actions", ENV_IDS)
 @pytest.mark.parametrize(
     "keywords",
     [

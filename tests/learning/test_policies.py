@@ -51,7 +51,7 @@ def test_exported_weights_give_the_policys_own_probabilities(actions, obs_type, 
     for _ in range(12):
         scores, first_keys = actor.scores(env.unwrapped.game)
         shares = np.exp(scores - scores.max())
-        masks = {"action_masks": env.unwrapped.action_masks()} if actions == "placements" else {}
+        masks = {"action_masks": env.unwrapped.action_masks()} if actions != "keys" else {}
         shares *= masks.get("action_masks", 1)
         shares = shares if first_keys is None else np.bincount(first_keys, shares, env.action_space.n)
         distribution = model.policy.get_distribution(
@@ -134,6 +134,7 @@ def test_a_model_survives_sb3s_save_and_load(tmp_path):
     ("policy", "actions", "env_kwargs", "message"),
     [
         (KeyPolicy, "keys", {"obs_type": "features"}, 'needs obs_type="afterstates" or "board"'),
+        (KeyPolicy, "moves", {"max_moves": 7}, "KeyPolicy is for BigTetris-v0"),
         (KeyPolicy, "placements", {}, "KeyPolicy is for BigTetris-v0"),
         (PlacementPolicy, "keys", {}, "PlacementPolicy for BigTetris-Placement-v0"),
         (KeyPolicy, "keys", {"width": 10}, "needs their rules"),

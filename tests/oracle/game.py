@@ -157,10 +157,20 @@ class Game:
         self.held, self.can_hold = self.piece, False
         return name
 
+    def spin(self):
+        """The label of a lock here and now."""
+        rules = self.rules
+        if (
+            self.piece != "T"
+            or self.kinds["T"].custom
+            or self.last_kick is None
+            or rules.scoring != "guideline"
+        ):
+            return None
+        return scoring.t_spin(self.board, self.cells, rules.rotation == "srs" and self.last_kick == 4)
+
     def lock(self):
-        rules, spin = self.rules, None
-        if self.piece == "T" and not self.kinds["T"].custom and self.last_kick is not None:
-            spin = scoring.t_spin(self.board, self.cells, rules.rotation == "srs" and self.last_kick == 4)
+        rules, spin = self.rules, self.spin()
         self.board = boards.with_cells(self.board, self.cells, self.piece)
         self.last_facts = scoring.facts([], 0, None, False)
         self.pieces, self.last_locked = self.pieces + 1, self.cells

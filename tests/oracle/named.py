@@ -18,11 +18,11 @@ def further_features(result):
     }
 
 
-def foreseen_attack(game, result, spin=None):
+def foreseen_attack(game, result):
     if shapes.top(result.cells) < 0 or boards.locks_out(game.rules, result.cells):
         return 0
     emptied = all(map(boards.is_blank, result.board))
-    return scoring.facts(game.locks, len(result.removed), spin, emptied)["attack"]
+    return scoring.facts(game.locks, len(result.removed), result.spin, emptied)["attack"]
 
 
 def foreseen_reward(game, result, weights):
@@ -32,7 +32,7 @@ def foreseen_reward(game, result, weights):
     endings, points = [result.board], 0
     if goes_on:
         emptied = all(map(boards.is_blank, result.board))
-        points = scoring.points(rules.scoring, game.locks, len(result.removed), None, emptied)
+        points = scoring.points(rules.scoring, game.locks, len(result.removed), result.spin, emptied)
         if game.garbage_due(game.pieces + 1):
             endings = [boards.with_garbage(result.board, gap) for gap in range(rules.width)]
 

@@ -15,6 +15,7 @@ class Afterstate:
     board: list
     removed: list
     loses: bool
+    spin: str | None = None
 
     def features(self, hidden_rows):
         lowest = len(self.board) - 1 - shapes.bottom(self.cells)
@@ -41,9 +42,13 @@ def decode(game, action):
 
 
 def afterstate(game, holds, orientation, column):
-    rules = game.rules
     name = (game.held or game.upcoming(1)[0]) if holds else game.piece
     cells = dropped(game.board, game.kinds[name].shape(orientation), column)
+    return afterstate_of(game, holds, name, cells)
+
+
+def afterstate_of(game, holds, name, cells, spin=None):
+    rules = game.rules
     if shapes.top(cells) < 0:
         return Afterstate(holds, cells, game.board, [], loses=True)
     board = boards.with_cells(game.board, cells, name)
@@ -55,7 +60,7 @@ def afterstate(game, holds, orientation, column):
         loses = not boards.is_blank(board[0]) or boards.touches_ceiling(rules, boards.with_garbage(board, 0))
     else:
         loses = boards.touches_ceiling(rules, board)
-    return Afterstate(holds, cells, board, removed, loses)
+    return Afterstate(holds, cells, board, removed, loses, spin)
 
 
 def afterstates(game):

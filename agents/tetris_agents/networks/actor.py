@@ -9,8 +9,9 @@ from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.key_table import KeyTable
 from tetris_agents.networks.layers import run_layers
+from tetris_agents.networks.move_view import MoveView
 from tetris_agents.networks.network import Network
-from tetris_agents.networks.scorer_inputs import Floats, View
+from tetris_agents.networks.scorer_inputs import INVALID_SCORE, Floats, View
 from tetris_env import Rules
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
@@ -29,6 +30,8 @@ class Actor:
             space: Any = TetrisEnv(rules, actions=network.actions, obs_type="afterstates").observation_space
             slots = space["valid"].n
             self._view = AfterstateView(slots, keys=keys, hold=rules.hold)
+        elif network.obs_type == "board" and network.actions == "moves":
+            self._view = MoveView(len(rules.piece_names))
         elif network.obs_type == "board":
             self._view = BoardView(len(rules.piece_names), KeyTable(rules) if keys else None)
 
@@ -41,7 +44,12 @@ class Actor:
             return run_layers(self._layers, observation), None
         drops = self._view.drops({name: part[None] for name, part in observation.items()})
         scores = run_layers(self._layers, drops.inputs[0])
+        if drops.own_outputs is not None:
+            scores = np.take_along_axis(scores, drops.own_outputs[0][:, None], 1)
         scores = (scores if drops.outputs is None else scores.T[drops.outputs[0]]).ravel()
         if drops.offsets is not None:
             scores = scores + drops.offsets[0]
+        if drops.own_outputs is not None:
+            unlisted = len(observation["moves"]) - len(scores)
+            scores = np.concatenate([scores, np.full(unlisted, INVALID_SCORE, np.float32)])
         return scores, None if drops.first_keys is None else drops.first_keys[0]

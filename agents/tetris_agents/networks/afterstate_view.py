@@ -34,8 +34,9 @@ class AfterstateView:
         self._lowest = np.zeros(_FEATURES, np.float32) if lowest is None else lowest
         self.input_size = self.summary_size = len(self._lowest)
         self._first_keys = None
-        self._offsets = np.zeros(slots, np.float32)
-        self._if_invalid = np.full(slots, INVALID_SCORE, np.float32)
+        distinct = slots if keys else 1  # Other slots are all alike, so it can be shown any number of them.
+        self._offsets = np.zeros(distinct, np.float32)
+        self._if_invalid = np.full(distinct, INVALID_SCORE, np.float32)
         if keys:
             holds, turns, away = slot_layout(slots, hold)
             first_keys, presses = routes(turns, away)

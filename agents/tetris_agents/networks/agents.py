@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Playable, Suggestion, game_of
 from tetris_agents.agent_state import PerThread, agent_generator
+from tetris_agents.move_agent import MoveAgent
 from tetris_agents.networks import afterstate_network
 from tetris_agents.networks.actor import Actor
 from tetris_agents.networks.afterstate_view import placements_of_slots
@@ -26,12 +27,12 @@ def network_agent(name: str, weights: Weights) -> Agent:
     if weights.kind == afterstate_network.KIND:
         return afterstate_network.AfterstateAgent(name, weights)
     network = Network.from_weights(weights)
+    if network.actions == "moves":
+        return _MoveRatingAgent(name, network)
     return (_KeyAgent if network.actions == "keys" else _RatingAgent)(name, network)
 
 
-class _RatingAgent(PlacementAgent):
-    """Plays the placement that the network scores highest."""
-
+class _NetworkAgent(Agent):
     def __init__(self, name: str, network: Network) -> None:
         self.name = name
         self.network = network
@@ -45,6 +46,22 @@ class _RatingAgent(PlacementAgent):
             except ValueError as error:
                 raise ValueError(f"{self.name} cannot play this game: {str(error).rstrip('.')}.") from None
         return actor
+
+
+class _MoveRatingAgent(_NetworkAgent, MoveAgent):
+    """Plays the move that the network scores highest."""
+
+    def rate_moves(self, game: Game) -> NDArray[np.float32]:
+        actor, outputs = self.actor_for(game), len(self.network.layers[-1].bias)
+        if self.network.obs_type not in SCORED and outputs != (count := game.action_count("moves")):
+            raise ValueError(
+                f"{self.name} cannot play this game: it learnt max_moves {outputs}, not {count}."
+            )
+        return np.nan_to_num(actor.scores(game)[0])
+
+
+class _RatingAgent(_NetworkAgent, PlacementAgent):
+    """Plays the placement that the network scores highest."""
 
     def rate(self, game: Game) -> NDArray[np.float32]:
         scores, _ = self.actor_for(game).scores(game)

@@ -44,17 +44,17 @@ class BoardView:
         columns = _columns(observations["board"])
         games = len(columns)
         windows = sliding_window_view(columns.reshape(games, -1), self.input_size, axis=1)[:, ::CHANNELS]
-        pieces = _whole(observations["piece"])
+        pieces = whole_numbers(observations["piece"])
         swapped = self._swapped(observations) if "hold" in observations else None
         both = pieces if swapped is None else np.hstack([pieces, swapped % self._piece_count])
         outputs = (4 * both[:, :, None] + np.arange(4)).reshape(games, -1)
         if self._key_table is None:
             return ScorerInputs(windows.copy(), outputs, None, None)
 
-        column = _whole(observations["position"])[:, 1]
-        keys = self._key_table.look_up(pieces[:, 0], _whole(observations["orientation"])[:, 0], column)
+        column = whole_numbers(observations["position"])[:, 1]
+        keys = self._key_table.look_up(pieces[:, 0], whole_numbers(observations["orientation"])[:, 0], column)
         if swapped is not None:
-            allowed = (_whole(observations["can_hold"]) == 1) & (swapped < self._piece_count)
+            allowed = (whole_numbers(observations["can_hold"]) == 1) & (swapped < self._piece_count)
             keys = self._key_table.with_hold(keys, both[:, 1], allowed)
         return ScorerInputs(windows.copy(), outputs, *keys)
 
@@ -67,13 +67,13 @@ class BoardView:
 
     def _swapped(self, observations: Observations) -> NDArray[np.int64]:
         """The piece that a hold would bring; the number of pieces where it is not known yet."""
-        held = _whole(observations["hold"])
+        held = whole_numbers(observations["hold"])
         if "queue" not in observations:
             return held
-        return np.where(held < self._piece_count, held, _whole(observations["queue"])[:, :1])
+        return np.where(held < self._piece_count, held, whole_numbers(observations["queue"])[:, :1])
 
 
-def _whole(values: NDArray[np.generic]) -> NDArray[np.int64]:
+def whole_numbers(values: NDArray[np.generic]) -> NDArray[np.int64]:
     """As (games, n) integers: SB3 gives a Discrete with or without its last axis."""
     return values.reshape(len(values), -1).astype(np.int64, copy=False)
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.layers import Layer, check_layers, pack_layers, unpack_layers
+from tetris_agents.networks.move_view import MoveView
 from tetris_agents.weights import AGENT_KINDS, Weights
 from tetris_env.env import TetrisEnv
 from tetris_env.rules import Rules
@@ -45,7 +46,8 @@ class Network:
         if env.obs_type == "afterstates":
             check_layers(layers, (AfterstateView.input_size,), AfterstateView.output_size)
         elif env.obs_type == "board":
-            check_layers(layers, (BoardView.input_size,), 4 * len(rules.piece_names))
+            view = MoveView if env.actions == "moves" else BoardView
+            check_layers(layers, (view.input_size,), 4 * len(rules.piece_names))
         else:
             *sides, channels = env.observation_space.shape
             check_layers(layers, (channels, *sides), int(env.action_space.n))

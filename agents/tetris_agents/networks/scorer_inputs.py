@@ -29,14 +29,15 @@ def rescaled(key: str, expected: str) -> ValueError:
 class ScorerInputs(NamedTuple):
     """The drops open to each game. One small network maps every site's inputs to its outputs.
 
-    A site is what the network is applied to: a drop, with one output, or a column, with one output for
-    each piece and orientation.
+    A site is what the network is applied to: a drop, with one output, or a column or a move, with one output
+    for each piece and orientation.
     """
 
     inputs: Floats  # (games, sites, inputs)
     outputs: NDArray[np.int64] | None  # (games, rows): row r of the drops is this output of each site
     offsets: Floats | None  # (games, drops): added to the scores, for the keys needed or for being invalid
     first_keys: NDArray[np.int64] | None  # (games or 1, drops); None for placements
+    own_outputs: NDArray[np.int64] | None = None  # (games, sites): where a site is a move, its one output
 
 
 class View(Protocol):

@@ -14,6 +14,7 @@ from tetris_agents.named_columns import named_columns
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.key_table import KeyTable
+from tetris_agents.networks.move_view import MoveView
 from tetris_agents.networks.scorer_inputs import INVALID_SCORE, View
 from tetris_agents.sb3.scorer import Scorer
 from tetris_env import Action, Rules
@@ -52,12 +53,17 @@ class _ScorerPolicy(BasePolicy):
         if "valid" not in parts and "board" not in parts:
             raise ValueError(f'{type(self).__name__} needs obs_type="afterstates" or "board".')
         kind = action_kind(self._ACTIONS)
-        if not kind.can_have_count(self._action_count):
-            raise ValueError("KeyPolicy is for BigTetris-v0, and PlacementPolicy for BigTetris-Placement-v0.")
+        if kind.steers if "moves" in parts else not kind.can_have_count(self._action_count):
+            raise ValueError(
+                "KeyPolicy is for BigTetris-v0, and PlacementPolicy for BigTetris-Placement-v0 and "
+                "BigTetris-Moves-v0."
+            )
         if "valid" in parts:
             slots, hold = parts["valid"].shape[0], self._action_count > Action.HOLD
             lowest = parts["features"].low.reshape(slots, -1)[0] if named_columns(space) else None
             return AfterstateView(slots, keys=kind.steers, hold=hold, lowest=lowest)
+        if "moves" in parts:
+            return MoveView(int(parts["piece"].n))
         if not kind.steers:
             return BoardView(int(parts["piece"].n), None)
         rules = resolve_rules(self._rules or "big")
@@ -121,7 +127,7 @@ class KeyPolicy(_ScorerPolicy, ActorCriticPolicy):
 
 
 class PlacementPolicy(_ScorerPolicy, MaskableActorCriticPolicy):
-    """For `MaskablePPO` on BigTetris-Placement-v0. Its parameters fit a board of any size.
+    """For `MaskablePPO` by placements or by moves. Its parameters fit a board of any size.
 
     `policy_kwargs` may give `net_arch`, the scorer's hidden layers.
     """

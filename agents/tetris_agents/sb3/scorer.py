@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from tetris_agents.networks.scorer_inputs import View
+from tetris_agents.networks.scorer_inputs import INVALID_SCORE, View
 
 _LEAST_PROBABILITY = 1e-12  # keeps the logit of a key that begins no drop finite
 _CRITIC_HIDDEN = 32
@@ -45,11 +45,15 @@ class Scorer(nn.Module):
         if drops.outputs is not None:
             outputs = self._tensor(drops.outputs)[:, None].expand(-1, scores.shape[1], -1)
             scores = scores.gather(2, outputs).transpose(1, 2)
+        if drops.own_outputs is not None:
+            scores = scores.gather(2, self._tensor(drops.own_outputs)[:, :, None])
         scores = scores.flatten(1)
         if drops.offsets is not None:
             scores = scores + self._tensor(drops.offsets)
         values = self.critic(self._tensor(self.view.summary(drops)))
         if drops.first_keys is None:
+            if unlisted := self.action_count - scores.shape[1]:
+                scores = nn.functional.pad(scores, (0, unlisted), value=INVALID_SCORE)
             return scores, values
         if best_only:
             shares = torch.zeros_like(scores).scatter(1, scores.argmax(1, keepdim=True), 1.0)

@@ -1,4 +1,4 @@
-"""`--algo ppo`: SB3's PPO on keys and MaskablePPO on placements, with a policy that suits the observation."""
+"""`--algo ppo`: SB3's PPO on keys and MaskablePPO on the rest, with a policy that suits the observation."""
 
 import dataclasses
 import itertools

@@ -41,7 +41,7 @@ class PPOOptions:
 
 _PLACEMENTS = PPOOptions(n_steps=16, batch_size=512, key_cost=0.0)
 
-DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = {
+_BY_KEYS_OR_PLACEMENTS = {
     ("afterstates", "keys"): PPOOptions(),
     ("afterstates", "placements"): _PLACEMENTS,
     ("board", "keys"): PPOOptions(learning_rate=0.02, net_arch=(32,)),
@@ -52,6 +52,11 @@ DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = {
     ),
     ("pixels", "keys"): PPOOptions(n_envs=64, batch_size=256, learning_rate=0.0005),
     ("pixels", "placements"): replace(_PLACEMENTS, n_envs=64, batch_size=256, learning_rate=0.0005),
+}
+DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = _BY_KEYS_OR_PLACEMENTS | {
+    (obs_type, "moves"): options
+    for (obs_type, actions), options in _BY_KEYS_OR_PLACEMENTS.items()
+    if actions == "placements"
 }
 
 # At the usual weight, long training by keys comes to accept holes faster than it digs them out.
