@@ -78,7 +78,8 @@ class Agent(ABC):
         """Let every agent's `act` take a batch too."""
         super().__init_subclass__(**keywords)
         act = inspect.getattr_static(cls, "act")
-        if inspect.isfunction(act) and not hasattr(act, "takes_batches"):
+        # A copy of the abstract `act` in a mixin would hide the real one of the next base class.
+        if inspect.isfunction(act) and act is not Agent.act and not hasattr(act, "takes_batches"):
             cls.act = _taking_batches(act)  # type: ignore[method-assign]
 
     @abstractmethod

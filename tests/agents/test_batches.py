@@ -114,3 +114,16 @@ def test_what_cannot_be_played_is_refused():
         agent.act(gym.make_vec("CartPole-v1", 2, "sync"))
     with pytest.raises(ValueError, match="CartPole"):
         agent.act(gym.make_vec("CartPole-v1", 2))
+
+
+def test_a_mixin_without_act_does_not_hide_that_of_the_next_base():
+    class Named(tetris_agents.Agent):
+        name = "named"
+
+    class Level(Named, tetris_agents.PlacementAgent):
+        def rate(self, game):
+            return np.where(game.action_masks("placements"), 0.0, -np.inf)
+
+    envs = gym.make_vec("BigTetris-Placement-v0", 2)
+    envs.reset(seed=0)
+    assert Level().act(envs).tolist() == [0, 0]
