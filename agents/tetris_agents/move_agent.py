@@ -1,6 +1,7 @@
 """Playing from a rating of each move."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from tetris_agents.agent import Playable, Suggestion, game_of
 from tetris_agents.placement.path_finder import RatedMoves
 from tetris_agents.placement.planning import PlanningAgent
+from tetris_env.actions import Placement
 from tetris_env.engine.api import Records, Spec, State, cells_of
 from tetris_env.game import Game
 
@@ -66,6 +68,13 @@ class MoveAgent(PlanningAgent):
         if np.isnan(ratings[actions]).any():
             raise ValueError(f"rate_moves() of {self.name} returned NaN for an unmasked move.")
         return actions[np.argsort(-ratings[actions], kind="stable")], ratings
+
+
+def every_move(game: Game) -> Iterator[Placement]:
+    """The unmasked moves, and then those that lose at once."""
+    yield from game.placements("moves")
+    is_masked = ~game.action_masks("moves")[: len(game.listed_moves())]
+    yield from (game.decode(action, "moves") for action in np.flatnonzero(is_masked).tolist())
 
 
 def _straight_drops(game: Game) -> dict[int, int]:

@@ -1,10 +1,11 @@
 """Seating any agent in a match, whatever it observes and however it acts."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from tetris_agents.agent import Agent, Forfeit, ModelAgent, Suggestion
+from tetris_agents.move_agent import every_move
 from tetris_env.actions import SPINS, Placement
 from tetris_env.env import OBS_TYPES, TetrisEnv
 from tetris_env.game import Game
@@ -77,7 +78,7 @@ class _SeatAtCopy(Seat):
         else:
             raise Forfeit(f"it pressed {MAX_STEPS_PER_PIECE:,} keys and locked no piece")
         steered = _stack_and_pieces(copy)
-        for move in _every_move(game):
+        for move in every_move(game):
             if move.spin == SPINS[info["spin"]]:
                 copy.restore_state(start)
                 copy.move(move.action)
@@ -114,16 +115,10 @@ def _copy_of(match: Match, actions: str, is_alone: bool, keywords: dict[str, Any
     return env
 
 
-def _every_move(game: Game) -> Iterator[Placement]:
-    """The unmasked ones first."""
-    yield from game.placements("moves")
-    yield from (game.decode(action, "moves") for action in range(len(game.listed_moves())))
-
-
 def _move_to(drop: Placement, game: Game) -> int:
     """The move of a straight drop; or, if a high stack keeps the keys from it, the first unmasked move."""
     lock = drop.hold, drop.cells, drop.spin
-    found = (move.action for move in _every_move(game) if (move.hold, move.cells, move.spin) == lock)
+    found = (move.action for move in every_move(game) if (move.hold, move.cells, move.spin) == lock)
     return next(found, int(game.action_masks("moves").argmax()))
 
 

@@ -18,7 +18,7 @@ from tetris_agents import evaluate, load
 from tetris_agents.agent import Forfeit
 from tetris_agents.tbp import client
 
-from .scripted_bot import Belief, move
+from .scripted_bot import Belief, cells_of, move
 
 SCRIPT = Path(__file__).with_name("scripted_bot.py")
 T_SLOT = ["####......", "###...####", "####.#####"]
@@ -152,6 +152,19 @@ def test_the_first_legal_move_is_played(bots, moves, spin, hold, lines):
     placement = env.game.decode(action, "moves")
     env.step(action)
     assert (placement.spin, placement.hold, env.game.lines) == (spin, hold, lines)
+
+
+TOWER = ["###......."] * 20
+LOCK_OUT, SAFE = move("O", "north", 0, 20), move("O", "north", 7, 0)
+
+
+@pytest.mark.parametrize("env_id", ["BigTetris-Moves-v0", "BigTetris-v0"])
+@pytest.mark.parametrize(("moves", "is_over"), [([LOCK_OUT], True), ([LOCK_OUT, SAFE], False)])
+def test_a_move_that_tops_out_is_no_forfeit_and_is_played_for_want_of_another(bots, env_id, moves, is_over):
+    """Cold Clear 2 names such moves: it knows of no lock-out."""
+    env = play(bots.load("names", json.dumps(moves)), started(env_id, {"board": TOWER, "queue": "OI"}), 1)
+    assert env.game.over == is_over
+    assert filled_cells(env) >= cells_of(moves[-1])
 
 
 def test_by_keys_it_plays_the_same_game_and_is_asked_once_for_each_piece(bots):

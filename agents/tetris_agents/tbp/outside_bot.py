@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.agent import Forfeit
 from tetris_agents.agent_state import PerGame
-from tetris_agents.move_agent import MoveAgent
+from tetris_agents.move_agent import MoveAgent, every_move
 from tetris_agents.tbp import PREFIX
 from tetris_agents.tbp.client import Client
 from tetris_agents.tbp.moves import Move
@@ -66,11 +66,18 @@ class OutsideBot(MoveAgent):
             raise ValueError(
                 f"{self.name} plays by moves or by keys: the protocol cannot keep a bot to straight drops."
             )
-        placements, ratings = game.placements("moves"), np.full(game.action_count("moves"), -np.inf)
+        placements, ratings = list(every_move(game)), np.full(game.action_count("moves"), -np.inf)
         for rank, move in enumerate(reversed(self._moves(game, placements)), 1):
             if placement := move.find_in(placements):
                 ratings[placement.action] = rank
         return ratings
+
+    def _ranked(self, game: Game) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """A bot is not told what loses here. If each move that it names does, it tops out on the first."""
+        actions, ratings = super()._ranked(game)
+        if ratings[actions[0]] == -np.inf < ratings.max():
+            actions = np.insert(actions, 0, ratings.argmax())
+        return actions, ratings
 
     def _moves(self, game: Game, placements: list[Placement]) -> list[Move]:
         """It is asked once about a position, so that `suggest` and `act` agree."""
@@ -117,7 +124,7 @@ def _legal_moves(named: Sequence[object], placements: list[Placement]) -> list[M
         if placement := move.find_in(placements):
             legal.setdefault(placement, move._replace(spin=placement.spin))
         else:
-            faults.append(f"{move} cannot be played, or loses at once")
+            faults.append(f"{move} is not a move that keys can reach")
     if not legal:
         raise Forfeit(f"the bot names only illegal moves: {faults[0]}")
     return list(legal.values())

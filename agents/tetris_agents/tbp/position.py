@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from tetris_agents.move_agent import every_move
 from tetris_agents.tbp.messages import Message, excerpt, one_of
 from tetris_agents.tbp.moves import PIECES, ROWS, WIDTH, Move
 from tetris_env.actions import Action, Placement
@@ -137,7 +138,7 @@ class Position:
     def moves_of(self, piece: str) -> list[Placement]:
         """Where keys can take this piece from its spawn."""
         game = self._game_with(piece)
-        return [] if game is None else game.placements("moves")
+        return [] if game is None else list(every_move(game))
 
     def _game_with(self, piece: str) -> Game | None:
         snapshot = dataclasses.replace(self, queue=piece, hold="").snapshot(_ONE_LOCK)
@@ -145,7 +146,7 @@ class Position:
 
     def _lock(self, move: Move) -> Game:
         game = self._game_with(move.piece)
-        if game is not None and (placement := move.find_in(game.placements("moves"))) is not None:
+        if game is not None and (placement := move.find_in(every_move(game))) is not None:
             game.move(placement.action)
             return game
         # Another game's keys reach further than ours, with half turns or a lower spawn.
