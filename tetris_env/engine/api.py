@@ -37,33 +37,48 @@ from tetris_env.engine.game.drops import (
 )
 from tetris_env.engine.game.garbage import add_due_garbage
 from tetris_env.engine.game.keys import move_by_key
-from tetris_env.engine.game.locking import spin_of
-from tetris_env.engine.game.move_list import Move, Moves, move_at
-from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves
+from tetris_env.engine.game.locking import lock_piece, spin_of
+from tetris_env.engine.game.move_generator import add_moves_of_new_piece, begin_list, end_list
+from tetris_env.engine.game.move_list import MAX_MOVES, Move, Moves, move_at, unpacked
+from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves, take_move
 from tetris_env.engine.game.placements import apply_placement, try_drop
 from tetris_env.engine.game.reach import key_distances
+from tetris_env.engine.game.sketch import (
+    LOST,
+    Sketch,
+    column_heights,
+    play_on_sketch,
+    read_sketch,
+    row_of,
+    sketch_game,
+)
 from tetris_env.engine.game.spec import NO_SPIN, Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
 from tetris_env.engine.game.tables import build_spec
 from tetris_env.engine.game.versus import (
     cancel_pending,
     rising_rows,
+    settle_against,
     settle_turn,
     take_garbage,
 )
 from tetris_env.engine.jit import lanes
 from tetris_env.engine.jit.cache import CACHE_REPORT
-from tetris_env.engine.jit.compiler import call_kernel, inlined, kernel, named_kernel, routine
+from tetris_env.engine.jit.compiler import as_int64, call_kernel, inlined, kernel, named_kernel, routine
 from tetris_env.engine.jit.lanes import LANES, Lanes
 from tetris_env.engine.jit.records import (
     Bool,
     Float32s,
     Float64,
+    Float64s,
     Int32,
     Int32s,
+    Int64,
+    Int64s,
     Record,
     Records,
     aligned_zeros,
+    dtype_of,
     new_records,
 )
 from tetris_env.engine.observe.slots import find_slots, slot_layout
@@ -82,7 +97,9 @@ __all__ = [
     "GROUPS",
     "LANDING_HEIGHT",
     "LANES",
+    "LOST",
     "MARGIN",
+    "MAX_MOVES",
     "NOTHING_HELD",
     "NO_PIECE",
     "NO_SPIN",
@@ -94,28 +111,38 @@ __all__ = [
     "Features",
     "Float32s",
     "Float64",
+    "Float64s",
     "GameState",
     "Int32",
     "Int32s",
+    "Int64",
+    "Int64s",
     "Lanes",
     "Move",
     "Moves",
     "Record",
     "Records",
+    "Sketch",
     "Spec",
     "State",
     "StepParams",
     "action_of",
     "add_due_garbage",
+    "add_moves_of_new_piece",
     "aligned_zeros",
     "apply_placement",
+    "as_int64",
+    "begin_list",
     "board_of",
     "build_spec",
     "call_kernel",
     "cancel_pending",
     "cells_of",
+    "column_heights",
     "copy_game",
     "drop_of",
+    "dtype_of",
+    "end_list",
     "find_slots",
     "ghost_y",
     "inlined",
@@ -128,6 +155,7 @@ __all__ = [
     "list_current_moves",
     "list_drops",
     "lock_action",
+    "lock_piece",
     "measure_afterstate",
     "measure_drops",
     "move_at",
@@ -138,14 +166,21 @@ __all__ = [
     "new_state",
     "piece_after_hold",
     "play_action",
+    "play_on_sketch",
     "play_turn",
     "prepare_features",
+    "read_sketch",
     "restart",
     "rising_rows",
     "routine",
+    "row_of",
+    "settle_against",
     "settle_turn",
+    "sketch_game",
     "slot_layout",
     "spin_of",
     "take_garbage",
+    "take_move",
     "try_drop",
+    "unpacked",
 ]

@@ -1,6 +1,6 @@
 """Locking a piece: write it, judge the game's end, remove rows, score, add garbage, spawn."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tetris_env.engine.game.board import cell_index, count_bumpiness, remove_full_rows, write_piece
 from tetris_env.engine.game.dealing import spawn, take_next
@@ -25,6 +25,13 @@ class LockFacts(NamedTuple):
     back_to_back: bool
     """Both this clear and the last one were of four rows or more, or by a spin."""
     perfect_clear: bool
+
+
+class Streaks(Protocol):
+    """As in `GameState`."""
+
+    combo: int
+    back_to_back: bool
 
 
 NOTHING_CLEARED = LockFacts(rows=0, spin=NO_SPIN, combo=0, back_to_back=False, perfect_clear=False)
@@ -70,7 +77,7 @@ def _is_difficult(rows: int, spin: int) -> bool:
 
 
 @inlined
-def facts_of(game: GameState, rows: int, spin: int, stack_height: int) -> LockFacts:
+def facts_of(game: Streaks, rows: int, spin: int, stack_height: int) -> LockFacts:
     """Of a lock that removes so many rows and leaves this stack, before the game's streaks count it."""
     if rows == 0:
         return LockFacts(0, spin, 0, False, False)
@@ -79,7 +86,7 @@ def facts_of(game: GameState, rows: int, spin: int, stack_height: int) -> LockFa
 
 
 @inlined
-def _update_streaks(game: GameState, facts: LockFacts) -> None:
+def update_streaks(game: Streaks, facts: LockFacts) -> None:
     game.combo = game.combo + 1 if facts.rows else 0
     if facts.rows:
         game.back_to_back = _is_difficult(facts.rows, facts.spin)
@@ -124,7 +131,7 @@ def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
         return NOTHING_CLEARED
     rows = remove_full_rows(spec, game, board)
     facts = facts_of(game, rows, spin, game.stack_height)
-    _update_streaks(game, facts)
+    update_streaks(game, facts)
     game.score += points_of(spec, facts, game.lines)
     game.lines += facts.rows
     game.attack += attack_of(spec, facts)

@@ -107,6 +107,13 @@ def put_piece_for(game: GameState, move: Move) -> None:
     game.form, game.x, game.y, game.kick = move.form, move.x, move.y, kick_for(move.spin)
 
 
+@inlined
+def take_move(spec: Spec, game: GameState, board: Board, move: Move) -> None:
+    if move.holds:  # Its spawn is drawn, so that the game goes on as it would by keys.
+        spawn(spec, game, board, swap_with_held(spec, game, board))
+    put_piece_for(game, move)
+
+
 @routine
 def apply_move(spec: Spec, game: GameState, board: Board, drops: Drops, action: int) -> Applied:
     """An action beyond the list counts on from its start."""
@@ -114,10 +121,7 @@ def apply_move(spec: Spec, game: GameState, board: Board, drops: Drops, action: 
     if not _is_a_safe_drop(spec, game, board, moves, action):
         list_current_moves(spec, game, board, moves)
         illegal = action >= moves.count or not is_unmasked_move(spec, game, board, moves, action)
-    move = move_at(moves, action % moves.count)
-    if move.holds:  # Its spawn is drawn, so that the game goes on as it would by keys.
-        spawn(spec, game, board, swap_with_held(spec, game, board))
-    put_piece_for(game, move)
+    take_move(spec, game, board, move_at(moves, action % moves.count))
     return Applied(True, illegal)
 
 

@@ -1,5 +1,7 @@
 """Two players: what becomes of their attacks once both have locked a piece."""
 
+from typing import Protocol
+
 from tetris_env.engine.game.board import push_garbage
 from tetris_env.engine.game.locking import LockFacts, attack_of, judge_and_spawn
 from tetris_env.engine.game.spec import Spec
@@ -10,8 +12,12 @@ from tetris_env.engine.jit.compiler import inlined, routine
 _CHANCES = 2**30
 
 
+class _Target(Protocol):
+    pending: int
+
+
 @inlined
-def cancel_pending(game: GameState, attack: int) -> int:
+def cancel_pending(game: _Target, attack: int) -> int:
     """Cancel the game's own pending rows, one for one. Return what is left of the attack."""
     cancelled = min(attack, game.pending)
     game.pending -= cancelled
@@ -65,6 +71,15 @@ def settle_turn(
 
     _judge_and_spawn(spec, first, first_board)
     _judge_and_spawn(spec, second, second_board)
+
+
+@routine
+def settle_against(spec: Spec, game: GameState, board: Board, facts: LockFacts, incoming: int) -> None:
+    """One player's side of `settle_turn`, where the opponent has so much attack left after cancelling."""
+    attack = cancel_pending(game, 0 if game.over else attack_of(spec, facts))
+    take_garbage(spec, game, board, rising_rows(spec, game.pending, facts.rows))
+    game.pending += max(incoming - attack, 0)
+    _judge_and_spawn(spec, game, board)
 
 
 @routine

@@ -101,6 +101,12 @@ def from_next_lane(value: Lanes) -> Lanes:
     return np.append(value[1:], 0).astype(np.int32)
 
 
+@codegen.from_previous_lane
+def from_previous_lane(value: Lanes) -> Lanes:
+    """Each lane gets the whole number of the one before it, and the first gets 0."""
+    return np.append(0, value[:-1]).astype(np.int32)
+
+
 @codegen.count_ones
 def count_ones(value: Lanes) -> Lanes:
     return np.bitwise_count(_bits(value)).astype(np.int32)
@@ -148,3 +154,9 @@ def union(value: Lanes) -> Any:
 def lowest_bit(number: int) -> int:
     """The place of the lowest bit that is set in one number, which is not 0."""
     return (int(number) & -int(number)).bit_length() - 1
+
+
+@codegen.bit_count
+def bit_count(number: int) -> int:
+    """How many bits are set in one number, which is not negative."""
+    return int(number).bit_count()

@@ -208,6 +208,10 @@ def _lowest_bit(call: _Call) -> Any:
     return call.builder.cttz(number, cgutils.false_bit)
 
 
+def _bit_count(call: _Call) -> Any:
+    return call.builder.ctpop(call.context.cast(call.builder, call.values[0], call.kinds[0], types.int64))
+
+
 def _reduction(combine: Callable[[_Call, Any, Any], Any]) -> Callable[[_Call], Any]:
     def write(call: _Call) -> Any:
         value = call.values[0]
@@ -269,3 +273,8 @@ from_next_lane = _operation(
     lambda call: call.builder.shuffle_vector(call.values[0], _INTS(None), _INTS(list(range(1, LANES + 1)))),
 )
 lowest_bit = _operation(types.int64, _lowest_bit)
+from_previous_lane = _operation(
+    INT_LANES,
+    lambda call: call.builder.shuffle_vector(call.values[0], _INTS(None), _INTS([LANES, *range(LANES - 1)])),
+)
+bit_count = _operation(types.int64, _bit_count)

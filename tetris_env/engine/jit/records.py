@@ -31,6 +31,7 @@ Int32s = Annotated[NDArray[np.int32], np.int32]
 Int64s = Annotated[NDArray[np.int64], np.int64]
 UInt64s = Annotated[NDArray[np.uint64], np.uint64]
 Float32s = Annotated[NDArray[np.float32], np.float32]
+Float64s = Annotated[NDArray[np.float64], np.float64]
 
 
 class Record:
@@ -50,16 +51,19 @@ _Element = TypeVar("_Element", bound=Record, covariant=True)
 class Records(Protocol[_Element]):
     """A structured array. A field's name gives that field of every record."""
 
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
     def __len__(self) -> int: ...
 
     @overload
-    def __getitem__(self, index: int) -> _Element: ...
+    def __getitem__(self, index: int | tuple[int, int]) -> _Element: ...
     @overload
     def __getitem__(self, index: str) -> NDArray[Any]: ...
     @overload
     def __getitem__(self, index: slice | NDArray[Any]) -> Self: ...
 
-    def __setitem__(self, index: int | str | slice, value: Any) -> None: ...
+    def __setitem__(self, index: int | tuple[int, int] | str | slice, value: Any) -> None: ...
 
     def copy(self) -> Self: ...
 
