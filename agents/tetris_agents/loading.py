@@ -21,11 +21,12 @@ _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
     "search": lambda name: CompiledAgent(name, best_weights, looks_ahead=True),
     "ppo": lambda name: _shipped_ppo(name),
 }
-AGENT_NAMES = tuple(_BUILT_IN)
+_RIVAL = "rival"
+AGENT_NAMES = (*_BUILT_IN, _RIVAL)
 
 
 def is_built_in(agent: object) -> bool:
-    return isinstance(agent, str) and agent.strip().lower() in _BUILT_IN
+    return isinstance(agent, str) and agent.strip().lower() in AGENT_NAMES
 
 
 def load(
@@ -44,7 +45,7 @@ def load(
     text, trust_pickle = os.fspath(name_or_path), flag("trust_pickle", trust_pickle)
     if is_built_in(name_or_path):
         name = text.strip().lower()
-        return _BUILT_IN[name](name)
+        return _shipped_rival(name, nodes) if name == _RIVAL else _BUILT_IN[name](name)
     if names_a_bot(name_or_path):
         from tetris_agents.tbp.outside_bot import load_bot
 
@@ -53,11 +54,13 @@ def load(
     if text and os.path.isdir(path):
         for file in (path / BEST_FILE, path / LATEST_FILE):
             if file.exists():
-                return _from_file(text, file)
+                return _from_file(text, file, nodes)
         raise ValueError(f"{text} holds no weights: a training run's folder has best.json or latest.json.")
     if os.path.isfile(path):
         return (
-            _from_zip(text, path, trust_pickle) if path.suffix.lower() == ".zip" else _from_file(text, path)
+            _from_zip(text, path, trust_pickle)
+            if path.suffix.lower() == ".zip"
+            else _from_file(text, path, nodes)
         )
     if names_an_attribute(text):
         agent = as_agent(import_attribute("agent", text))
@@ -75,6 +78,12 @@ def _shipped_ppo(name: str) -> Agent:
     return ShippedPPO(name)
 
 
+def _shipped_rival(name: str, nodes: int | None) -> Agent:
+    from tetris_agents.shipped.rival import ShippedRival
+
+    return ShippedRival(name, nodes)
+
+
 def _from_zip(name: str, path: Path, trust_pickle: bool) -> Agent:
     if not trust_pickle:
         raise ValueError(
@@ -85,11 +94,15 @@ def _from_zip(name: str, path: Path, trust_pickle: bool) -> Agent:
     return agent
 
 
-def _from_file(name: str, path: Path) -> Agent:
+def _from_file(name: str, path: Path, nodes: int | None) -> Agent:
     weights = load_weights(path)
     try:
         if weights.kind in CompiledAgent.KINDS:
             return CompiledAgent(name, weights)
+        if weights.kind == _RIVAL:
+            from tetris_agents.rival.agent import Rival
+
+            return Rival(name, weights, nodes)
         from tetris_agents.networks import network_agent
 
         return network_agent(name, weights)

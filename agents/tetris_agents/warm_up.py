@@ -12,6 +12,9 @@ from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.move_view import MoveView
 from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import network_model
+from tetris_agents.rival.games import TrainingGames
+from tetris_agents.rival.network import network_of
+from tetris_agents.rival.row_sums import sum_rows
 from tetris_agents.shipped import shipped_weights
 from tetris_env.actions import VERSUS
 from tetris_env.env import OBS_TYPES, BigTetrisMovesEnv, BigTetrisPlacementEnv
@@ -35,6 +38,7 @@ def warm_ups() -> dict[str, Callable[[], None]]:
         for model, task in _TASKS_BY_MODEL.items():
             jobs[f"{agent}, with {model}"] = functools.partial(_placement_agent, agent, task)
     jobs["matches"] = _matches
+    jobs["rival and its training"] = _rival
     jobs["networks and training"] = _networks
     return jobs
 
@@ -77,6 +81,16 @@ def _placement_agent(name: str, task: str) -> None:
     envs = TASKS[task].make_vec(1, "placements")
     envs.reset(seed=0)
     agent.act(envs)
+
+
+def _rival() -> None:
+    task = TASKS["attack"]
+    env = task.make()
+    env.reset(seed=0)
+    load("rival", nodes=1).act(env)
+    games = TrainingGames(task.rules, 1, 0, 0, 0, np.random.default_rng(0))
+    network = network_of(shipped_weights("rival"))
+    sum_rows(network.codes, games.play(network, 1, 1, 0)[0])
 
 
 def _networks() -> None:

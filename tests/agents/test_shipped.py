@@ -52,7 +52,7 @@ def test_search_lasts_longer_than_best(preview):
 
 @pytest.mark.parametrize("gravity_steps", [4, 0])
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("name", [name for name in AGENT_NAMES if name != "random"])
+@pytest.mark.parametrize("name", [name for name in AGENT_NAMES if name not in ("random", "rival")])
 def test_every_agent_plays_every_preset_by_keys(name, preset, gravity_steps):
     rules = PRESETS[preset].replace(gravity_steps=gravity_steps)
     evaluation = tetris_agents.evaluate(

@@ -51,6 +51,8 @@ def test_with_bounds_checks(tmp_path):
         "test_threads.py",
         "../agents/test_shared_agents.py",
         "../agents/test_move_agents.py",
+        "../agents/test_rival_search.py",
+        "../agents/test_rival.py",
     ]
     assert passes(files, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path) > 300
 

@@ -55,14 +55,14 @@ def network_model(weights: Weights) -> ValueNetwork:
     if hidden % HIDDEN_STEP or not 0 < hidden <= MAX_HIDDEN:
         raise ValueError(f"A network's hidden size must be a multiple of {HIDDEN_STEP}, up to {MAX_HIDDEN}.")
     return ValueNetwork(
-        _on_cache_line(codes),
-        _on_cache_line(weights.array("dense", (DENSE_INPUTS + 1, hidden))),
-        _on_cache_line(weights.array("second", (hidden + 1, LANES))),
+        on_cache_line(codes),
+        on_cache_line(weights.array("dense", (DENSE_INPUTS + 1, hidden))),
+        on_cache_line(weights.array("second", (hidden + 1, LANES))),
         weights.array("output", (LANES + 1,)).copy(),
     )
 
 
-def _on_cache_line(array: NDArray[np.float32]) -> NDArray[np.float32]:
+def on_cache_line(array: NDArray[np.float32]) -> NDArray[np.float32]:
     aligned = aligned_zeros(array.shape, np.float32)
     aligned[...] = array
     return aligned

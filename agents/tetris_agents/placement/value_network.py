@@ -128,15 +128,21 @@ def _value(spec: Spec, values: NetworkValues, model: ValueNetwork) -> Any:
             low, high = low + column_low, high + column_high
         lanes.store(values.hidden, start, lanes.larger(low, 0.0))
         lanes.store(values.hidden, start + LANES, lanes.larger(high, 0.0))
-    second = lanes.load(model.second, (hidden, 0))
-    for start in range(0, hidden, 8):
+    return value_of_hidden(values.hidden, hidden, model.second, model.output)
+
+
+@inlined
+def value_of_hidden(
+    hidden: NDArray[np.float32], count: int, second: NDArray[np.float32], output: NDArray[np.float32]
+) -> Any:
+    """The last two layers, from so many hidden units."""
+    sums = lanes.load(second, (count, 0))
+    for start in range(0, count, 8):
         part = lanes.spread(0.0)
         for unit in range(8):
-            part = part + lanes.load(model.second, (start + unit, 0)) * values.hidden[start + unit]
-        second = second + part
-    return (
-        lanes.total(lanes.larger(second, second * LEAK) * lanes.load(model.output, 0)) + model.output[LANES]
-    )
+            part = part + lanes.load(second, (start + unit, 0)) * hidden[start + unit]
+        sums = sums + part
+    return lanes.total(lanes.larger(sums, sums * LEAK) * lanes.load(output, 0)) + output[LANES]
 
 
 @routine

@@ -15,7 +15,7 @@ from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.models import LINEAR_FEATURES, linear_model, linear_weights
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import TRAINING_SEEDS, TrialResult, complete_for_placements, play
+from tetris_agents.training.trials import TRAINING_SEEDS, TrialResult, complete_for, play
 from tetris_agents.weights import Weights
 from tetris_agents.workers import Workers
 from tetris_env.support.checks import choose, whole_number
@@ -55,7 +55,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     if machines.device != "cpu":
         raise ValueError("--algo cma runs on the CPU; --device is for the algorithms that use torch.")
     options = with_options(CMAOptions(), settings.options)
-    return dataclasses.replace(complete_for_placements(settings), options=vars(options))
+    return dataclasses.replace(complete_for("placements", settings), options=vars(options))
 
 
 def check_start(settings: Settings) -> None:

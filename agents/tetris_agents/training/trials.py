@@ -31,17 +31,17 @@ class TrialResult(NamedTuple):
         return {name: getattr(self, name) / self.games for name in ("lines", "score", "pieces")}
 
 
-def complete_for_placements(settings: Settings) -> Settings:
-    """These algorithms play placements, see the game itself and aim at the task's own measure."""
+def complete_for(actions: str, settings: Settings) -> Settings:
+    """For an algorithm that plays by these actions, sees the game itself and has an aim of its own."""
     PLACEMENTS.check_rules(settings.task.rules)
     for flag, value, own in (
-        ("--actions", settings.actions and choose("actions", settings.actions, ENV_IDS), "placements"),
+        ("--actions", settings.actions and choose("actions", settings.actions, ENV_IDS), actions),
         ("--obs-type", settings.obs_type, None),
         ("--reward", settings.reward, None),
     ):
         if value not in (None, own):
             raise ValueError(f"--algo {settings.algo} cannot take {flag} {value}; that is for --algo ppo.")
-    return dataclasses.replace(settings, actions="placements")
+    return dataclasses.replace(settings, actions=actions)
 
 
 def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62) -> TrialResult:

@@ -15,9 +15,10 @@ from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import check_fit, network_model
 from tetris_agents.placement.value_network import DENSE_INPUTS, LEAK, code_count
 from tetris_agents.training.devices import check_device, torch_threads
+from tetris_agents.training.parameters import arrays_of, restore
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import complete_for_placements, measure_briefly
+from tetris_agents.training.trials import complete_for, measure_briefly
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import BAND, LANES
 from tetris_env.rules import Rules
@@ -78,12 +79,9 @@ class _Network(torch.nn.Module):
         values: torch.Tensor = self.output(torch.nn.functional.leaky_relu(self.second(hidden.relu()), LEAK))
         return values[:, 0]
 
-    def arrays(self) -> dict[str, NDArray[np.float32]]:
-        return {name: value.detach().cpu().numpy() for name, value in self.named_parameters()}
-
     def weights(self) -> Weights:
         """In the kernels' layout, with the scaling of the dense inputs folded in."""
-        own = self.arrays()
+        own = arrays_of(self)
         dense = own["dense.weight"].T / _DENSE_SCALES[:, None]
         arrays = {
             "codes": own["codes"],
@@ -107,7 +105,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     check_fit(weights, rules)
     network_model(weights)
     check_device(machines.device)
-    return dataclasses.replace(complete_for_placements(settings), options=vars(options))
+    return dataclasses.replace(complete_for("placements", settings), options=vars(options))
 
 
 @torch_threads(1)  # The batches are too small to share.
@@ -116,11 +114,7 @@ def train(run: Run) -> None:
     generator = np.random.default_rng([run.settings.seed, run.steps])
     torch.manual_seed(run.settings.seed)
     network = _Network(task.rules, options.hidden).to(run.machines.device)
-    if saved := run.saved_state:
-        shapes = {name: array.shape for name, array in network.arrays().items()}
-        network.load_state_dict(
-            {name: torch.tensor(saved.array(name, shape)) for name, shape in shapes.items()}
-        )
+    restore(network, run.saved_state)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     games = ExampleGames(task.rules, options.walkers, options.malice, options.temperature, generator)
     games.step(network_model(network.weights()))
@@ -140,7 +134,7 @@ def train(run: Run) -> None:
             measures = measure_briefly(weights, task, generator, run.steps - recorded_steps)
             recorded_steps = run.steps
             # Keep the latest weights: the evaluation is too short to pick the best reliably.
-            state = Weights("value-state", network.arrays())
+            state = Weights("value-state", arrays_of(network))
             run.record(
                 measures | {"loss": loss.item()},
                 merit=run.steps,
@@ -149,4 +143,4 @@ def train(run: Run) -> None:
                 save_may_wait=True,
             )
         elif run.save_due:
-            run.save(weights=network.weights(), state=Weights("value-state", network.arrays()))
+            run.save(weights=network.weights(), state=Weights("value-state", arrays_of(network)))

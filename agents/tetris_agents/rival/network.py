@@ -1,0 +1,68 @@
+"""The value of a position: the attack still to be sent from it, beyond that of an average position.
+
+    codes -> HIDDEN (ReLU) -> 16 (leaky ReLU) -> value
+
+The first layer is a sum of rows, so a move's value comes from its parent's sums and the codes that changed.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_agents.placement.models import on_cache_line
+from tetris_agents.placement.value_network import value_of_hidden
+from tetris_agents.rival.inputs import CODE_COUNT, Change
+from tetris_agents.weights import Weights
+from tetris_env.engine.api import LANES, inlined, lanes
+
+KIND = "rival"
+HIDDEN = 4 * LANES
+DISCOUNT = 0.99
+"""For each piece."""
+
+
+class Network(NamedTuple):
+    codes: NDArray[np.float32]
+    """(CODE_COUNT, HIDDEN). Every position has one code of several kinds, so there is no need for a bias."""
+    second: NDArray[np.float32]
+    """(HIDDEN + 1, LANES). Here and in `output`, the last row is the bias."""
+    output: NDArray[np.float32]
+
+
+def network_of(weights: Weights) -> Network:
+    codes = on_cache_line(weights.array("codes", (CODE_COUNT, HIDDEN)))
+    if codes[0].any():
+        raise ValueError("The first row of the weights' array 'codes' must be all 0.")
+    second = on_cache_line(weights.array("second", (HIDDEN + 1, LANES)))
+    return Network(codes, second, weights.array("output", (LANES + 1,)).copy())
+
+
+@inlined
+def _difference(network: Network, new: int, old: int, start: int) -> Any:
+    return lanes.load(network.codes, (new, start)) - lanes.load(network.codes, (old, start))
+
+
+@inlined
+def apply_change(
+    network: Network, change: Change, sums: NDArray[np.float32], least: float, out: NDArray[np.float32]
+) -> None:
+    """Write the first layer's sums after the change, raised to `least`."""
+    a, b = lanes.load(sums, 0), lanes.load(sums, LANES)
+    c, d = lanes.load(sums, 2 * LANES), lanes.load(sums, 3 * LANES)
+    for index in range(change.count):
+        new, old = change.new[index], change.old[index]
+        a, b = a + _difference(network, new, old, 0), b + _difference(network, new, old, LANES)
+        c, d = c + _difference(network, new, old, 2 * LANES), d + _difference(network, new, old, 3 * LANES)
+    lanes.store(out, 0, lanes.larger(a, least))
+    lanes.store(out, LANES, lanes.larger(b, least))
+    lanes.store(out, 2 * LANES, lanes.larger(c, least))
+    lanes.store(out, 3 * LANES, lanes.larger(d, least))
+
+
+@inlined
+def value_after(
+    network: Network, change: Change, sums: NDArray[np.float32], hidden: NDArray[np.float32]
+) -> Any:
+    apply_change(network, change, sums, 0.0, hidden)
+    return value_of_hidden(hidden, HIDDEN, network.second, network.output)

@@ -1,0 +1,189 @@
+"""The beam search. Each depth locks one piece, and has an equal share of the nodes that are left."""
+
+from typing import Annotated, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetris_agents.rival import beam
+from tetris_agents.rival.beam import Beam, Node
+from tetris_agents.rival.inputs import PIECES, UNKNOWN, Change, Context, Encoding, encode
+from tetris_agents.rival.network import DISCOUNT, HIDDEN, Network, apply_change, value_after
+from tetris_env.engine.api import (
+    LANES,
+    LOST,
+    MAX_MOVES,
+    NOTHING_HELD,
+    Board,
+    Float32s,
+    GameState,
+    Int32s,
+    Int64,
+    Int64s,
+    Moves,
+    Record,
+    Records,
+    Spec,
+    add_moves_of_new_piece,
+    aligned_zeros,
+    as_int64,
+    begin_list,
+    dtype_of,
+    end_list,
+    inlined,
+    list_current_moves,
+    move_at,
+    new_records,
+    play_on_sketch,
+    read_sketch,
+    routine,
+    sketch_game,
+)
+from tetris_env.rules import MAX_PREVIEW
+
+MAX_DEPTH = MAX_PREVIEW + 1
+_FULL_BAG = (1 << PIECES) - 1
+_FEWEST_MOVES = 24
+"""Of a typical node. It sets how many nodes are kept, to have enough to spend a depth's share on."""
+_NARROWEST = 8
+_PRUNED = 1000.0
+"""Taken from an action's rating for each depth that its best line did not reach."""
+
+
+class Search(Record):
+    # What is asked.
+    in_match: Int64
+    incoming: Annotated[Int64s, MAX_DEPTH]  # the rows that the opponent is expected to send in each turn
+    # What is found.
+    depth: Int64  # how many pieces the known ones allow, up to the limit
+    reached: Int64  # fewer, if every line loses
+    spent: Int64
+    kept: Int64
+    order: Annotated[Int32s, beam.MAX_WIDTH]  # the slots of the nodes kept at that depth, the best first
+    # Working memory.
+    pieces: Annotated[Int64s, MAX_DEPTH + 1]
+    bags: Annotated[Int64s, MAX_DEPTH + 1]  # before each of those is dealt
+    heights: Annotated[Int32s, 2 * LANES]
+    zeros: Annotated[Float32s, HIDDEN]
+    sums: Annotated[Float32s, HIDDEN]
+    hidden: Annotated[Float32s, HIDDEN]
+    nothing: Encoding
+    parent: Encoding
+    child: Encoding
+    change: Change
+    beam: Beam
+    moves: Moves
+
+
+class Workspace(NamedTuple):
+    network: Network
+    searches: Records[Search]
+    nodes: Records[Node]
+    """By depth and slot. Depth 0 has the root, and then the node that is being made."""
+
+
+def new_workspace(network: Network, most_nodes: int) -> Workspace:
+    width = min(_NARROWEST + most_nodes // _FEWEST_MOVES, beam.MAX_WIDTH)
+    nodes = aligned_zeros((MAX_DEPTH + 1, width), dtype_of(Node))
+    return Workspace(network, new_records(Search), cast(Records[Node], nodes))
+
+
+@inlined
+def context_of(search: Search, node: Node) -> Context:
+    return Context(as_int64(node.held), search.pieces[node.dealt], search.bags[node.dealt], search.in_match)
+
+
+@routine
+def set_root(spec: Spec, game: GameState, board: Board, work: Workspace, most_pieces: int) -> None:
+    """Read what a player knows. The bag's contents follow from the pieces dealt so far."""
+    search, root = work.searches[0], work.nodes[0, 0]
+    sketch_game(spec, game, board, root.sketch)
+    root.sent, root.dealt, root.held = 0.0, 0, UNKNOWN if game.held == NOTHING_HELD else game.held
+    spare = int(spec.hold != 0 and game.held == NOTHING_HELD)  # The first hold takes a piece.
+    known = min(spec.preview + 1, most_pieces + spare)
+    search.depth = max(known - spare, 1)
+    bag = game.bag
+    search.pieces[spec.preview + 1], search.bags[spec.preview + 1] = UNKNOWN, bag
+    for index in range(spec.preview, -1, -1):
+        piece = game.queue[index - 1] if index else game.form // 4
+        bag = (bag | 1 << piece) * spec.uses_bag % _FULL_BAG  # A full bag and an empty one are the same.
+        search.pieces[index], search.bags[index] = piece if index < known else UNKNOWN, bag
+
+
+@routine
+def run_search(
+    spec: Spec, game: GameState, board: Board, work: Workspace, budget: int, ratings: NDArray[np.float64]
+) -> None:
+    """Search from the root, and raise the rating of each action to that of its best line."""
+    search, nodes = work.searches[0], work.nodes
+    search.spent = search.reached = search.order[0] = 0
+    search.kept = 1
+    for depth in range(1, search.depth + 1):
+        share = max(budget - search.spent, 0) // (search.depth + 1 - depth)
+        beam.begin_depth(search.beam, min(_NARROWEST + share // _FEWEST_MOVES, nodes.shape[1]))
+        limit = search.spent + share
+        for rank in range(search.kept):
+            if search.spent >= limit and search.beam.count:
+                break
+            if depth == 1:
+                list_current_moves(spec, game, board, search.moves)
+            else:
+                _list_moves(spec, search, nodes[depth - 1, search.order[rank]])
+            _expand(spec, work, depth, search.order[rank], ratings)
+        if not search.beam.count:
+            break
+        beam.sort(search.beam)
+        search.reached, search.kept = depth, search.beam.count
+        for rank in range(search.kept):
+            search.order[rank] = search.beam.slots[rank]
+
+
+@inlined
+def _list_moves(spec: Spec, search: Search, node: Node) -> None:
+    moves, piece = search.moves, search.pieces[node.dealt]
+    read_sketch(spec, node.sketch, moves.rows, search.heights)
+    begin_list(moves)
+    add_moves_of_new_piece(spec, moves, search.heights, piece, 0)
+    # With no move the piece has no room to appear, and the game is lost before a hold.
+    if spec.hold and moves.count + moves.other_count and piece != node.held:
+        other = search.pieces[node.dealt + 1] if node.held == UNKNOWN else node.held
+        add_moves_of_new_piece(spec, moves, search.heights, other, 1)
+    end_list(moves, MAX_MOVES)
+
+
+@routine
+def _expand(spec: Spec, work: Workspace, depth: int, slot: int, ratings: NDArray[np.float64]) -> None:
+    """Rate the listed moves of a node, and keep the good ones at this depth."""
+    search, network, nodes = work.searches[0], work.network, work.nodes
+    parent, child, moves = nodes[depth - 1, slot], nodes[0, 1], search.moves
+    encode_whole(search, parent)
+    apply_change(network, search.change, search.zeros, -np.inf, search.sums)
+    weight, shortfall = DISCOUNT ** (depth - 1), _PRUNED * (search.depth - depth)
+    search.spent += moves.count
+    for index in range(moves.count):
+        move = move_at(moves, index)
+        sent = play_on_sketch(spec, parent.sketch, child.sketch, move, search.incoming[depth - 1])
+        if sent == LOST:
+            continue
+        child.sent = parent.sent + weight * sent
+        child.held = search.pieces[parent.dealt] if move.holds else parent.held
+        child.dealt = parent.dealt + 1 + int(move.holds and parent.held == UNKNOWN)
+        if depth > 1 and beam.is_repeat(search.beam, child):
+            continue
+        encode(child.sketch, context_of(search, child), search.parent, search.child, search.change)
+        value = child.sent + weight * DISCOUNT * value_after(
+            network, search.change, search.sums, search.hidden
+        )
+        action = index if depth == 1 else parent.action
+        ratings[action] = max(ratings[action], value - shortfall)
+        if beam.has_room_for(search.beam, value):
+            child.value, child.action, child.parent, child.move = value, action, slot, moves.listed[index]
+            child.last_sent = sent
+            nodes[depth, beam.add(search.beam, value)] = child
+
+
+@routine
+def encode_whole(search: Search, node: Node) -> None:
+    """Into `search.parent`, with all of its codes in `search.change.new`."""
+    search.parent.row_codes[:] = 0  # Empty rows are passed over.
+    encode(node.sketch, context_of(search, node), search.nothing, search.parent, search.change)

@@ -1,0 +1,33 @@
+"""The built-in agent `rival`."""
+
+from typing import Any
+
+from tetris_agents.agent import Playable, Suggestion, game_of
+from tetris_agents.placement.compiled import CompiledAgent
+from tetris_agents.rival.agent import Rival
+from tetris_agents.rival.inputs import misfits
+from tetris_agents.shipped import best_weights, shipped_weights
+
+
+class ShippedRival(Rival):
+    """It plays as `search` does where its network does not fit the rules, and where pieces cannot spin."""
+
+    def __init__(self, name: str, nodes: int | None = None) -> None:
+        super().__init__(name, shipped_weights("rival"), nodes)
+        self._substitute = CompiledAgent(name, best_weights, looks_ahead=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ShippedRival, (self.name, self.nodes)
+
+    def act(self, env: Playable) -> int:
+        return self._substitute.act(env) if _needs_substitute(env) else super().act(env)
+
+    def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
+        if _needs_substitute(env):
+            return self._substitute.suggest(env, count)
+        return super().suggest(env, count)
+
+
+def _needs_substitute(env: Playable) -> bool:
+    game = game_of(env)
+    return game.actions == "placements" or bool(misfits(game.rules))

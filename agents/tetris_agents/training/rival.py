@@ -1,0 +1,114 @@
+"""`--algo rival`: fitted value iteration for the network of `rival`, with its own search as the backup.
+
+Some of the games are played alone, and the others under random garbage. `rival.games` plays them.
+"""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from tetris_agents.rival.games import TrainingGames
+from tetris_agents.rival.inputs import CODES, check_fit
+from tetris_agents.rival.network import network_of
+from tetris_agents.rival.torch_network import TorchNetwork
+from tetris_agents.training.devices import torch_threads
+from tetris_agents.training.parameters import arrays_of, restore
+from tetris_agents.training.runs import Run
+from tetris_agents.training.settings import Machines, Settings, with_options
+from tetris_agents.training.trials import complete_for
+from tetris_agents.weights import Weights
+from tetris_env.support.checks import whole_number
+
+_GAMES, _BATCH, _REPLAY = 1024, 2048, 400_000
+
+
+@dataclass(frozen=True)
+class RivalOptions:
+    nodes_per_depth: int = 200
+    steps_per_depth: int = 2_000_000
+    """The search starts one piece deep, which is fast, and goes one deeper after each so many pieces."""
+    updates: int = 5
+    """For each search of all the games."""
+    learning_rate: float = 0.002
+    """At the start. It falls in a straight line, to 0 when the budget is spent."""
+    loss_penalty: float = 40.0
+    """What a lost game costs, in rows of attack."""
+    match_share: float = 0.6
+    """Of the games, those under garbage."""
+    garbage_rate: float = 0.8
+    """The rows sent to them for each piece."""
+    well_share: float = 0.3
+    """Of the games, those that start beside a deep well."""
+
+    def __post_init__(self) -> None:
+        whole_number("nodes_per_depth", self.nodes_per_depth, 1, 10_000)
+        whole_number("steps_per_depth", self.steps_per_depth, 1)
+        whole_number("updates", self.updates, 1, 1000)
+        shares = dict.fromkeys(("learning_rate", "match_share", "well_share"), 1)
+        for name, limit in (shares | {"loss_penalty": 1000, "garbage_rate": 2}).items():
+            if not 0 <= getattr(self, name) <= limit:
+                raise ValueError(f"{name} must be from 0 to {limit}; got {getattr(self, name)}.")
+
+
+class _Replay:
+    def __init__(self, generator: np.random.Generator) -> None:
+        self._codes, self._targets = np.zeros((_REPLAY, CODES), np.int32), np.zeros(_REPLAY, np.float32)
+        self._added, self._generator = 0, generator
+
+    def add(self, codes: NDArray[np.int32], targets: NDArray[np.float64]) -> None:
+        rows = (self._added + np.arange(len(targets))) % _REPLAY
+        self._codes[rows], self._targets[rows] = codes, targets
+        self._added += len(targets)
+
+    def sample(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        rows = self._generator.integers(min(self._added, _REPLAY), size=_BATCH)
+        return self._codes[rows], self._targets[rows]
+
+
+def complete(settings: Settings, machines: Machines) -> Settings:
+    if machines != Machines():
+        raise ValueError("--algo rival runs on one core, so it takes no --workers, --ray or --device.")
+    try:
+        check_fit(settings.task.rules)
+    except ValueError as error:
+        raise ValueError(f"{error} Try --task attack.") from None
+    options = with_options(RivalOptions(), settings.options)
+    return dataclasses.replace(complete_for("moves", settings), options=vars(options))
+
+
+@torch_threads(1)  # The batches are too small to share.
+def train(run: Run) -> None:
+    rules, options = run.settings.task.rules, with_options(RivalOptions(), run.settings.options)
+    generator = np.random.default_rng([run.settings.seed, run.steps])
+    torch.manual_seed(run.settings.seed)
+    network = TorchNetwork()
+    restore(network, run.saved_state)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+    games = TrainingGames(
+        rules, _GAMES, options.match_share, options.garbage_rate, options.well_share, generator
+    )
+    replay = _Replay(generator)
+    # This compiles the kernels, before the clock starts.
+    torch.autograd.backward(network(games.play(network_of(network.weights()), 1, 1, 0)[0]).sum())
+    while not run.finished:
+        depth = min(1 + run.steps // options.steps_per_depth, rules.preview + 1)
+        nodes = depth * options.nodes_per_depth
+        replay.add(*games.play(network_of(network.weights()), depth, nodes, options.loss_penalty))
+        optimizer.param_groups[0]["lr"] = options.learning_rate * (1 - run.share_used)
+        for _ in range(options.updates):
+            codes, targets = replay.sample()
+            loss = torch.nn.functional.mse_loss(network(codes), torch.as_tensor(targets))
+            optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            optimizer.step()
+        run.advance(_GAMES * depth)
+        if run.record_due:
+            # Keep the latest weights: the search deepens, so the measures cannot be compared.
+            measures = games.take_measures() | {"depth": depth, "loss": loss.item()}
+            state = Weights("rival-state", arrays_of(network))
+            run.record(measures, merit=run.steps, weights=network.weights(), state=state, save_may_wait=True)
+        elif run.save_due:
+            run.save(weights=network.weights(), state=Weights("rival-state", arrays_of(network)))

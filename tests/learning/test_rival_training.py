@@ -1,0 +1,82 @@
+"""`train --algo rival`, on budgets of steps, so that no result depends on speed."""
+
+import csv
+
+import numpy as np
+import pytest
+import torch
+
+import tetris_agents
+from tetris_agents.placement.value_network import LEAK
+from tetris_agents.rival.examples import VIEWS
+from tetris_agents.rival.games import TrainingGames
+from tetris_agents.rival.inputs import CODE_COUNT
+from tetris_agents.rival.network import network_of
+from tetris_agents.rival.torch_network import TorchNetwork
+from tetris_env import PRESETS
+
+TRAIN = ["train", "--algo", "rival", "--task", "attack"]
+
+
+def some_codes(network, rounds=10):
+    games = TrainingGames(PRESETS["guideline"], 16, 0.5, 0.8, 0.5, np.random.default_rng(0))
+    return [games.play(network, 2, 100, 40) for _ in range(rounds)][-1][0]
+
+
+def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path):
+    def pieces():
+        agent = tetris_agents.load(tmp_path, nodes=1_000)
+        return tetris_agents.evaluate(agent, "attack", 4, max_pieces=150).pieces_mean
+
+    assert bigtetris(*TRAIN, "--steps", 1, "--out", tmp_path).status == 0
+    assert pieces() < 100
+    assert bigtetris("train", "--resume", "--steps", 250_000, "--out", tmp_path).status == 0
+    assert pieces() == 150
+    with open(tmp_path / "progress.csv") as file:
+        rows = list(csv.DictReader(file))
+    assert float(rows[-1]["game_overs_in_matches"]) > float(rows[-1]["game_overs_alone"])
+
+
+def test_the_saved_network_and_the_gradient_are_those_of_plain_torch():
+    torch.manual_seed(0)
+    network = TorchNetwork()
+    saved = network_of(network.weights())
+    codes = some_codes(saved)
+    network(codes).square().sum().backward()
+
+    table = network.codes.detach().clone().requires_grad_()
+    sums = torch.nn.functional.embedding_bag(torch.as_tensor(codes), table, mode="sum", padding_idx=0)
+    second = sums.relu() @ torch.tensor(saved.second[:-1]) + torch.tensor(saved.second[-1])
+    output = torch.tensor(saved.output)
+    values = torch.nn.functional.leaky_relu(second, LEAK) @ output[:-1] + output[-1]
+    values.square().sum().backward()
+
+    assert torch.allclose(network(codes), values, atol=1e-4)
+    assert torch.allclose(network.codes.grad, table.grad, atol=1e-3)
+    assert np.allclose(saved.codes[1:], table.detach()[1:], atol=0.0006)
+
+
+def test_the_views_of_a_position_differ_but_have_as_many_codes():
+    views = some_codes(network_of(TorchNetwork().weights())).reshape(16, VIEWS, -1)
+    assert views.min() >= 0 and views.max() < CODE_COUNT
+    for position in views:
+        assert len({np.count_nonzero(view) for view in position}) == 1
+    distinct = [len({view.tobytes() for view in position}) for position in views]
+    assert np.median(distinct) == VIEWS  # An empty board may be its own mirror image.
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "--algo", "rival"], "Try --task attack"),
+        ([*TRAIN, "--actions", "keys"], "--actions keys"),
+        ([*TRAIN, "--workers", 2], "one core"),
+        ([*TRAIN, "--set", "match_share=2"], "match_share must be from 0 to 1"),
+        ([*TRAIN, "--set", "updates=0"], "updates"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_path, arguments, message):
+    result = bigtetris(*arguments, "--steps", 1, "--out", tmp_path / "run")
+    assert result.status == 2
+    assert message in " ".join(result.err.split())
+    assert not (tmp_path / "run").exists()
