@@ -18,7 +18,7 @@ from tetris_env.tasks import ENV_IDS
 from tetris_env.versus import Match
 
 GUIDELINE = PRESETS["guideline"]
-T_SLOT = {"board": ["####......", "###...####", "####.#####"], "queue": "TO"}
+T_SLOT = {"board": ["####......", "###...####", "####.#####"], "queue": "TIO"}
 FOUR_ROWS_READY = {"board": ["#########."] * 8 + ["#.########"], "queue": "IIOOSZ"}
 
 
@@ -46,11 +46,11 @@ def test_it_beats_the_best_placement_agent():
 
 @pytest.mark.parametrize("env_id", ["BigTetris-Moves-v0", "BigTetris-v0"])
 def test_it_takes_a_t_spin_double(env_id):
-    env, agent = gym.make(env_id, rules="guideline", preview=0, hold=False, extra_info=["spin"]), rival()
-    env.reset(seed=0, options=T_SLOT | {"queue": "T"})
+    env, agent = gym.make(env_id, rules="guideline", extra_info=["spin"]), tetris_agents.load("rival")
+    env.reset(seed=0, options=T_SLOT)
     while not (info := env.step(agent.act(env))[4])["locked"]:
         pass
-    assert (info["cleared"], info["spin"]) == (2, 2)
+    assert (info["cleared"], info["spin"]) == (2, 2) and info["score"] >= 1200
 
 
 @pytest.mark.parametrize(

@@ -82,9 +82,9 @@ def network_value(game):
 )
 def test_a_line_ends_as_it_does_in_the_engine(overrides):
     rng, seen = random.Random(0), Counter()
-    for _ in range(12):
+    for _ in range(16):
         game = rough_game(rng, **overrides)
-        incoming = [rng.choice([0, 0, 0, 2, 5]) for _ in range(MAX_DEPTH)]
+        incoming = [rng.choice([0, 0, 2, 5]) for _ in range(MAX_DEPTH)]
         start = game.clone_state()
         for line in kept(searched(game, MAX_DEPTH, 900, incoming))[:4]:
             game.restore_state(start)
