@@ -10,7 +10,7 @@ from typing import IO, Annotated
 import typer
 
 from tetris_agents.tbp.messages import encode
-from tetris_cli.options import TrustPickle
+from tetris_cli.options import Nodes, TrustPickle
 
 _OUTPUT, _ERRORS = 1, 2
 
@@ -23,7 +23,7 @@ def command(
             help="A built-in name, a run's folder, a weights file, an SB3 .zip, or module:attribute.",
         ),
     ] = "rival",
-    nodes: Annotated[int | None, typer.Option(help="The positions that rival searches for a move.")] = None,
+    nodes: Nodes = None,
     trust_pickle: TrustPickle = False,
 ) -> None:
     """Serve a Tetris Bot Protocol frontend on standard input and output."""
@@ -32,10 +32,12 @@ def command(
         replies.write(encode("info", name=f"BigTetris {agent}", **about))
         replies.flush()  # Before the engine is imported: a frontend waits only briefly for this.
 
-        from tetris_agents.loading import load
+        from tetris_agents.entrants import Entrants
         from tetris_agents.tbp.server import serve
 
-        with contextlib.closing(load(agent, trust_pickle=trust_pickle, nodes=nodes)) as player:
+        with contextlib.closing(Entrants(trust_pickle, nodes, None)) as entrants:
+            player = entrants.add(agent)
+            entrants.warn_of_unused_budgets()
             serve(player, sys.stdin.buffer, replies)
 
 

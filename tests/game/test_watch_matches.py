@@ -8,6 +8,7 @@ from PIL import Image
 import tetris_agents
 from tetris_agents.agent import Forfeit, RandomAgent, game_of
 from tetris_agents.evaluation import game_seed
+from tetris_cli.arcade.commentary import short_name
 from tetris_cli.watch.steering import Steering
 from tetris_env.versus import Match
 
@@ -86,8 +87,16 @@ def test_a_forfeit_is_shown_with_its_reason(spectate):
     person.wait(200)
     picture = person.app.playback.picture()
     assert [seat.verdict for seat in picture.seats] == ["FORFEIT", "WINNER"]
-    assert picture.commentary.notes == ("bcts wins", f"{QUITTER} forfeited: too \x1b[31mhard")
+    assert picture.commentary.notes == ("bcts wins", f"{short_name(QUITTER)} forfeited: too \x1b[31mhard")
     person.look()
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("runs/my run", "my run"), ("tbp:/opt/bots/cc2 --config /etc/w.json", "cc2 --config w.json")],
+)
+def test_the_window_shows_names_without_their_folders(name, shown):
+    assert short_name(name) == shown
 
 
 @pytest.mark.parametrize("flags", [["--opponent", "bcts"], [], ["--wrapper", "gymnasium:Wrapper"]])

@@ -40,7 +40,7 @@ def check_rules(rules: Rules) -> None:
     if causes:
         raise ValueError(
             f"The Tetris Bot Protocol cannot express these rules: {'; '.join(causes)}. "
-            "Its game is the preset guideline."
+            "Its game is the preset guideline, as in the tasks attack and versus."
         )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from tetris_agents.tbp import PREFIX, names_a_bot
 from tetris_cli.arcade.icons import draw_icon
 from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, columns
 from tetris_env import Action, Rules
@@ -56,8 +57,9 @@ class MatchCommentary:
 
 
 def short_name(name: str) -> str:
-    """Of a path, or of a command that ends in one, only the last part."""
-    return shortened(PurePath(name).name or name, LONGEST_NAME)
+    """Only the last part of a path, or of each path in a bot's command."""
+    paths = name.lstrip()[len(PREFIX) :].split() if names_a_bot(name) else [name]
+    return shortened(" ".join(PurePath(path).name or path for path in paths), LONGEST_NAME)
 
 
 def draw_commentary(pen: Pen, column: pygame.Rect, commentary: Commentary, rules: Rules) -> None:

@@ -33,8 +33,7 @@ class MatchPlayback(Playback[MatchShow]):
                 poses, names, show.verdicts, outlines, self.flashes, strict=True
             )
         )
-        keys = tuple(pose.key for pose in poses)
-        notes = tuple(filter(None, [show.result, *show.forfeit_notes]))
+        keys, notes = tuple(pose.key for pose in poses), show.notes(names)
         commentary = MatchCommentary(tuple(names), show.seeds[0], show.match.turns, keys, suggestions, notes)
         return MatchPicture(seats, View.of(show.theme), commentary)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
 from tetris_agents.agent import Agent, Forfeit, Suggestion
@@ -56,20 +57,19 @@ class MatchShow(Show):
 
     @property
     def summary(self) -> str:
-        heading = f"{self.player}, seed {self.seeds[0]}, {self.result or 'stopped'}: {self.progress}"
-        return "\n".join(map(printable, [heading, *self.forfeit_notes]))
+        result, *forfeits = self.notes(self.names) or ["stopped"]
+        heading = f"{self.player}, seed {self.seeds[0]}, {result}: {self.progress}"
+        return "\n".join(map(printable, [heading, *forfeits]))
 
-    @property
-    def result(self) -> str:
-        """Nothing until the match has ended."""
-        if (winner := self.match.winner) is None:
-            return "a draw" if self.match.ended else ""
-        return f"{self._label(winner)} wins"
-
-    @property
-    def forfeit_notes(self) -> list[str]:
-        reasons = enumerate(self._play.forfeits)
-        return [f"{self._label(seat)} forfeited: {reason}" for seat, reason in reasons if reason is not None]
+    def notes(self, names: Sequence[str]) -> tuple[str, ...]:
+        """The result, and the reason of each forfeit. Nothing until the match has ended."""
+        if not self.match.ended:
+            return ()
+        if names[0] == names[1]:
+            names = f"{names[0]} (left)", f"{names[1]} (right)"
+        reasons = zip(names, self._play.forfeits, strict=True)
+        forfeits = (f"{name} forfeited: {reason}" for name, reason in reasons if reason is not None)
+        return "a draw" if self.match.winner is None else f"{names[self.match.winner]} wins", *forfeits
 
     @property
     def verdicts(self) -> list[str]:
@@ -127,10 +127,6 @@ class MatchShow(Show):
             for seat, game in enumerate(self.match.games)
         )
         return MatchReplay(self.match.rules, self.theme, self.match.actions, self._cap, (first, second))
-
-    def _label(self, seat: int) -> str:
-        side = (" (left)", " (right)")[seat] if self.names[0] == self.names[1] else ""
-        return self.names[seat] + side
 
     def _begin(self, seeds: tuple[int, int]) -> None:
         self.seeds = seeds
