@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tetris_env.support.extras import require
 
 if TYPE_CHECKING:
-    from tetris_agents.agent import Agent, Suggestion
+    from tetris_agents.agent import Agent, Forfeit, Suggestion
     from tetris_agents.evaluation import evaluate
     from tetris_agents.loading import load
     from tetris_agents.move_agent import MoveAgent
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "Forfeit",
     "KeyPolicy",
     "MoveAgent",
     "PlacementAgent",
@@ -31,6 +32,7 @@ __all__ = [
 
 _MODULES = {
     "Agent": "tetris_agents.agent",
+    "Forfeit": "tetris_agents.agent",
     "Suggestion": "tetris_agents.agent",
     "MoveAgent": "tetris_agents.move_agent",
     "PlacementAgent": "tetris_agents.placement",

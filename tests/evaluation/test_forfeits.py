@@ -8,7 +8,7 @@ import gymnasium as gym
 import pytest
 
 import tetris_agents
-from tetris_agents.agent import Forfeit, RandomAgent
+from tetris_agents.agent import RandomAgent
 from tetris_agents.evaluation import EvaluationInterrupted
 from tetris_cli.evaluate.report import as_text
 
@@ -18,7 +18,7 @@ class Quitter(RandomAgent):
 
     def act(self, env):
         if env.unwrapped.game.pieces == 3:
-            raise Forfeit("too \x1b[31mhard")
+            raise tetris_agents.Forfeit("too \x1b[31mhard")
         return super().act(env)
 
 
