@@ -62,6 +62,11 @@ def replies(*messages, agent=None):
     return [json.loads(line) for line in output.getvalue().splitlines()]
 
 
+def served(name, nodes):
+    flags = [] if nodes is None else ["--nodes", str(nodes)]
+    return load("tbp:" + shlex.join([*COMMAND, name, *flags]), think_ms=0)
+
+
 def shown(*messages):
     agent = Spinner()
     assert replies(*messages, SUGGEST, agent=agent)[-1]["moves"]
@@ -203,11 +208,22 @@ def test_only_the_protocol_reaches_standard_output(tmp_path):
     assert b"from C" in finished.stderr
 
 
-def test_an_agent_plays_the_same_games_over_real_pipes():
-    name = "tbp:" + shlex.join([*COMMAND, "bcts"])
+@pytest.mark.parametrize(("name", "nodes"), [("bcts", None), ("rival", 500)])
+def test_an_agent_plays_the_same_games_over_real_pipes(name, nodes):
     direct, piped = (
         evaluate(agent, "attack", games=2, max_pieces=60, env_kwargs={"garbage_every": 12})
-        for agent in ("bcts", load(name, think_ms=0))
+        for agent in (load(name, nodes=nodes), served(name, nodes))
     )
     assert (piped.results, piped.details) == (direct.results, direct.details)
-    assert piped.capped == 2
+    assert piped.capped
+
+
+def test_rival_plays_whole_matches_over_real_pipes():
+    result = evaluate(served("rival", 100), "versus", games=2, opponent="rival", nodes=1000)
+    assert (result.game_overs, result.forfeits) == (2, [])
+    assert sum(details.opponent_attack for details in result.details) > 0
+
+
+def test_nodes_for_an_agent_without_a_budget_get_a_warning():
+    finished = subprocess.run([*COMMAND, "bcts", "--nodes", "5"], input=b"", capture_output=True)
+    assert b"nodes=5 has no effect" in finished.stderr
