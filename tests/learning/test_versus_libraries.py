@@ -78,6 +78,7 @@ def test_a_snapshot_brings_a_finished_match_back_and_max_cycles_truncates():
     env = pickle.loads(pickle.dumps(env))
     env.restore_state(snapshot)
     assert (env.agents, env.render()) == (list(PLAYERS), picture)
+    assert not env.step(actions)[3]["player_1"]
     for wrong in ({"player_0": 0}, actions | {"player_1": -1}, [0, 0]):
         with pytest.raises(ValueError, match="must be"):
             env.step(wrong)

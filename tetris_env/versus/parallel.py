@@ -105,11 +105,15 @@ class BigTetrisParallelEnv(ReadOnlySettings, ParallelEnv):  # type: ignore[misc]
         checked = np.array([stepper.checked_action(actions[name]) for name in PLAYERS], np.int64)
         with stepper.batch.lock:
             observations, rewards, terminations, truncations, infos = self._report(stepper.play(checked))
-            if self.max_cycles is not None and self.match.games[0].step_counts()[0] >= self.max_cycles:
+            if self._is_out_of_turns():
                 truncations = dict.fromkeys(PLAYERS, True)
             if terminations[PLAYERS[0]] or truncations[PLAYERS[0]]:
                 self.agents = []
         return observations, rewards, terminations, truncations, infos
+
+    def _is_out_of_turns(self) -> bool:
+        """The turns are part of a snapshot, so a search that goes back does not use them up."""
+        return self.max_cycles is not None and self.match.turns >= self.max_cycles
 
     def _report(self, outcomes: Outcomes | None) -> list[ByPlayer]:
         """The five parts of a transition."""
@@ -135,7 +139,7 @@ class BigTetrisParallelEnv(ReadOnlySettings, ParallelEnv):  # type: ignore[misc]
     def restore_state(self, snapshot: MatchSnapshot, seed: Seed = None) -> None:
         """Go back to a snapshot. A seed redraws all that the players cannot see yet."""
         self.match.restore_state(snapshot, seed)
-        self.agents = [] if self.match.ended else list(PLAYERS)
+        self.agents = [] if self.match.ended or self._is_out_of_turns() else list(PLAYERS)
 
     def render(self) -> Any:
         return self._env.render()
