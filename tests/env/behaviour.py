@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .pictures import PRESETS, bare
+from .matches import VERSUS, with_pending
+from .pictures import IDS, PRESETS, bare
 
 RECORD = Path(__file__).parent / "data" / "behaviour.json"
+RECORDED_IDS = [*IDS, VERSUS]
 SEED = 2024
 SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
     "garbage": {"rules": "guideline", "width": 7, "teleport": True, "garbage_rows": 3, "garbage_every": 5},
@@ -38,13 +40,21 @@ def feed(digest, value):
         digest.update(array.astype(array.dtype.newbyteorder("<")).tobytes())
 
 
+def begin(env, seed=None):
+    """The default opponent hardly attacks, so a match begins with rows pending."""
+    first = env.reset(seed=seed)
+    if env.spec.id == VERSUS:
+        env.restore_state(with_pending(env.clone_state(), env.rules.height // 4, env.rules.height // 2))
+    return first
+
+
 def behaviour_hash(env_id, setting, obs_type, actions):
     """Covers observations, rewards, endings, infos and masks. A game that ends is reset without a seed."""
     env, digest = bare(env_id, obs_type=obs_type, **SETTINGS[setting]), hashlib.sha256()
-    feed(digest, env.reset(seed=SEED))
+    feed(digest, begin(env, SEED))
     for action in map(int, actions.split()):
         result = env.step(action)
         feed(digest, (result, env.action_masks()))
         if result[2]:
-            feed(digest, env.reset())
+            feed(digest, begin(env))
     return digest.hexdigest()[:16]

@@ -8,8 +8,9 @@ import random
 
 import tetris_agents
 
-from .behaviour import RECORD, SEED, SETTINGS, behaviour_hash, recorded
-from .pictures import IDS, KEYS, OBS_TYPES, bare
+from .behaviour import RECORD, RECORDED_IDS, SEED, SETTINGS, begin, behaviour_hash, recorded
+from .matches import VERSUS
+from .pictures import KEYS, OBS_TYPES, bare
 
 
 def telling_actions(env_id, setting):
@@ -28,13 +29,29 @@ def telling_actions(env_id, setting):
     return " ".join(map(str, actions + [rng.randrange(env.action_space.n) for _ in range(6)]))
 
 
+def winning_actions(setting):
+    """Play well until a match has ended in which a row was cleared, and begin another."""
+    env, agent = bare(VERSUS, **SETTINGS[setting]), tetris_agents.load("bcts")
+    actions, lines = [], 0
+    begin(env, SEED)
+    while not lines:
+        actions.append(int(agent.act(env)))
+        _, _, over, _, info = env.step(actions[-1])
+        if over:
+            lines = info["lines"]
+            begin(env)
+    return " ".join(map(str, [*actions, 1, 2, 3]))
+
+
 def record_what_is_missing():
     record = recorded() if RECORD.exists() else {}
-    for env_id in IDS:
+    for env_id in RECORDED_IDS:
         for setting in SETTINGS:
             entry = record.setdefault(env_id, {}).setdefault(setting, {})
             if "actions" not in entry:
-                entry["actions"] = telling_actions(env_id, setting)
+                entry["actions"] = (
+                    winning_actions(setting) if env_id == VERSUS else telling_actions(env_id, setting)
+                )
             for obs_type in OBS_TYPES:
                 if obs_type not in entry:
                     entry[obs_type] = behaviour_hash(env_id, setting, obs_type, entry["actions"])

@@ -15,6 +15,7 @@ HARD_ON_THE_KERNELS = [
     "test_observations.py",
     "test_placements.py",
     "test_moves.py",
+    "test_matches.py",
     "test_reset_options.py",
     "test_rules.py",
     "test_named_features.py",
@@ -34,7 +35,7 @@ def passes(files, **variables):
 
 
 def test_the_recorded_hashes_with_the_jit_off():
-    assert passes(["test_behaviour.py"], NUMBA_DISABLE_JIT=1) >= 3 * 7 * 4
+    assert passes(["test_behaviour.py"], NUMBA_DISABLE_JIT=1) >= 4 * 7 * 4
 
 
 @pytest.mark.slow
@@ -47,6 +48,7 @@ def test_with_bounds_checks(tmp_path):
     files = [
         *HARD_ON_THE_KERNELS,
         "test_vector.py",
+        "test_versus_env.py",
         "test_snapshots.py",
         "test_threads.py",
         "../agents/test_shared_agents.py",
@@ -60,4 +62,4 @@ def test_with_bounds_checks(tmp_path):
 @pytest.mark.slow
 def test_the_recorded_hashes_on_the_plainest_processor(tmp_path):
     """The engine's vector lanes become other instructions on other processors."""
-    assert passes(["test_behaviour.py"], NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=tmp_path) >= 3 * 7 * 4
+    assert passes(["test_behaviour.py"], NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=tmp_path) >= 4 * 7 * 4

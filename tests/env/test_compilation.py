@@ -13,6 +13,7 @@ import tetris_env
 from tetris_env import Action, Game, Rules
 
 from .children import run_python
+from .matches import VERSUS
 from .pictures import IDS, KEYS, OBS_TYPES, PRESETS, bare
 from .probes import edit, probe
 
@@ -59,6 +60,18 @@ def use_every_kernel():
                 for each in (env, batch):
                     each.afterstate_features(), each.afterstate_boards()
             batch.close()
+    for number, preset in enumerate(PRESETS):
+        keywords = {"rules": preset, "obs_type": OBS_TYPES[number % 4], "max_pieces": 1}
+        keywords["actions"] = "moves" if number < 4 else "placements"
+        for env, action in [
+            (bare(VERSUS, **keywords), np.int8(1)),
+            (gym.make_vec(VERSUS, 3, autoreset_mode="same_step", **keywords), [1] * 3),
+            (gym.make_vec(VERSUS, 4, opponent="self", num_threads=2, **keywords), np.ones(4, np.uint8)),
+        ]:
+            env.reset(seed=0, options={"queue": "TOSZ" * number + "I"})
+            env.step(action), env.step(action), env.action_masks(), env.afterstate_features()
+            env.restore_state(env.clone_state(), seed=1)
+            env.close()
     game = Game(Rules(), seed=0)
     game.press(Action.LEFT), game.fall(), game.place(np.int32(3)), game.move(np.int8(3))
 

@@ -92,7 +92,7 @@ def core(wheel, tmp_path_factory):
 def with_train(repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("train")
     url = repository.as_uri().replace("file://", "git+file://localhost")  # Older pips insist on a host.
-    yield Install(folder, f"bigtetris[train] @ {url}")
+    yield Install(folder, f"bigtetris[train,versus] @ {url}")
     shutil.rmtree(folder)
 
 
@@ -159,3 +159,17 @@ def test_the_train_extra_trains_an_agent_that_the_core_install_can_run(with_trai
     assert (run / "curve.png").is_file()
     report = core.evaluate(run, "--actions", "placements", "--games", 3, "--max-pieces", 200)
     assert report["lines_mean"] >= 10  # Chance clears none.
+
+
+def test_only_the_match_for_pettingzoo_needs_the_versus_extra(with_train, core):
+    program = (
+        "import gymnasium, tetris_env\n"
+        "env = gymnasium.make('BigTetris-Versus-v0', opponent='bcts')\n"
+        "env.reset(seed=0)\n"
+        "print(env.step(0)[0]['opponent_board'].sum())\n"
+        "print(*tetris_env.versus.parallel_env().reset(seed=0)[0])"
+    )
+    assert with_train.output("python", "-c", program).split() == ["4", "player_0", "player_1"]
+    finished = core.run("python", "-c", program)
+    assert finished.stdout.split() == ["4"]
+    assert 'pip install ".[versus]"' in finished.stderr.splitlines()[-1]

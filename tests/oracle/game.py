@@ -185,6 +185,10 @@ class Game:
         self.score += scoring.points(rules.scoring, self.locks, self.cleared, spin, emptied)
         self.last_facts = scoring.facts(self.locks, self.cleared, spin, emptied)
         self.locks.append((self.cleared, spin))
+        self.after_lock()
+
+    def after_lock(self):
+        rules = self.rules
         overflow = self.garbage_due(self.pieces) and self.push_garbage()
         if overflow or boards.touches_ceiling(rules, self.board):
             self.over = True

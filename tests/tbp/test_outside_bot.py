@@ -4,6 +4,7 @@ import contextlib
 import gc
 import json
 import pickle
+import re
 import shlex
 import subprocess
 import sys
@@ -353,4 +354,20 @@ def test_placements_are_refused(bots):
 def test_a_bot_may_refuse_the_rules(bots):
     with pytest.raises(ValueError, match="'Scripted' refuses these rules: 'unsupported_rules'"):
         bots.load("refuses").act(started())
+    assert not bots.running()
+
+
+def test_as_the_opponent_of_an_environment_it_plays_or_forfeits_and_ends_with_it(bots):
+    env = gym.make("BigTetris-Versus-v0", opponent=bots.name())
+    batch = gym.make_vec("BigTetris-Versus-v0", 2, opponent=bots.name())
+    env.reset(seed=0), batch.reset(seed=0)
+    for action in range(4):
+        env.step(action), batch.step([action] * 2)
+    assert batch.clone_state()[0] == env.unwrapped.clone_state()
+    assert env.unwrapped.game.opponent.pieces == 4
+    env.unwrapped.set_opponent(bots.name("floats"))
+    *_, (_, reward, terminated, _, info) = (env.step(action) for action in range(3))
+    assert (reward, terminated) == (1, True)
+    assert re.search(REASONS["floats"], info["forfeit"])
+    env.close(), batch.close()
     assert not bots.running()
