@@ -14,6 +14,7 @@ from tetris_env.support.checks import choose, finite_number
 SECTIONS = (
     "keys",
     "placements",
+    "moves",
     "observations",
     "unused-rules",
     "agent",

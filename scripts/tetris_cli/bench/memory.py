@@ -23,17 +23,21 @@ def memory(bench: Bench) -> list[Row]:
     return [*(_peak(bench, *batch) for batch in BATCHES), drift]
 
 
-def _peak(bench: Bench, rules: Rules, games: int) -> Row:
-    actions = workloads.random_actions(7, games, bench.seed)
+def peak_per_game(env_id: str, rules: Rules, games: int, seed: int) -> float:
+    """In bytes, while a batch is made, reset and stepped."""
+    actions = workloads.random_actions(7, games, seed)
     with _tracing():
-        envs = gym.make_vec(KEYS, num_envs=games, rules=rules)
-        envs.reset(seed=bench.seed)
+        envs = gym.make_vec(env_id, num_envs=games, rules=rules)
+        envs.reset(seed=seed)
         for action in itertools.islice(actions, 3):
             envs.step(action)
-        _, peak = tracemalloc.get_traced_memory()
-    cells = rules.rows * rules.width
+        return tracemalloc.get_traced_memory()[1] / games
+
+
+def _peak(bench: Bench, rules: Rules, games: int) -> Row:
+    peak, cells = peak_per_game(KEYS, rules, games, bench.seed), rules.rows * rules.width
     name = f"peak memory a game, {games:,} games, {size(rules)}"
-    return Row(name, peak / games, "B", "its board", cells, peak / games / cells)
+    return Row(name, peak, "B", "its board", cells, peak / cells)
 
 
 def _drift(bench: Bench) -> Row:

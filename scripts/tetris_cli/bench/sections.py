@@ -3,13 +3,14 @@
 import dataclasses
 from collections.abc import Callable
 
-from tetris_cli.bench import growth, memory, own_algorithm, parallel, speed, startup, unused_rules
+from tetris_cli.bench import growth, memory, moves, own_algorithm, parallel, speed, startup, unused_rules
 from tetris_cli.bench.rows import Row
 from tetris_cli.bench.timing import Bench
 
 _MEASURE: dict[str, Callable[[Bench], list[Row]]] = {
     "keys": speed.keys,
     "placements": speed.placements,
+    "moves": moves.moves,
     "observations": speed.observations,
     "unused-rules": unused_rules.unused_rules,
     "agent": speed.agent,

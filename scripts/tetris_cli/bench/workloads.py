@@ -17,9 +17,11 @@ from tetris_env import Rules
 from tetris_env.tasks import ENV_IDS
 
 GAMES = 1024
-KEYS, PLACEMENTS = ENV_IDS["keys"], ENV_IDS["placements"]
+KEYS, PLACEMENTS, MOVES = ENV_IDS["keys"], ENV_IDS["placements"], ENV_IDS["moves"]
 _ACTIONS_DRAWN = 2**20
 """Drawn beforehand, so that drawing is not timed; too many for the processor to learn their pattern."""
+_STEPS_REPEATED = 100
+"""Several episodes of random play."""
 
 
 def random_actions(choices: int, games: int, seed: int) -> Iterator[NDArray[np.int64]]:
@@ -66,6 +68,38 @@ def _stepping_batch(envs: Any, actions: Iterator[NDArray[np.int64]]) -> Workload
     def burst() -> int:
         envs.step(next(actions))
         return games
+
+    return timed(burst)
+
+
+def unmasked(env_id: str, games: int, seed: int, **keywords: Any) -> Workload:
+    """A batch that plays random unmasked actions. They are chosen once, and that play is then repeated."""
+    envs, _ = started(env_id, games, seed, **keywords)
+    start, generator, played = envs.clone_state(), np.random.default_rng(seed), []
+    for _ in range(_STEPS_REPEATED):
+        masks = envs.action_masks()
+        played.append((masks * (1 + generator.random(masks.shape))).argmax(axis=1))
+        envs.step(played[-1])
+
+    def work(seconds: float) -> float:
+        steps, spent = 0, 0.0
+        while spent < seconds:
+            envs.restore_state(start)
+            began = time.perf_counter()
+            for actions in played:
+                envs.step(actions)
+            steps, spent = steps + games * len(played), spent + time.perf_counter() - began
+        return steps / spent
+
+    return work
+
+
+def masking(env_id: str, starts: list[dict[str, Any]], seed: int, **keywords: Any) -> Workload:
+    """The masks of a batch that stays in these positions."""
+    envs, _ = started(env_id, len(starts), seed, starts=starts, **keywords)
+
+    def burst() -> int:
+        return len(envs.action_masks())
 
     return timed(burst)
 
