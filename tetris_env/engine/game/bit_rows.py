@@ -74,7 +74,7 @@ def window(rows: BitRows, layer: int, word: int, y: int, right: int) -> Lanes:
     return _wide_window(rows, layer, word + right // WORD, y, right % WORD)
 
 
-@routine
+@inlined
 def _wide_window(rows: BitRows, layer: int, word: int, y: int, right: int) -> Lanes:
     bits = spread(0)
     if 0 <= word < rows.words:

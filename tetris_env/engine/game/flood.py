@@ -14,11 +14,13 @@ from tetris_env.engine.jit.lanes import (
     any_set,
     flag_bits,
     from_next_lane,
+    lane_numbers,
     load,
     lowest_bit,
     shift_left,
     shift_right,
     store,
+    where,
 )
 from tetris_env.rules.piece_sets import MAX_SIDE
 
@@ -28,21 +30,25 @@ _EVERY_ORIENTATION = 15
 @inlined
 def reaches_every_drop(spec: Spec, stack_height: int, start: Pose) -> bool:
     """Whether the piece can turn and shift freely above the stack."""
-    return bool(stack_height <= spec.highest_low_stack[start.form] and start.y >= spec.spawn_y[start.form])
+    return bool(stack_height <= spec.open_y[start.form] and start.y >= spec.spawn_y[start.form])
 
 
 @routine
 def flood(spec: Spec, rows: BitRows, start: Pose) -> None:
     """Fill the layers of the piece. Above a low stack, all of the air counts as reached without a search."""
-    is_low = reaches_every_drop(spec, rows.stack_height, start)
+    open_rows = as_int64(spec.open_y[start.form] + 1) * reaches_every_drop(spec, rows.stack_height, start)
+    height = (
+        rows.stack_height + spec.longest_descent[start.form]
+    )  # From there, no key reaches into the stack.
+    is_low = height <= open_rows
     if is_low:
-        height = rows.stack_height + spec.longest_descent[start.form]
+        open_rows = spec.rows
     elif spec.soft_drop_rows == 1:  # Whatever a piece can do higher up, it can do here.
         height = min(max(rows.stack_height, start.y) + 2 * MAX_SIDE, spec.rows)
     else:
         height = spec.rows
     find_places(spec, rows, start.form // 4, height)
-    targets = _begin(rows, is_low)
+    targets = _begin(rows, open_rows)
     if not is_low:
         _mark(rows, start.form % 4, start.x // WORD, start.y, as_word(1 << start.x % WORD))
     explored = targets != 0
@@ -58,19 +64,20 @@ def flood(spec: Spec, rows: BitRows, start: Pose) -> None:
 
 
 @inlined
-def _begin(rows: BitRows, is_low: bool) -> int:
-    """Return a bit for each orientation that has places still to be reached."""
+def _begin(rows: BitRows, open_rows: int) -> int:
+    """Mark what is in the open below that y. Return a bit for each orientation that has other places."""
     targets = 0
     for word in range(rows.words):
         for orientation in range(4):
             for y in range(FLOOR, FLOOR + LANES * rows.tiles, LANES):
-                reached = load(rows.layers, (FROM_ABOVE + orientation, word, y)) & -as_int64(is_low)
+                from_above = load(rows.layers, (FROM_ABOVE + orientation, word, y))
+                reached = where(lane_numbers() < FLOOR + open_rows - y, from_above, 0)
                 store(rows.layers, (REACHED + orientation, word, y), reached)
                 targets |= any_set(load(rows.layers, (FITS + orientation, word, y)) ^ reached) << orientation
             # Nothing is ever new above the search.
             store(rows.layers, (REACHED + orientation, word, FLOOR + LANES * rows.tiles), -1)
         for tile in range(rows.tiles):
-            rows.unexplored[tile, word] = _EVERY_ORIENTATION if is_low else 0
+            rows.unexplored[tile, word] = _EVERY_ORIENTATION if LANES * tile < open_rows else 0
     return targets
 
 
@@ -81,6 +88,13 @@ def _explore(spec: Spec, rows: BitRows, form: int, word: int, y: int, targets: i
     reached = load(rows.layers, at)
     if targets >> form % 4 & 1:
         fits, falls = load(rows.layers, (FITS + form % 4, word, FLOOR + y)), spec.soft_drop_rows == 1
+        if falls:  # A place in the open at the top of the tile leads to all those under it.
+            from_above = (FROM_ABOVE + form % 4, word, FLOOR + y)
+            top = FLOOR + y + LANES - 1
+            columns = (
+                rows.layers[REACHED + form % 4, word, top] & rows.layers[FROM_ABOVE + form % 4, word, top]
+            )
+            reached = reached | load(rows.layers, from_above) & columns
         while True:
             sideways = shift_left(reached, 1) | shift_right(reached, 1)
             new = (sideways | from_next_lane(reached) & -as_int64(falls)) & fits & ~reached

@@ -130,10 +130,18 @@ def _keep_reached(
     kept = first
     for index in range(first, end):
         _, form, x, y, spin = unpacked(as_int64(codes[index]))
-        if y < LANES * rows.tiles and spins_at(spec, rows, start, form, x, y) >> spin & 1:
+        if y < LANES * rows.tiles and _is_reached(spec, rows, start, form, x, y, spin):
             codes[kept] = codes[index]
             kept += 1
     return kept
+
+
+@inlined
+def _is_reached(spec: Spec, rows: BitRows, start: Pose, form: int, x: int, y: int, spin: int) -> bool:
+    """Most are reached by a fall from the row above, which is quicker to see."""
+    if spin == NO_SPIN and y + 1 < LANES * rows.tiles and has_bit(spec, rows, REACHED + form % 4, x, y + 1):
+        return True
+    return bool(spins_at(spec, rows, start, form, x, y) >> spin & 1)
 
 
 @inlined

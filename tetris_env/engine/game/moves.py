@@ -87,18 +87,18 @@ def is_unmasked_move(spec: Spec, game: GameState, board: Board, moves: Moves, in
 
 @inlined
 def _is_a_safe_drop(spec: Spec, game: GameState, board: Board, moves: Moves, action: int) -> bool:
-    """Above a low stack the list begins with every straight drop, so these need no search. It lists them."""
-    if not (_all_are_safe(spec, game) and reaches_every_drop(spec, game.stack_height, _pose_of(game))):
+    """The list mostly begins with every straight drop, and then these need no search. It lists them."""
+    if not reaches_every_drop(spec, game.stack_height, _pose_of(game)):
         return False
     begin_list(moves)
     add_straight_drops(spec, moves, board.heights, game.form // 4, 0)
     hold_piece = piece_after_hold(spec, game)
     if action >= moves.count and hold_piece != NO_PIECE:
         for form in range(4 * hold_piece, 4 * hold_piece + spec.spawn_orientations):
-            if game.stack_height > spec.highest_low_stack[form]:
+            if game.stack_height > spec.open_y[form]:
                 return False
         add_straight_drops(spec, moves, board.heights, hold_piece, 1)
-    return bool(action < moves.count)
+    return bool(action < moves.count and is_safe(spec, game, board, move_at(moves, action)))
 
 
 @inlined

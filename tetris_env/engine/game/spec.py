@@ -96,4 +96,4 @@ class Spec(Record):
     # For listing moves.
     max_moves: Int64
     longest_descent: _ByForm  # the most rows that one turn, or a fall of one row, lowers the piece
-    highest_low_stack: _ByForm  # above this stack, or a lower one, a spawned piece reaches all places; or -1
+    open_y: _ByForm  # in empty air, a spawned piece reaches every orientation and column at this y; or -1

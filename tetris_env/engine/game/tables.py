@@ -109,7 +109,7 @@ def _add_moves(spec: Spec, rules: Rules, form: int, turning: Turning) -> None:
 def _add_room_to_turn(spec: Spec, piece: int) -> None:
     """Find how low the piece may come in reaching every orientation in the air, by turns without kicks."""
     forms, turns = slice(4 * piece, 4 * piece + 4), slice(Action.ROTATE_CW, Action.ROTATE_CCW + 1)
-    spec.longest_descent[forms] = descent = max(1, -spec.move_y[forms, turns].min())
+    spec.longest_descent[forms] = max(1, -spec.move_y[forms, turns].min())
     to, right, up = (table[forms, turns].tolist() for table in (spec.move_form, spec.move_x, spec.move_y))
     last_x, last_y = (
         (spec.width - spec.form_width[forms]).tolist(),
@@ -124,7 +124,7 @@ def _add_room_to_turn(spec: Spec, piece: int) -> None:
                     reached = min(y + min(rise, 0), last_y[new]) - max(rise, 0) * (y + rise > last_y[new])
                     highest[new] = max(highest.get(new, -1), reached)
         is_free = len(highest) == 4 and spec.soft_drop_rows == 1
-        spec.highest_low_stack[4 * piece + start] = min(highest.values()) - descent + 1 if is_free else -1
+        spec.open_y[4 * piece + start] = min(highest.values()) if is_free else -1
 
 
 def _add_air_moves(spec: Spec, form: int) -> None:
