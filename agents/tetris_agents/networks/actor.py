@@ -49,7 +49,7 @@ class Actor:
         scores = (scores if drops.outputs is None else scores.T[drops.outputs[0]]).ravel()
         if drops.offsets is not None:
             scores = scores + drops.offsets[0]
-        if drops.own_outputs is not None:
+        if "moves" in observation:
             unlisted = len(observation["moves"]) - len(scores)
             scores = np.concatenate([scores, np.full(unlisted, INVALID_SCORE, np.float32)])
         return scores, None if drops.first_keys is None else drops.first_keys[0]

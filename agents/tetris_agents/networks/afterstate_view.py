@@ -51,9 +51,12 @@ class AfterstateView:
             raise rescaled("features", "counts")
 
     def drops(self, observations: Observations) -> ScorerInputs:
-        """Arrange a batch of observations."""
+        """Arrange a batch of observations. By moves, it leaves out the end of the list that no game uses."""
         valid = observations["valid"]
         inputs = observations["features"].reshape(len(valid), -1, self.input_size)
+        if "moves" in observations:
+            count = valid.shape[1] - int(valid.any(axis=0)[::-1].argmax())
+            inputs, valid = inputs[:, :count], valid[:, :count]
         return ScorerInputs(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
 
     def summary(self, drops: ScorerInputs) -> Floats:

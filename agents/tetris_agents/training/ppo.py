@@ -83,14 +83,14 @@ def train(run: Run) -> None:
         env.seed(model.seed)
         model.lr_schedule = lambda _: options.learning_rate * (1 - share_used)
 
-        recorded = PlayCounts()
+        recorded, attack = PlayCounts(), 0
         while not run.finished:
             share_used, steps_before = run.share_used, model.num_timesteps
-            _update(run, model)
+            attack += _update(run, model)
             run.advance(model.num_timesteps - steps_before)
             if run.record_due:
                 totals = env.totals()
-                measures, recorded = _measures(totals, recorded, settings), totals
+                measures, recorded, attack = _measures(totals, recorded, attack, settings), totals, 0
                 # The recent rate alone would favour the policy that happens to dig out earlier holes.
                 metric = min(measures["reward_per_piece"], totals.reward / max(totals.pieces, 1))
                 weights = export_weights(model.policy, env)
@@ -105,10 +105,17 @@ def train(run: Run) -> None:
                 run.save(weights=export_weights(model.policy, env), state=save_state(model.policy))
 
 
-def _update(run: Run, model: PPO | MaskablePPO) -> None:
-    """Learn from one rollout. Where that overflows, say so in place of torch's page of NaNs."""
+def _update(run: Run, model: PPO | MaskablePPO) -> int:
+    """Learn from one rollout. Where that overflows, say so in place of torch's page of NaNs.
 
-    def go_on(*_: object) -> bool:
+    Return the rollout's attack, if the task measures that.
+    """
+    attack, counts_attack = 0, run.settings.task.measure == "attack"
+
+    def go_on(step: dict[str, Any], _: object) -> bool:
+        nonlocal attack
+        if counts_attack:
+            attack += sum(info["attack"] for info in step["infos"])
         return not run.overdue
 
     def stop_if_overdue(*_: object) -> None:
@@ -121,6 +128,7 @@ def _update(run: Run, model: PPO | MaskablePPO) -> None:
     finally:
         if not all(parameter.isfinite().all() for parameter in model.policy.parameters()):
             raise run.divergence() from None
+    return attack
 
 
 def _spelled_out(reward: Reward) -> str | dict[str, float]:
@@ -131,6 +139,8 @@ def _spelled_out(reward: Reward) -> str | dict[str, float]:
 
 def _make_env(settings: Settings, n_envs: int) -> BigTetrisVecEnv:
     kwargs = settings.task.env_kwargs(obs_type=settings.obs_type, reward=settings.reward)
+    if settings.task.measure == "attack":
+        kwargs["extra_info"] = ["attack"]
     return make_sb3_vec_env(settings.task.env_id(settings.actions), n_envs, **kwargs)
 
 
@@ -165,7 +175,7 @@ def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | Ma
     return model
 
 
-def _measures(now: PlayCounts, before: PlayCounts, settings: Settings) -> dict[str, float]:
+def _measures(now: PlayCounts, before: PlayCounts, attack: int, settings: Settings) -> dict[str, float]:
     """Rates since the last record: a good policy's games are too long to wait for."""
     change = PlayCounts._make(after - earlier for after, earlier in zip(now, before, strict=True))
     pieces = max(change.pieces, 1)
@@ -178,4 +188,6 @@ def _measures(now: PlayCounts, before: PlayCounts, settings: Settings) -> dict[s
         measures["keys_per_piece"] = change.steps / pieces
     if settings.task.measure == "score":
         measures["score_per_piece"] = change.score / pieces
+    if settings.task.measure == "attack":
+        measures["attack_per_piece"] = attack / pieces
     return measures
