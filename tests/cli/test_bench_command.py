@@ -11,6 +11,7 @@ from tetris_cli.bench.report import as_text, short
 from tetris_cli.bench.rows import Row
 from tetris_cli.bench.timing import ROUNDS, Bench, Rates
 from tetris_env import Rules
+from tetris_env.vector import TetrisVectorEnv
 
 
 def rows_of(finished):
@@ -79,6 +80,20 @@ def test_the_hash_of_a_batch_tells_games_apart():
         == workloads.digest(workloads.KEYS, 4, 0)
         != workloads.digest(workloads.KEYS, 4, 0, teleport=False)
     )
+
+
+def test_the_repeated_play_of_unmasked_actions_is_never_masked(monkeypatch):
+    illegal, step = [], TetrisVectorEnv.step
+
+    def noting(envs, actions):
+        outcome = step(envs, actions)
+        illegal.append(outcome[4]["illegal_action"].any())
+        return outcome
+
+    work = workloads.unmasked(workloads.MOVES, 8, 0, rules="guideline")
+    monkeypatch.setattr(TetrisVectorEnv, "step", noting)
+    assert work(1e-9) > 0 and work(1e-9) > 0
+    assert len(illegal) == 200 and not any(illegal)
 
 
 def test_other_rules_are_measured_without_the_targets(bigtetris, tmp_path):

@@ -130,6 +130,16 @@ def test_spins_in_rubble_against_the_oracle(effort):
     assert min(seen["mini"], seen["full"]) > 5 * effort, seen
 
 
+@pytest.mark.parametrize("stack_height", range(5, 10))
+def test_stacks_up_to_the_spawn_against_the_oracle(stack_height):
+    """The generator searches less where a piece has room to turn, and still less far below that."""
+    seen = Counter()
+    for seed, rotation in enumerate(["srs", "srs", "srs", "corner", "centroid", "pivot"]):
+        rules = PRESETS["guideline"].replace(width=6, height=9, hidden_rows=3, rotation=rotation)
+        seen.update(play(rules, seed + 10 * stack_height, 2, stack_height))
+    assert seen["tucks"] > 0
+
+
 # A word of the generator has 32 columns, and a tile 16 rows.
 @pytest.mark.parametrize(
     ("width", "stack_height"),

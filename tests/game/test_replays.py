@@ -69,7 +69,7 @@ def test_each_game_of_a_sitting_gets_its_own_file(play, tmp_path):
     assert (tmp_path / "game-2.json").read_text() == "mine"
 
 
-@pytest.mark.parametrize("actions", ["keys", "placements"])
+@pytest.mark.parametrize("actions", ["keys", "placements", "moves"])
 def test_an_agents_game_plays_back_exactly(bigtetris, path, actions):
     flags = ("--rules", "guideline", "--actions", actions, "--max-pieces", 100, "--headless")
     watched = bigtetris("watch", "bcts", *flags, "--record", path).out.splitlines()[0]
@@ -114,6 +114,7 @@ def test_a_replay_that_went_through_a_windows_editor_plays_alike(bigtetris, path
         ("bigtetris-replay", "bigtetris-save", "not a BigTetris replay"),
         ("BigTetris-v0", "BigTetris-v1", "this release plays BigTetris-v0"),
         ("P38", "P40", "'P40' is not a move"),
+        ("P38", "M999", "'M999' is not a move"),
         ("P38", "H", "'H' is not a move"),
         ("+320", "+60001", "waits +0 to +60000"),
         ('"seed": 2', '"seed": -2', "seed must be"),

@@ -11,6 +11,17 @@ import tetris_agents
 from tetris_cli.watch.app import Control
 from tetris_cli.watch.shows import STEP_MS
 
+SPINNER = """
+import tetris_agents
+
+class Spinner(tetris_agents.MoveAgent):
+    def rate_moves(self, game):
+        ratings = game.afterstate_features(actions="moves")[:, :6] @ [-1, 1, -1, -1, -4, -1]
+        for move in game.placements("moves"):
+            ratings[move.action] += 20 * (move.spin != "none")
+        return ratings
+"""
+
 
 @pytest.fixture
 def watcher(spectate):
@@ -109,6 +120,19 @@ def test_a_policy_of_ones_own(bigtetris):
     assert "pieces 2" in watch("flat", "--obs-type", "features", "--max-pieces", 2).out
     assert "game over" in watch("idle", "--task", "sz").out  # by placements, as the task is played
     assert "from 0 to 6; got 99" in watch("wild").err
+
+
+def test_an_agent_that_chooses_moves_is_seen_pressing_the_keys_of_its_spins(bigtetris, tmp_path, monkeypatch):
+    flags = ("--task", "attack", "--seed", 0, "--max-pieces", 100, "--headless")
+    (tmp_path / "spinner.py").write_text(SPINNER)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert bigtetris("watch", "spinner:Spinner", *flags, "--record", tmp_path / "game.json").status == 0
+    words = json.loads((tmp_path / "game.json").read_text())["moves"].split()
+    env = gym.make("BigTetris-v0", rules="guideline", extra_info=["spin"])
+    env.reset(seed=0)
+    infos = [env.step("NLRCASDH".index(word))[4] for word in words if not word.startswith("+")]
+    assert infos[-1]["pieces"] == 100
+    assert sum(info["spin"] > 0 for info in infos) >= 2
 
 
 def test_a_training_run_is_shown_on_its_own_rules(bigtetris, tmp_path):

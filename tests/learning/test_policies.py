@@ -10,7 +10,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
 from tetris_agents import KeyPolicy, PlacementPolicy, evaluate, make_sb3_vec_env
-from tetris_agents.networks import network_agent
+from tetris_agents.networks import move_view, network_agent
 from tetris_agents.networks.actor import Actor
 from tetris_agents.networks.board_view import CHANNELS, COVER, FILL, HEIGHT, STEEPEST, WALL, BoardView
 from tetris_agents.networks.key_table import KeyTable
@@ -118,6 +118,37 @@ def test_masked_placements_are_never_drawn():
     assert not masks[np.arange(64), model.predict(observations)[0]].all()
 
 
+@pytest.mark.parametrize("obs_type", ["afterstates", "board"])
+def test_a_moves_probability_does_not_depend_on_the_longest_list_of_the_batch(obs_type):
+    model, env = new_model("moves", obs_type, "guideline", n_envs=8)
+    scramble(model)
+    env.reset()
+    for step in range(6):
+        observations = env.step(np.arange(8) * step)[0]
+    assert len(set((observations["moves"][:, :, 0] >= 0).sum(axis=1))) > 2
+
+    def outputs(games):
+        tensors = model.policy.obs_to_tensor({name: part[games] for name, part in observations.items()})[0]
+        probabilities = model.policy.get_distribution(tensors).distribution.probs
+        return torch.hstack([probabilities, model.policy.predict_values(tensors)]).detach().numpy()
+
+    alone = np.vstack([outputs([game]) for game in range(8)])
+    assert outputs(slice(None)) == pytest.approx(alone, abs=1e-4)
+
+
+def test_the_view_of_a_move_has_the_cells_around_it():
+    game = Game("guideline")
+    game.reset(0, {"board": ["####......", "###...####", "####.#####"], "queue": "TO"})
+    observation = game.observe("board", "moves")
+    spin = observation["moves"].tolist().index([0, 2, 38, 3, 2])
+    drops = move_view.MoveView(7).drops({name: part[None] for name, part in observation.items()})
+    patch, rest = np.split(drops.inputs[0, spin], [move_view.FILL])
+    rows = ["".join(".#"[int(cell)] for cell in row) for row in patch.reshape(-1, move_view.PATCH_COLUMNS)]
+    assert rows == ["##....", "#...##", "##.###", *["######"] * 4]
+    assert rest == pytest.approx([1 / 3, 1, 0, 0, (2 - 2.1) / 4, 0, 1, 1])
+    assert drops.own_outputs[0, spin] == 4 * "IOTSZJL".index("T") + 2
+
+
 def test_a_model_survives_sb3s_save_and_load(tmp_path):
     model, env = new_model("keys", "board", "guideline", n_envs=16)
     scramble(model)
@@ -160,9 +191,10 @@ def test_the_piece_buffer_discounts_at_locks_and_charges_each_key():
     assert buffer.returns.ravel().tolist() == [7, 7.25, 7.5, 7.5, 7.75, 99.75]
 
 
-def test_a_few_updates_teach_the_placement_policy_to_clear_rows():
+@pytest.mark.parametrize("actions", ["placements", "moves"])
+def test_a_few_updates_teach_the_placement_policy_to_clear_rows(actions):
     model, _ = new_model(
-        "placements",
+        actions,
         "afterstates",
         n_envs=64,
         n_steps=8,

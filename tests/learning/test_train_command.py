@@ -76,8 +76,17 @@ def test_a_run_leaves_its_settings_weights_log_and_curve(bigtetris, tmp_path, mo
     assert len(Image.open(folder / "curve.png").getcolors(2**24)) > 10
 
 
+def test_the_curve_has_the_attack_where_the_task_measures_it(train, no_curve):
+    """O pieces clear two rows at a time, which send 1, or 10 if they empty the board."""
+    rows = rows_of(train("--task", "attack", "--width", 4, "--piece-set", "O", "--steps", 640, *TINY))
+    assert sum(row["attack_per_piece"] for row in rows) > 0
+    for row in rows:
+        clears = row["lines_per_100_pieces"] / 200
+        assert 0.99 * clears <= row["attack_per_piece"] <= 10.01 * clears
+
+
 @pytest.mark.parametrize("obs_type", ppo.OBS_TYPES)
-@pytest.mark.parametrize("actions", ["keys", "placements"])
+@pytest.mark.parametrize("actions", ["keys", "placements", "moves"])
 def test_each_observation_trains_resumes_and_plays(train, no_curve, actions, obs_type):
     folder = train(
         "--actions",
