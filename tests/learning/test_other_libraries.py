@@ -15,11 +15,11 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from tetris_agents import evaluate, make_sb3_vec_env
 from tetris_env.env import OBS_TYPES
 
-KEYS, PLACEMENTS = "BigTetris-v0", "BigTetris-Placement-v0"
+KEYS, PLACEMENTS, MOVES = "BigTetris-v0", "BigTetris-Placement-v0", "BigTetris-Moves-v0"
 TINY = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0}
 
 
-@pytest.mark.parametrize("env_id", [KEYS, PLACEMENTS])
+@pytest.mark.parametrize("env_id", [KEYS, PLACEMENTS, MOVES])
 @pytest.mark.parametrize("obs_type", OBS_TYPES)
 def test_torchrl_plays_the_same_game(env_id, obs_type):
     from torchrl.envs import GymEnv, check_env_specs

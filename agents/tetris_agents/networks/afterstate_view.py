@@ -55,7 +55,7 @@ class AfterstateView:
         valid = observations["valid"]
         inputs = observations["features"].reshape(len(valid), -1, self.input_size)
         if "moves" in observations:
-            count = valid.shape[1] - int(valid.any(axis=0)[::-1].argmax())
+            count = 1 + np.flatnonzero(valid.any(axis=0)).max(initial=0)
             inputs, valid = inputs[:, :count], valid[:, :count]
         return ScorerInputs(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
 
