@@ -34,6 +34,9 @@ COLUMNS_ATTRIBUTE = "bigtetris_columns"
 A saved model keeps its observation space, and so says what it must be shown.
 """
 
+PARTS_ATTRIBUTE = "bigtetris_parts"
+"""Of the space of a player's summary in a match: the indices of some of its parts, by name."""
+
 
 def checked_features(names: object) -> tuple[str, ...]:
     """Return the features that a list names; `None` stands for the usual ten."""

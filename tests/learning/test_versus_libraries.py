@@ -15,7 +15,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from tetris_agents.sb3 import make_sb3_vec_env
+from tetris_agents.sb3 import PlacementPolicy, make_sb3_vec_env
 from tetris_env.versus import PLAYERS, MatchSnapshot, parallel_env
 
 VERSUS = "BigTetris-Versus-v0"
@@ -165,3 +165,34 @@ def test_a_model_in_the_other_seat_is_shown_what_it_was_made_for(env_id, keyword
         batch.step([0, 0])
         assert env.game.opponent.scene() == own.game.scene()
         assert batch.clone_state()[0] == env.clone_state()
+
+
+@pytest.mark.parametrize("actions", ["moves", "placements"])
+@pytest.mark.parametrize("hold", [True, False])
+def test_the_placement_policy_sees_the_fight_and_what_each_drop_leaves_in_hold(actions, hold):
+    env = gym.make(VERSUS, actions=actions, hold=hold, obs_type="afterstates").unwrapped
+    env.reset(seed=0, options={"player_0": {"queue": "TOSZJL"}, "player_1": {"board": ["#" + "." * 9] * 2}})
+    stored = env.clone_state().to_dict()
+    stored["players"][0] |= {"pending": 6, "back_to_back": True} | ({"hold": "I"} if hold else {})
+    env.restore_state(MatchSnapshot.from_dict(stored))
+    view = MaskablePPO(PlacementPolicy, env).policy.scorer.view
+    inputs = view.drops({name: part[None] for name, part in env.game.env_observation().items()}).inputs[0]
+    features = env.afterstate_features()
+    mean = features[env.action_masks()].mean(axis=0)
+    for drop in env.placements():
+        kept = [int(name == ("T" if drop.hold else "I")) for name in "IOTSZJL" if hold]
+        expected = [
+            *(features[drop.action] - mean) / 2,
+            *kept,
+            *(np.sqrt(mean) / 2 - 1),
+            -2,
+            1.5,
+            0,
+            1,
+            -1.5,
+            0,
+            0,
+            0,
+            1,
+        ]
+        assert inputs[drop.action] == pytest.approx(expected, abs=1e-4)

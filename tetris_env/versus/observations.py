@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.jit.compiler import call_kernel
 from tetris_env.engine.observe import pixels
-from tetris_env.engine.observe.summary import STATUS, summary_length
+from tetris_env.engine.observe.summary import STATUS, summary_length, summary_parts
 from tetris_env.engine.turns import summarize
+from tetris_env.features import PARTS_ATTRIBUTE
 from tetris_env.rules import Rules
 from tetris_env.versus.state import MatchState
 
@@ -79,6 +80,7 @@ class _Afterstates(MatchObservation):
     def __init__(self, rules: Rules, usual: spaces.Dict) -> None:
         shape = (summary_length(rules),)
         summaries = {name: spaces.Box(-1, 1, shape, np.float32) for name in ("player", "opponent")}
+        setattr(summaries["player"], PARTS_ATTRIBUTE, summary_parts(rules))
         self.space = spaces.Dict(usual.spaces | summaries)
 
     def of_players(self, state: MatchState, players: Players, own: Any, other: Any) -> Any:

@@ -45,9 +45,13 @@ class AfterstateView:
             # Where no slot is valid, the piece has fallen past every drop, and is dropped where it is.
             self._if_invalid[self._first_keys[0] == Action.HARD_DROP] *= 0.9
 
+    @property
+    def feature_count(self) -> int:
+        return len(self._lowest)
+
     def check(self, observations: Observations) -> None:
         features = observations["features"]
-        if not (features.min() >= 0 or (features.reshape(-1, self.input_size) >= self._lowest).all()):
+        if not (features.min() >= 0 or (features.reshape(-1, self.feature_count) >= self._lowest).all()):
             raise rescaled("features", "counts")
 
     def drops(self, observations: Observations) -> ScorerInputs:

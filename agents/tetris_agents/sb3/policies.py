@@ -14,10 +14,12 @@ from tetris_agents.named_columns import named_columns
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.key_table import KeyTable
+from tetris_agents.networks.match_view import MatchView
 from tetris_agents.networks.move_view import MoveView
 from tetris_agents.networks.scorer_inputs import INVALID_SCORE, View
 from tetris_agents.sb3.scorer import Scorer
 from tetris_env import Action, Rules
+from tetris_env.features import PARTS_ATTRIBUTE
 from tetris_env.game import action_kind
 from tetris_env.rules import resolve_rules
 
@@ -44,7 +46,7 @@ class _ScorerPolicy(BasePolicy):
         self._action_count = int(action_space.n)
         self._view = self._view_of(observation_space)
         if net_arch is None:
-            net_arch = BOARD_HIDDEN if isinstance(self._view, BoardView) else ()
+            net_arch = BOARD_HIDDEN if isinstance(self._view, BoardView | MatchView) else ()
         self._hidden = list(net_arch)
         super().__init__(observation_space, action_space, lr_schedule, self._hidden, **kwargs)
 
@@ -61,6 +63,8 @@ class _ScorerPolicy(BasePolicy):
         if "valid" in parts:
             slots, hold = parts["valid"].shape[0], self._action_count > Action.HOLD
             lowest = parts["features"].low.reshape(slots, -1)[0] if named_columns(space) else None
+            if summary_parts := getattr(parts.get("player"), PARTS_ATTRIBUTE, None):
+                return MatchView(slots, lowest, summary_parts)
             return AfterstateView(slots, keys=kind.steers, hold=hold, lowest=lowest)
         if "moves" in parts:
             return MoveView(int(parts["piece"].n))

@@ -18,6 +18,18 @@ def summary_length(rules: Rules) -> int:
     return features_length(rules, steers=False, action_count=0) + len(STATUS)
 
 
+def summary_parts(rules: Rules) -> dict[str, list[int]]:
+    """Where some of its numbers are. The held piece has none without hold."""
+    length, pieces = summary_length(rules), len(rules.piece_names)
+    piece = length - len(STATUS) - pieces
+    return {
+        "stack_height": [rules.width],
+        "held": list(range(piece - pieces * rules.hold, piece)),
+        "piece": list(range(piece, piece + pieces)),
+        "status": list(range(piece + pieces, length)),
+    }
+
+
 @inlined
 def write_summary(spec: Spec, game: GameState, board: Board, out: NDArray[np.float32]) -> None:
     at = write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
