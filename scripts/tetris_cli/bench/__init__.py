@@ -15,6 +15,7 @@ SECTIONS = (
     "keys",
     "placements",
     "moves",
+    "versus",
     "observations",
     "unused-rules",
     "agent",

@@ -3,7 +3,17 @@
 import dataclasses
 from collections.abc import Callable
 
-from tetris_cli.bench import growth, memory, moves, own_algorithm, parallel, speed, startup, unused_rules
+from tetris_cli.bench import (
+    growth,
+    memory,
+    moves,
+    own_algorithm,
+    parallel,
+    speed,
+    startup,
+    unused_rules,
+    versus,
+)
 from tetris_cli.bench.rows import Row
 from tetris_cli.bench.timing import Bench
 
@@ -11,6 +21,7 @@ _MEASURE: dict[str, Callable[[Bench], list[Row]]] = {
     "keys": speed.keys,
     "placements": speed.placements,
     "moves": moves.moves,
+    "versus": versus.versus,
     "observations": speed.observations,
     "unused-rules": unused_rules.unused_rules,
     "agent": speed.agent,
