@@ -134,3 +134,13 @@ def test_the_seeds_script_compares_two_groups(tmp_path):
     printed = output_of(tmp_path, "compare_seeds.py", "--steps", "8192", "--seeds", "2")
     assert re.findall(r"learning_rate=(\S+): \S+ ± \d", printed) == ["0.01", "0.001"]
     assert (tmp_path / "runs/seeds/compare.png").exists()
+
+
+@pytest.mark.slow
+def test_self_play_learns_to_attack_and_is_watched_as_its_script_says(tmp_path, bigtetris, monkeypatch):
+    printed = output_of(tmp_path, "train_selfplay.py", "--steps", "800000", "--games", "2")
+    assert numbers_in(re.search(r"\S+ attack per piece", printed)[0])[0] > 0.2  # bcts has about 0.1.
+    monkeypatch.chdir(tmp_path)
+    command = re.search(r"bigtetris (watch .*)", (SCRIPTS / "train_selfplay.py").read_text())[1]
+    watched = bigtetris(*command.split(), "--headless", "--max-pieces", 4)
+    assert watched.status == 0 and "bcts" in watched.out, watched.err
