@@ -53,23 +53,24 @@ def test_it_takes_a_t_spin_double(env_id):
     assert (info["cleared"], info["spin"]) == (2, 2) and info["score"] >= 1200
 
 
-@pytest.mark.parametrize(
-    "overrides", [{}, {"preview": 0}, {"hold": False, "preview": 2}, {"garbage_every": 8}], ids=str
-)
-def test_it_plays_by_keys_and_with_other_queues(overrides):
-    evaluation = tetris_agents.evaluate(
-        rival(), "attack", 2, actions="keys", max_pieces=60, env_kwargs=overrides
-    )
+@pytest.mark.parametrize("overrides", [{}, {"gravity_steps": 1}, {"hold": False, "preview": 1}], ids=str)
+def test_it_lasts_by_keys_and_with_a_short_preview(overrides):
+    evaluation = tetris_agents.evaluate(rival(1_000), "attack", 3, actions="keys", env_kwargs=overrides)
     assert evaluation.game_overs == 0
-    assert evaluation.lines_mean > 5
+    assert evaluation.attack_mean > 0.25 * 500
 
 
 @pytest.mark.parametrize(
-    ("preset", "actions"), [(name, "placements" if name == "guideline" else "keys") for name in PRESETS]
+    ("rules", "actions"),
+    [
+        *((name, "placements" if name == "guideline" else "keys") for name in PRESETS),
+        (GUIDELINE.replace(preview=0), "keys"),
+        (GUIDELINE.replace(garbage_every=5), "moves"),
+    ],
 )
-def test_on_other_games_and_by_placements_it_plays_as_search_does(preset, actions):
+def test_in_other_games_it_plays_as_search_does(rules, actions):
     def last_scene(name):
-        env, agent = gym.make(ENV_IDS[actions], rules=preset).unwrapped, tetris_agents.load(name)
+        env, agent = gym.make(ENV_IDS[actions], rules=rules).unwrapped, tetris_agents.load(name)
         env.reset(seed=0)
         while env.game.pieces < 20 and not env.game.over:
             env.step(agent.act(env))
@@ -124,7 +125,8 @@ def test_it_foresees_the_opponents_attack_and_then_minds_the_pending_rows():
 
 
 def test_with_one_node_it_still_plays_unmasked_moves_to_the_end():
-    env, agent = gym.make("BigTetris-Moves-v0", rules="guideline", garbage_every=1).unwrapped, rival(1)
+    env = gym.make("BigTetris-Moves-v0", rules="guideline", garbage_every=1).unwrapped
+    agent = tetris_agents.load(SHIPPED_FOLDER / "rival.json", nodes=1)
     env.reset(seed=0)
     for _ in range(500):
         action = agent.act(env)

@@ -19,6 +19,8 @@ DEFAULT_NODES = 20_000
 MAX_NODES = 4_000_000
 _OPPONENTS_SHARE = 10
 """One node in so many goes to foreseeing the opponent's attack."""
+_SHORT_PREVIEW = 2
+"""With no more, the high stack that it builds when alone would lose games."""
 _LOSES = -1e6
 
 
@@ -39,7 +41,8 @@ class Rival(MoveAgent):
         if opponent is not None and not opponent.over:
             nodes -= self.nodes // _OPPONENTS_SHARE
             _, incoming = self._search(opponent, True, incoming, self.nodes - nodes)
-        ratings, _ = self._search(game, opponent is not None or game.pending > 0, incoming, nodes)
+        in_match = opponent is not None or game.pending > 0 or game.rules.preview <= _SHORT_PREVIEW
+        ratings, _ = self._search(game, in_match, incoming, nodes)
         return np.where(game.action_masks("moves"), ratings, -np.inf)
 
     def _search(

@@ -10,7 +10,7 @@ from tetris_agents.shipped import best_weights, shipped_weights
 
 
 class ShippedRival(Rival):
-    """It plays as `search` does where its network does not fit the rules, and where pieces cannot spin."""
+    """In games unlike those that its network was trained on, it plays as `search` does."""
 
     def __init__(self, name: str, nodes: int | None = None) -> None:
         super().__init__(name, shipped_weights("rival"), nodes)
@@ -30,4 +30,8 @@ class ShippedRival(Rival):
 
 def _needs_substitute(env: Playable) -> bool:
     game = game_of(env)
-    return game.actions == "placements" or bool(misfits(game.rules))
+    rules = game.rules
+    # Its plans rest on spins, on the preview, and on holding garbage back by clearing rows.
+    return (
+        game.actions == "placements" or not rules.preview or rules.garbage_every > 0 or bool(misfits(rules))
+    )
