@@ -88,7 +88,7 @@ def _rival() -> None:
     env = task.make()
     env.reset(seed=0)
     load("rival", nodes=1).act(env)
-    games = TrainingGames(task.rules, 1, 0, 0, 0, np.random.default_rng(0))
+    games = TrainingGames(task.rules, 1, 0, 0, np.random.default_rng(0))
     network = network_of(shipped_weights("rival"))
     sum_rows(network.codes, games.play(network, 1, 1, 0)[0])
 

@@ -19,7 +19,7 @@ TRAIN = ["train", "--algo", "rival", "--task", "attack"]
 
 
 def some_codes(network, rounds=10):
-    games = TrainingGames(PRESETS["guideline"], 16, 0.5, 0.8, 0.5, np.random.default_rng(0))
+    games = TrainingGames(PRESETS["guideline"], 16, 0.8, 0.5, np.random.default_rng(0))
     return [games.play(network, 2, 100, 40) for _ in range(rounds)][-1][0]
 
 
@@ -34,7 +34,7 @@ def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path):
     assert pieces() == 150
     with open(tmp_path / "progress.csv") as file:
         rows = list(csv.DictReader(file))
-    assert float(rows[-1]["game_overs_in_matches"]) > float(rows[-1]["game_overs_alone"])
+    assert float(rows[-1]["attack_per_piece"]) > float(rows[0]["attack_per_piece"])
 
 
 def test_the_saved_network_and_the_gradient_are_those_of_plain_torch():
@@ -71,7 +71,7 @@ def test_the_views_of_a_position_differ_but_have_as_many_codes():
         (["train", "--algo", "rival"], "Try --task attack"),
         ([*TRAIN, "--actions", "keys"], "--actions keys"),
         ([*TRAIN, "--workers", 2], "one core"),
-        ([*TRAIN, "--set", "match_share=2"], "match_share must be from 0 to 1"),
+        ([*TRAIN, "--set", "well_share=2"], "well_share must be from 0 to 1"),
         ([*TRAIN, "--set", "updates=0"], "updates"),
     ],
 )

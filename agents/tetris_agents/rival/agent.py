@@ -19,8 +19,6 @@ DEFAULT_NODES = 20_000
 MAX_NODES = 4_000_000
 _OPPONENTS_SHARE = 10
 """One node in so many goes to foreseeing the opponent's attack."""
-_SHORT_PREVIEW = 2
-"""With no more, the high stack that it builds when alone would lose games."""
 _LOSES = -1e6
 
 
@@ -40,19 +38,18 @@ class Rival(MoveAgent):
         opponent, incoming, nodes = game.opponent, np.zeros(MAX_DEPTH, np.int64), self.nodes
         if opponent is not None and not opponent.over:
             nodes -= self.nodes // _OPPONENTS_SHARE
-            _, incoming = self._search(opponent, True, incoming, self.nodes - nodes)
-        in_match = opponent is not None or game.pending > 0 or game.rules.preview <= _SHORT_PREVIEW
-        ratings, _ = self._search(game, in_match, incoming, nodes)
+            _, incoming = self._search(opponent, incoming, self.nodes - nodes)
+        ratings, _ = self._search(game, incoming, nodes)
         return np.where(game.action_masks("moves"), ratings, -np.inf)
 
     def _search(
-        self, game: Game, in_match: bool, incoming: NDArray[np.int64], nodes: int
+        self, game: Game, incoming: NDArray[np.int64], nodes: int
     ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """The rating of each action, and the rows that the best line sends in each turn."""
         if not hasattr(self._local, "work"):
             self._local.work = new_workspace(self._network, self.nodes)
         work, ratings = self._local.work, np.full(game.action_count("moves"), _LOSES)
-        work.searches["in_match"], work.searches["incoming"] = in_match, incoming
+        work.searches["incoming"] = incoming
         sent = np.zeros(MAX_DEPTH, np.int64)
         game.call(lambda *batch: call_kernel(_rate_moves, *batch, work, nodes, ratings, sent))
         return ratings, sent

@@ -36,7 +36,6 @@ VIEWS = 4
 class Round(NamedTuple):
     """One search in each game. The first axis is the game's."""
 
-    in_match: NDArray[np.int64]
     incoming: NDArray[np.int64]
     """(games, MAX_DEPTH)"""
     ranks: NDArray[np.int64]
@@ -67,7 +66,6 @@ def play_round(
     spec, search = specs[0], work.searches[0]
     for index in range(len(out.values)):
         game, board = state.games[index], board_of(state, index)
-        search.in_match = out.in_match[index]
         for turn in range(MAX_DEPTH):
             search.incoming[turn] = out.incoming[index, turn]
         set_root(spec, game, board, work, depth)

@@ -24,36 +24,28 @@ _BEST_LINE_CHANCE = 0.7
 
 class TrainingGames:
     def __init__(
-        self,
-        rules: Rules,
-        count: int,
-        match_share: float,
-        garbage_rate: float,
-        well_share: float,
-        generator: np.random.Generator,
+        self, rules: Rules, count: int, garbage_rate: float, well_share: float, generator: np.random.Generator
     ) -> None:
         starts = [_well(generator) if start < well_share * _STARTS else {} for start in range(_STARTS)]
         self._env = BigTetrisMovesVectorEnv(count, rules, starts=starts)
         self._env.reset(seed=generator.integers(2**63, size=count).tolist())
         images = [rules.piece_names.index(name.translate(_MIRROR_IMAGES)) for name in rules.piece_names]
         self._mirrored = np.array([*images, UNKNOWN])
-        self._in_match = np.arange(count) < match_share * count
-        self._attack_chance = self._in_match[:, None] * garbage_rate / _ATTACKS.mean()
+        self._attack_chance = garbage_rate / _ATTACKS.mean()
         self._unseen_rows = np.zeros(count, np.int64)
         self._generator = generator
         self._work: Workspace | None = None
-        self._totals = np.zeros((3, count))
+        self._totals = np.zeros(3)
 
     def play(
         self, network: Network, depth: int, nodes: int, loss_penalty: float
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """Search and play so many pieces in each game. Return the positions' codes and their targets."""
-        count, generator = len(self._in_match), self._generator
+        count, generator = self._env.num_envs, self._generator
         self._work = (self._work or new_workspace(network, MAX_DEPTH * nodes))._replace(network=network)
         chances = self._attack_chance * generator.uniform(0, 2, (count, 1))  # Attacks come in bursts.
         attacks = generator.random((count, MAX_DEPTH)) < chances
         out = Round(
-            in_match=self._in_match.astype(np.int64),
             incoming=attacks * generator.choice(_ATTACKS, attacks.shape),
             ranks=generator.geometric(_BEST_LINE_CHANCE, count) - 1,
             unseen_rows=self._unseen_rows,
@@ -64,25 +56,19 @@ class TrainingGames:
         )
         self._env.call_with_state(play_round, self._work, self._mirrored, depth, nodes, out)
         lost = np.isnan(out.values)
-        self._totals += [out.attacks, lost, np.full(count, depth)]
+        self._totals += [out.attacks.sum(), lost.sum(), count * depth]
         ends = lost | (generator.random(count) < depth / _MEAN_GAME)
         if ends.any():
             self._env.reset(options={"reset_mask": ends})
             self._unseen_rows[ends] = 0
-        # Values count from the mean of their kind of game, so that a loss always costs the same.
-        for kind in (self._in_match & ~lost, ~self._in_match & ~lost):
-            out.values[kind] -= out.values[kind].sum() / max(kind.sum(), 1)
-        return out.codes.reshape(-1, CODES), np.where(lost, -loss_penalty, out.values).repeat(VIEWS)
+        # Values count from their mean, so that a loss always costs the same.
+        values = out.values - out.values[~lost].sum() / max(count - lost.sum(), 1)
+        return out.codes.reshape(-1, CODES), np.where(lost, -loss_penalty, values).repeat(VIEWS)
 
     def take_measures(self) -> dict[str, float]:
-        """For each piece since the last call."""
-        measures: dict[str, float] = {}
-        for name, games in (("alone", ~self._in_match), ("in_matches", self._in_match)):
-            attack, lost, pieces = self._totals[:, games].sum(1)
-            if pieces:
-                measures |= {f"attack_{name}": attack / pieces, f"game_overs_{name}": lost / pieces}
-        self._totals[:] = 0
-        return measures
+        """Since the last call."""
+        (attack, lost, pieces), self._totals = self._totals, np.zeros(3)
+        return {"attack_per_piece": attack / pieces, "game_overs_per_piece": lost / pieces}
 
 
 def _well(generator: np.random.Generator) -> dict[str, Any]:

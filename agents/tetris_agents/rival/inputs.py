@@ -48,7 +48,7 @@ _PIECES = _HOLE + 6 * 4 * 3 * 3 * 2
 _BAG = _PIECES + (PIECES + 1) ** 2
 _STREAKS = _BAG + (1 << PIECES)
 _PENDING = _STREAKS + 2 * (_LONGEST_COMBO + 1)
-_UNSEEN = _PENDING + 2 * (_MOST_GARBAGE + 1)
+_UNSEEN = _PENDING + _MOST_GARBAGE + 1
 CODE_COUNT = _UNSEEN + _MOST_GARBAGE + 1
 
 
@@ -73,7 +73,6 @@ class Context(NamedTuple):
     next_piece: int
     bag: int
     """The pieces that are left in it, as bits, before the next piece is dealt."""
-    in_match: int
 
 
 class Encoding(Record):
@@ -130,7 +129,7 @@ def encode(sketch: Sketch, context: Context, known: Encoding, encoding: Encoding
     own[0] = _PIECES + context.held * (PIECES + 1) + context.next_piece
     own[1] = _BAG + context.bag
     own[2] = _STREAKS + 2 * min(sketch.combo, _LONGEST_COMBO) + sketch.back_to_back
-    own[3] = _PENDING + 2 * min(sketch.pending, _MOST_GARBAGE) + context.in_match
+    own[3] = _PENDING + min(sketch.pending, _MOST_GARBAGE)
     own[4] = _UNSEEN + min(sketch.unseen_rows, _MOST_GARBAGE)
     for kind in range(_POSITION_KINDS):
         count = _note(change, count, known.position_codes[kind], own[kind])

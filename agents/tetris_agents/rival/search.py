@@ -52,7 +52,6 @@ _PRUNED = 1000.0
 
 class Search(Record):
     # What is asked.
-    in_match: Int64
     incoming: Annotated[Int64s, MAX_DEPTH]  # the rows that the opponent is expected to send in each turn
     # What is found.
     depth: Int64  # how many pieces the known ones allow, up to the limit
@@ -90,7 +89,7 @@ def new_workspace(network: Network, most_nodes: int) -> Workspace:
 
 @inlined
 def context_of(search: Search, node: Node) -> Context:
-    return Context(as_int64(node.held), search.pieces[node.dealt], search.bags[node.dealt], search.in_match)
+    return Context(as_int64(node.held), search.pieces[node.dealt], search.bags[node.dealt])
 
 
 @routine

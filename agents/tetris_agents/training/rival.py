@@ -1,6 +1,6 @@
 """`--algo rival`: fitted value iteration for the network of `rival`, with its own search as the backup.
 
-Some of the games are played alone, and the others under random garbage. `rival.games` plays them.
+`rival.games` plays the games, in which random attacks stand in for an opponent.
 """
 
 import dataclasses
@@ -36,10 +36,8 @@ class RivalOptions:
     """At the start. It falls in a straight line, to 0 when the budget is spent."""
     loss_penalty: float = 40.0
     """What a lost game costs, in rows of attack."""
-    match_share: float = 0.6
-    """Of the games, those under garbage."""
-    garbage_rate: float = 0.8
-    """The rows sent to them for each piece."""
+    garbage_rate: float = 0.6
+    """The rows that a game is sent for each piece."""
     well_share: float = 0.3
     """Of the games, those that start beside a deep well."""
 
@@ -47,8 +45,8 @@ class RivalOptions:
         whole_number("nodes_per_depth", self.nodes_per_depth, 1, 10_000)
         whole_number("steps_per_depth", self.steps_per_depth, 1)
         whole_number("updates", self.updates, 1, 1000)
-        shares = dict.fromkeys(("learning_rate", "match_share", "well_share"), 1)
-        for name, limit in (shares | {"loss_penalty": 1000, "garbage_rate": 2}).items():
+        limits = {"learning_rate": 1, "loss_penalty": 1000, "garbage_rate": 2, "well_share": 1}
+        for name, limit in limits.items():
             if not 0 <= getattr(self, name) <= limit:
                 raise ValueError(f"{name} must be from 0 to {limit}; got {getattr(self, name)}.")
 
@@ -87,9 +85,7 @@ def train(run: Run) -> None:
     network = TorchNetwork()
     restore(network, run.saved_state)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
-    games = TrainingGames(
-        rules, _GAMES, options.match_share, options.garbage_rate, options.well_share, generator
-    )
+    games = TrainingGames(rules, _GAMES, options.garbage_rate, options.well_share, generator)
     replay = _Replay(generator)
     # This compiles the kernels, before the clock starts.
     torch.autograd.backward(network(games.play(network_of(network.weights()), 1, 1, 0)[0]).sum())
