@@ -76,7 +76,8 @@ def test_in_other_games_it_plays_as_search_does(rules, actions):
             env.step(agent.act(env))
         return env.game.scene(), agent.suggest(env)
 
-    assert last_scene("rival") == last_scene("search")
+    with pytest.warns(UserWarning, match="search plays in its place"):
+        assert last_scene("rival") == last_scene("search")
 
 
 def test_a_weights_file_refuses_other_games():

@@ -1,5 +1,6 @@
 """The built-in agent `rival`."""
 
+import warnings
 from typing import Any
 
 from tetris_agents.agent import Playable, Suggestion, game_of
@@ -30,8 +31,18 @@ class ShippedRival(Rival):
 
 def _needs_substitute(env: Playable) -> bool:
     game = game_of(env)
-    rules = game.rules
+    causes = [f"another {name}" for name in misfits(game.rules)]
     # Its plans rest on spins, on the preview, and on holding garbage back by clearing rows.
-    return (
-        game.actions == "placements" or not rules.preview or rules.garbage_every > 0 or bool(misfits(rules))
-    )
+    if game.actions == "placements":
+        causes.append("only straight drops")
+    if not game.rules.preview:
+        causes.append("no preview")
+    if game.rules.garbage_every:
+        causes.append("timed garbage")
+    if causes:
+        warnings.warn(
+            f"rival is made for the guideline game by moves or keys, and this game has {causes[0]}, "
+            "so the agent search plays in its place.",
+            stacklevel=1,  # One place, so that it is shown once.
+        )
+    return bool(causes)
