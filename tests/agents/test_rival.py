@@ -170,3 +170,16 @@ def test_it_plays_the_same_with_the_jit_off_and_needs_no_torch():
         for flag in "10"
     )
     assert off == on and b"pieces=8" in on
+
+
+def test_its_suggestions_fall_in_value_and_stay_on_the_scale_of_attack():
+    env, agent = gym.make("BigTetris-Moves-v0", rules="guideline"), rival()
+    env.reset(seed=0)
+    for _ in range(10):
+        suggestions = agent.suggest(env, 20)
+        values = [each.value for each in suggestions]
+        assert len(values) > 5 and values == sorted(set(values), reverse=True)
+        assert values[0] - values[-1] < 100
+        action = agent.act(env)
+        assert env.unwrapped.game.decode(action, "moves").cells == suggestions[0].cells
+        env.step(action)

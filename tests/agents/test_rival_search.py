@@ -12,7 +12,7 @@ from tetris_agents.rival.network import DISCOUNT, network_of
 from tetris_agents.rival.search import MAX_DEPTH, encode_whole, new_workspace, run_search, set_root
 from tetris_agents.shipped import shipped_weights
 from tetris_env import PRESETS, Game
-from tetris_env.engine.api import MAX_MOVES, board_of, kernel, lock_piece, settle_against, take_move, unpacked
+from tetris_env.engine.api import board_of, kernel, lock_piece, settle_against, take_move, unpacked
 from tetris_env.versus import Match
 
 GUIDELINE = PRESETS["guideline"]
@@ -20,9 +20,9 @@ NETWORK = network_of(shipped_weights("rival"))
 
 
 @kernel
-def _search(specs, state, work, depth, nodes, ratings):
+def _search(specs, state, work, depth, nodes):
     set_root(specs[0], state.games[0], board_of(state, 0), work, depth)
-    run_search(specs[0], state.games[0], board_of(state, 0), work, nodes, ratings)
+    run_search(specs[0], state.games[0], board_of(state, 0), work, nodes)
 
 
 @kernel
@@ -41,7 +41,7 @@ def _take_turn(specs, state, move, incoming):
 def searched(game, depth, nodes, incoming=0):
     work = new_workspace(NETWORK, 5_000)
     work.searches["incoming"] = incoming
-    game.call(_search, work, depth, nodes, np.full(MAX_MOVES, -np.inf))
+    game.call(_search, work, depth, nodes)
     return work
 
 

@@ -1,4 +1,4 @@
-"""The agent, and the kernel that rates the moves of one game."""
+"""The agent, and what it reads from a search."""
 
 import threading
 from typing import Any
@@ -19,7 +19,7 @@ DEFAULT_NODES = 20_000
 MAX_NODES = 4_000_000
 _OPPONENTS_SHARE = 10
 """One node in so many goes to foreseeing the opponent's attack."""
-_LOSES = -1e6
+_TIE_BREAK = 1e-6
 
 
 class Rival(MoveAgent):
@@ -38,35 +38,38 @@ class Rival(MoveAgent):
         opponent, incoming, nodes = game.opponent, np.zeros(MAX_DEPTH, np.int64), self.nodes
         if opponent is not None and not opponent.over:
             nodes -= self.nodes // _OPPONENTS_SHARE
-            _, incoming = self._search(opponent, incoming, self.nodes - nodes)
-        ratings, _ = self._search(game, incoming, nodes)
-        return np.where(game.action_masks("moves"), ratings, -np.inf)
+            incoming = _attacks_of_best_line(self._search(opponent, incoming, self.nodes - nodes))
+        mask = game.action_masks("moves")
+        return np.where(mask, _ratings(self._search(game, incoming, nodes), len(mask)), -np.inf)
 
-    def _search(
-        self, game: Game, incoming: NDArray[np.int64], nodes: int
-    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """The rating of each action, and the rows that the best line sends in each turn."""
+    def _search(self, game: Game, incoming: NDArray[np.int64], nodes: int) -> Workspace:
         if not hasattr(self._local, "work"):
             self._local.work = new_workspace(self._network, self.nodes)
-        work, ratings = self._local.work, np.full(game.action_count("moves"), _LOSES)
+        work: Workspace = self._local.work
         work.searches["incoming"] = incoming
-        sent = np.zeros(MAX_DEPTH, np.int64)
-        game.call(lambda *batch: call_kernel(_rate_moves, *batch, work, nodes, ratings, sent))
-        return ratings, sent
+        game.call(lambda *batch: call_kernel(_search_game, *batch, work, nodes))
+        return work
 
 
 @kernel
-def _rate_moves(
-    specs: Records[Spec],
-    state: State,
-    work: Workspace,
-    nodes: int,
-    ratings: NDArray[np.float64],
-    sent: NDArray[np.int64],
-) -> None:
-    spec, game, board, search = specs[0], state.games[0], board_of(state, 0), work.searches[0]
+def _search_game(specs: Records[Spec], state: State, work: Workspace, nodes: int) -> None:
+    spec, game, board = specs[0], state.games[0], board_of(state, 0)
     set_root(spec, game, board, work, MAX_DEPTH)
-    run_search(spec, game, board, work, nodes, ratings)
+    run_search(spec, game, board, work, nodes)
+
+
+def _attacks_of_best_line(work: Workspace) -> NDArray[np.int64]:
+    search, sent = work.searches[0], np.zeros(MAX_DEPTH, np.int64)
     slot = search.order[0]
     for depth in range(search.reached, 0, -1):
         sent[depth - 1], slot = work.nodes[depth, slot].last_sent, work.nodes[depth, slot].parent
+    return sent
+
+
+def _ratings(work: Workspace, count: int) -> NDArray[np.float64]:
+    """The values of the actions, lowered so that one that the beam dropped sooner never comes first."""
+    search, ratings = work.searches[0], np.full(count, -np.inf)
+    depths = search.action_depths[: min(search.actions, count)]
+    order = np.lexsort((-search.action_values[: len(depths)], -depths))[: np.count_nonzero(depths)]
+    ratings[order] = np.minimum.accumulate(search.action_values[order]) - _TIE_BREAK * np.arange(len(order))
+    return ratings

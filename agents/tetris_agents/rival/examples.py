@@ -48,8 +48,6 @@ class Round(NamedTuple):
     """NaN where every line loses."""
     attacks: NDArray[np.int64]
     """Of the line that was played."""
-    ratings: NDArray[np.float64]
-    """Room for a search's ratings, which are not used."""
 
 
 @kernel
@@ -73,7 +71,7 @@ def play_round(
         set_root(spec, game, board, work, depth)
         search.reached = 0
         if not game.over:
-            run_search(spec, game, board, work, budget, out.ratings)
+            run_search(spec, game, board, work, budget)
         out.values[index], out.unseen_rows[index] = np.nan, 0
         if search.reached == search.depth:
             out.values[index] = work.nodes[search.depth, search.order[0]].value

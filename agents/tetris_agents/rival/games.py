@@ -9,7 +9,6 @@ from tetris_agents.rival.examples import VIEWS, Round, play_round
 from tetris_agents.rival.inputs import CODES, HEIGHT, UNKNOWN, WIDTH
 from tetris_agents.rival.network import Network
 from tetris_agents.rival.search import MAX_DEPTH, Workspace, new_workspace
-from tetris_env.engine.api import MAX_MOVES
 from tetris_env.rules import Rules
 from tetris_env.vector import BigTetrisMovesVectorEnv
 
@@ -52,7 +51,6 @@ class TrainingGames:
             codes=np.zeros((count, VIEWS, CODES), np.int32),
             values=np.zeros(count),
             attacks=np.zeros(count, np.int64),
-            ratings=np.zeros(MAX_MOVES),
         )
         self._env.call_with_state(play_round, self._work, self._mirrored, depth, nodes, out)
         lost = np.isnan(out.values)

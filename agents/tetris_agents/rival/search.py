@@ -3,7 +3,6 @@
 from typing import Annotated, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tetris_agents.rival import beam
 from tetris_agents.rival.beam import Beam, Node
@@ -16,6 +15,7 @@ from tetris_env.engine.api import (
     NOTHING_HELD,
     Board,
     Float32s,
+    Float64s,
     GameState,
     Int32s,
     Int64,
@@ -46,8 +46,6 @@ _FULL_BAG = (1 << PIECES) - 1
 _FEWEST_MOVES = 24
 """Of a typical node. It sets how many nodes are kept, to have enough to spend a depth's share on."""
 _NARROWEST = 8
-_PRUNED = 1000.0
-"""Taken from an action's rating for each depth that its best line did not reach."""
 
 
 class Search(Record):
@@ -59,6 +57,9 @@ class Search(Record):
     spent: Int64
     kept: Int64
     order: Annotated[Int32s, beam.MAX_WIDTH]  # the slots of the nodes kept at that depth, the best first
+    actions: Int64  # how many the root has
+    action_depths: Annotated[Int32s, MAX_MOVES]  # how deep each was followed; 0 if it loses
+    action_values: Annotated[Float64s, MAX_MOVES]  # the best at that depth
     # Working memory.
     pieces: Annotated[Int64s, MAX_DEPTH + 1]
     bags: Annotated[Int64s, MAX_DEPTH + 1]  # before each of those is dealt
@@ -110,10 +111,7 @@ def set_root(spec: Spec, game: GameState, board: Board, work: Workspace, most_pi
 
 
 @routine
-def run_search(
-    spec: Spec, game: GameState, board: Board, work: Workspace, budget: int, ratings: NDArray[np.float64]
-) -> None:
-    """Search from the root, and raise the rating of each action to that of its best line."""
+def run_search(spec: Spec, game: GameState, board: Board, work: Workspace, budget: int) -> None:
     search, nodes = work.searches[0], work.nodes
     search.spent = search.reached = search.order[0] = 0
     search.kept = 1
@@ -126,9 +124,11 @@ def run_search(
                 break
             if depth == 1:
                 list_current_moves(spec, game, board, search.moves)
+                search.actions = search.moves.count
+                search.action_depths[: search.actions] = 0
             else:
                 _list_moves(spec, search, nodes[depth - 1, search.order[rank]])
-            _expand(spec, work, depth, search.order[rank], ratings)
+            _expand(spec, work, depth, search.order[rank])
         if not search.beam.count:
             break
         beam.sort(search.beam)
@@ -151,13 +151,13 @@ def _list_moves(spec: Spec, search: Search, node: Node) -> None:
 
 
 @routine
-def _expand(spec: Spec, work: Workspace, depth: int, slot: int, ratings: NDArray[np.float64]) -> None:
+def _expand(spec: Spec, work: Workspace, depth: int, slot: int) -> None:
     """Rate the listed moves of a node, and keep the good ones at this depth."""
     search, network, nodes = work.searches[0], work.network, work.nodes
     parent, child, moves = nodes[depth - 1, slot], nodes[0, 1], search.moves
     encode_whole(search, parent)
     apply_change(network, search.change, search.zeros, -np.inf, search.sums)
-    weight, shortfall = DISCOUNT ** (depth - 1), _PRUNED * (search.depth - depth)
+    weight = DISCOUNT ** (depth - 1)
     search.spent += moves.count
     for index in range(moves.count):
         move = move_at(moves, index)
@@ -174,7 +174,8 @@ def _expand(spec: Spec, work: Workspace, depth: int, slot: int, ratings: NDArray
             network, search.change, search.sums, search.hidden
         )
         action = index if depth == 1 else parent.action
-        ratings[action] = max(ratings[action], value - shortfall)
+        if depth > search.action_depths[action] or value > search.action_values[action]:
+            search.action_depths[action], search.action_values[action] = depth, value
         if beam.has_room_for(search.beam, value):
             child.value, child.action, child.parent, child.move = value, action, slot, moves.listed[index]
             child.last_sent = sent
