@@ -52,7 +52,7 @@ from tetris_env.engine.game.sketch import (
     row_of,
     sketch_game,
 )
-from tetris_env.engine.game.spec import NO_SPIN, Spec
+from tetris_env.engine.game.spec import FULL_SPIN, NO_SPIN, Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
 from tetris_env.engine.game.tables import build_spec
 from tetris_env.engine.game.versus import (
@@ -94,6 +94,7 @@ __all__ = [
     "ERODED_CELLS",
     "FEATURE_COUNT",
     "FIRST_HOLD_GROUP",
+    "FULL_SPIN",
     "GROUPS",
     "LANDING_HEIGHT",
     "LANES",

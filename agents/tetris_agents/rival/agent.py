@@ -19,6 +19,8 @@ DEFAULT_NODES = 20_000
 MAX_NODES = 4_000_000
 _OPPONENTS_SHARE = 10
 """One node in so many goes to foreseeing the opponent's attack."""
+_SPIN_BONUS = 3.0
+"""In rows. Long combos pay so well that, without it, the agent passes over a T-spin double that is ready."""
 _TIE_BREAK = 1e-6
 
 
@@ -46,7 +48,7 @@ class Rival(MoveAgent):
         if not hasattr(self._local, "work"):
             self._local.work = new_workspace(self._network, self.nodes)
         work: Workspace = self._local.work
-        work.searches["incoming"] = incoming
+        work.searches["incoming"], work.searches["spin_bonus"] = incoming, _SPIN_BONUS
         game.call(lambda *batch: call_kernel(_search_game, *batch, work, nodes))
         return work
 

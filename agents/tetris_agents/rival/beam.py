@@ -22,7 +22,7 @@ _SEEN = 1 << 14
 
 class Node(Record):
     sketch: Sketch
-    sent: Float64  # the discounted attack since the root
+    sent: Float64  # the discounted attack and spin bonuses since the root
     value: Float64  # that, and the discounted value of the position
     last_sent: Int32  # by the move that led here
     held: Int32

@@ -9,12 +9,14 @@ from tetris_agents.rival.beam import Beam, Node
 from tetris_agents.rival.inputs import PIECES, UNKNOWN, Change, Context, Encoding, encode
 from tetris_agents.rival.network import DISCOUNT, HIDDEN, Network, apply_change, value_after
 from tetris_env.engine.api import (
+    FULL_SPIN,
     LANES,
     LOST,
     MAX_MOVES,
     NOTHING_HELD,
     Board,
     Float32s,
+    Float64,
     Float64s,
     GameState,
     Int32s,
@@ -51,6 +53,7 @@ _NARROWEST = 8
 class Search(Record):
     # What is asked.
     incoming: Annotated[Int64s, MAX_DEPTH]  # the rows that the opponent is expected to send in each turn
+    spin_bonus: Float64  # for a T-spin that clears rows, beside what it sends
     # What is found.
     depth: Int64  # how many pieces the known ones allow, up to the limit
     reached: Int64  # fewer, if every line loses
@@ -164,7 +167,8 @@ def _expand(spec: Spec, work: Workspace, depth: int, slot: int) -> None:
         sent = play_on_sketch(spec, parent.sketch, child.sketch, move, search.incoming[depth - 1])
         if sent == LOST:
             continue
-        child.sent = parent.sent + weight * sent
+        is_spin_clear = move.spin == FULL_SPIN and child.sketch.combo > 0
+        child.sent = parent.sent + weight * (sent + search.spin_bonus * is_spin_clear)
         child.held = search.pieces[parent.dealt] if move.holds else parent.held
         child.dealt = parent.dealt + 1 + int(move.holds and parent.held == UNKNOWN)
         if depth > 1 and beam.is_repeat(search.beam, child):
