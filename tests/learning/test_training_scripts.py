@@ -139,7 +139,7 @@ def test_the_seeds_script_compares_two_groups(tmp_path):
 @pytest.mark.slow
 def test_self_play_learns_to_attack_and_is_watched_as_its_script_says(tmp_path, bigtetris, monkeypatch):
     printed = output_of(tmp_path, "train_selfplay.py", "--steps", "800000", "--games", "2")
-    assert numbers_in(re.search(r"\S+ attack per piece", printed)[0])[0] > 0.2  # bcts has about 0.1.
+    assert numbers_in(re.search(r"\S+ attack per piece", printed)[0])[0] > 0.2
     monkeypatch.chdir(tmp_path)
     command = re.search(r"bigtetris (watch .*)", (SCRIPTS / "train_selfplay.py").read_text())[1]
     watched = bigtetris(*command.split(), "--headless", "--max-pieces", 4)
