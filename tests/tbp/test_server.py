@@ -208,10 +208,12 @@ def test_only_the_protocol_reaches_standard_output(tmp_path):
     assert b"from C" in finished.stderr
 
 
-@pytest.mark.parametrize(("name", "nodes"), [("bcts", None), ("rival", 500)])
-def test_an_agent_plays_the_same_games_over_real_pipes(name, nodes):
+@pytest.mark.parametrize(
+    ("name", "nodes", "rules"), [("bcts", None, {"garbage_every": 12}), ("rival", 500, {"garbage_rows": 6})]
+)
+def test_an_agent_plays_the_same_games_over_real_pipes(name, nodes, rules):
     direct, piped = (
-        evaluate(agent, "attack", games=2, max_pieces=60, env_kwargs={"garbage_every": 12})
+        evaluate(agent, "attack", games=2, max_pieces=60, env_kwargs=rules)
         for agent in (load(name, nodes=nodes), served(name, nodes))
     )
     assert (piped.results, piped.details) == (direct.results, direct.details)
