@@ -42,7 +42,7 @@ def _needs_substitute(env: Playable) -> bool:
     if causes:
         warnings.warn(
             f"rival is made for the guideline game by moves or keys, and this game has {causes[0]}, "
-            "so the agent search plays in its place.",
+            "so the agent search plays in its place. The tasks of rival are attack and versus.",
             stacklevel=1,  # One place, so that it is shown once.
         )
     return bool(causes)
