@@ -185,6 +185,6 @@ def test_watch_warns_of_keys_taken_for_placements_however_the_flag_is_spelled(bi
         def act(self, env):
             return 6
 
-    monkeypatch.setattr(tetris_agents, "load", lambda *_, **__: Dropper())
+    monkeypatch.setattr("tetris_agents.entrants.load", lambda *_, **__: Dropper())
     finished = bigtetris("watch", "mine", "--actions", "Placements", "--headless", "--max-pieces", 1)
     assert finished.status == 0 and "presses keys" in finished.err

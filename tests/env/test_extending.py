@@ -68,7 +68,7 @@ print(tetris_agents.evaluate("random", games=1, max_pieces=3, actions="columns")
 @JIT
 def test_an_observation_is_one_routine_and_one_row(package, jit):
     follow_recipe(package, "Adding an observation")
-    edit(package / "core" / "observations.py", "features, pixels", "features, heights, pixels")
+    edit(package / "core" / "observations.py", "board, features,", "board, features, heights,")
     program = """
 keywords, options = {"obs_type": "heights", "width": 4}, {"board": ["#...", "##.."]}
 print((40 * gym.make("BigTetris-v0", **keywords).reset(options=options)[0]).tolist())
@@ -96,12 +96,14 @@ from tetris_env.engine.api import build_spec
 
 match, pickled = read_save(Path({str(save)!r})), Path({str(TESTS / "release/1.0.0/snapshot.pickle")!r})
 print(rules_key(match.rules), build_spec(match.rules)[0].wind, pickle.loads(pickled.read_bytes()).rules.wind)
-print(json.dumps(match.game.clone_state().to_dict()))
+print(json.dumps(stored := match.game.clone_state().to_dict()))
+print(tetris_env.Snapshot.from_dict(stored | {{"gusts": 5}}).to_dict()["gusts"])
 """
-    names, stored = play(package, program, jit=False)
+    names, stored, gusts = play(package, program, jit=False)
     assert names == f"{save.stem} 3 3"
     expected = Snapshot.from_dict(state).to_dict()
-    assert json.loads(stored) == expected | {"gusts": 0, "rules": expected["rules"] | {"wind": 3}}
+    assert json.loads(stored) == expected | {"rules": expected["rules"] | {"wind": 3}}
+    assert gusts == "5"
 
 
 def test_the_example_of_the_engines_api():
