@@ -45,7 +45,7 @@ test: install ## Run the quick tests
 	$(PYTEST) -n auto -m "not slow and not cluster"
 
 test-slow: install ## Run the long games and trainings
-	$(PYTEST) -n auto -m "slow and not cluster" --ignore tests/manual --ignore tests/install
+	$(PYTEST) -n auto --dist worksteal -m "slow and not cluster" --ignore tests/manual --ignore tests/install
 
 test-docs: install ## Run the code in README.md and docs/
 	$(PYTEST) -n auto tests/manual/test_pages.py

@@ -25,11 +25,11 @@ HARD_ON_THE_KERNELS = [
 ]
 
 
-def passes(files, **variables):
+def passes(files, *options, **variables):
     """How many tests passed. Any failure fails the caller."""
     paths = [HERE / name for name in files]
     report = run_python(
-        "-m", "pytest", "-qx", "-m", "not slow", "-p", "no:cacheprovider", *paths, **variables
+        "-m", "pytest", "-qx", "-m", "not slow", "-p", "no:cacheprovider", *options, *paths, **variables
     )
     return int(re.search(r"(\d+) passed", report)[1])
 
@@ -39,8 +39,10 @@ def test_the_recorded_hashes_with_the_jit_off():
 
 
 @pytest.mark.slow
-def test_with_the_jit_off():
-    assert passes(HARD_ON_THE_KERNELS, NUMBA_DISABLE_JIT=1) > 200
+@pytest.mark.parametrize("file", HARD_ON_THE_KERNELS[1:])
+def test_with_the_jit_off(file):
+    """The hashes have the test above. Those that only list thousands of moves would take minutes."""
+    assert passes([file], "-k", "not perft and not never_fills", NUMBA_DISABLE_JIT=1) >= 5
 
 
 @pytest.mark.slow
