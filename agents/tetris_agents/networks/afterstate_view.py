@@ -11,6 +11,7 @@ from tetris_agents.networks.scorer_inputs import (
     is_valid,
     rescaled,
     routes,
+    slots_in_use,
 )
 from tetris_env import AFTERSTATE_FEATURES, Action
 from tetris_env.engine.api import find_slots, slot_layout
@@ -59,7 +60,7 @@ class AfterstateView:
         valid = observations["valid"]
         inputs = observations["features"].reshape(len(valid), -1, self.input_size)
         if "moves" in observations:
-            count = 1 + np.flatnonzero(valid.any(axis=0)).max(initial=0)
+            count = slots_in_use(valid)
             inputs, valid = inputs[:, :count], valid[:, :count]
         return ScorerInputs(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
 

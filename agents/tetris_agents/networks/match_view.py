@@ -5,7 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from tetris_agents.networks.afterstate_view import AfterstateView
-from tetris_agents.networks.scorer_inputs import INVALID_SCORE, Floats, Observations, ScorerInputs
+from tetris_agents.networks.scorer_inputs import (
+    INVALID_SCORE,
+    Floats,
+    Observations,
+    ScorerInputs,
+    slots_in_use,
+)
 
 # Of a summary's stack height, pending rows, combo and back-to-back. They bring the usual values near 0.
 _SCALES, _SHIFTS = np.array([[10, 10, 4, 1], [-2, 0, 0, 0]], np.float32)
@@ -29,7 +35,7 @@ class MatchView(AfterstateView):
     def drops(self, observations: Observations) -> ScorerInputs:
         """Arrange a batch of observations. It leaves out the end of the list that no game uses."""
         games, slots = observations["valid"].shape
-        used = 1 + int(np.flatnonzero(observations["valid"].any(axis=0)).max(initial=0))
+        used = slots_in_use(observations["valid"])
         valid = observations["valid"][:, :used].astype(np.float32)
         features = observations["features"].reshape(games, slots, -1)[:, :used]
         means = (valid / np.maximum(valid.sum(axis=1, keepdims=True), 1))[:, None] @ features

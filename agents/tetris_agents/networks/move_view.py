@@ -4,7 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.networks.board_view import LOCKED, BoardView, whole_numbers
-from tetris_agents.networks.scorer_inputs import INVALID_SCORE, Floats, Observations, ScorerInputs
+from tetris_agents.networks.scorer_inputs import (
+    INVALID_SCORE,
+    Floats,
+    Observations,
+    ScorerInputs,
+    slots_in_use,
+)
 from tetris_env.engine.api import kernel
 
 # The patch starts one row above a move's top cell, and one column left of its leftmost.
@@ -28,7 +34,7 @@ class MoveView(BoardView):
         """Arrange a batch of observations. It leaves out the end of the list that no game uses."""
         boards, moves = np.ascontiguousarray(observations["board"], np.uint8), observations["moves"]
         listed = moves[:, :, 0] >= 0
-        count = max(int(listed.any(axis=0).sum()), 1)
+        count = slots_in_use(listed)
         moves, listed = np.ascontiguousarray(moves[:, :count], np.int64), listed[:, :count]
         inputs = np.zeros((len(boards), count, self.input_size), np.float32)
         _write_inputs(boards, moves, np.empty((2, max(boards.shape[1:])), np.int64), inputs)

@@ -66,3 +66,8 @@ def routes(turns: NDArray[np.int64], away: NDArray[np.int64]) -> tuple[NDArray[n
     )
     presses = np.minimum(turns, 4 - turns) + np.abs(away)
     return first_keys.astype(np.int64), presses.astype(np.float32)
+
+
+def slots_in_use(valid: NDArray[np.generic]) -> int:
+    """How many of a batch's slots come before the end that no game uses; at least one."""
+    return 1 + int(np.flatnonzero(valid.any(axis=0)).max(initial=0))
