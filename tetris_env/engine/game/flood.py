@@ -37,9 +37,8 @@ def reaches_every_drop(spec: Spec, stack_height: int, start: Pose) -> bool:
 def flood(spec: Spec, rows: BitRows, start: Pose) -> None:
     """Fill the layers of the piece. Above a low stack, all of the air counts as reached without a search."""
     open_rows = as_int64(spec.open_y[start.form] + 1) * reaches_every_drop(spec, rows.stack_height, start)
-    height = (
-        rows.stack_height + spec.longest_descent[start.form]
-    )  # From there, no key reaches into the stack.
+    # From this height, no key reaches into the stack.
+    height = rows.stack_height + spec.longest_descent[start.form]
     is_low = height <= open_rows
     if is_low:
         open_rows = spec.rows
