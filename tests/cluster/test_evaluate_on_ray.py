@@ -125,3 +125,11 @@ def test_agents_on_the_nodes_are_closed_after_ctrl_c(cluster, tmp_path):
     with pytest.raises(EvaluationInterrupted):
         tetris_agents.evaluate(Slow(), "versus", 20, opponent="random", ray_address=cluster.address)
     assert not list(tmp_path.glob("open-*"))
+
+
+def test_rival_attacks_on_the_cluster_as_it_does_here(cluster):
+    here, there = (
+        tetris_agents.evaluate("rival", "attack", 4, max_pieces=60, nodes=500, **where)
+        for where in ({}, {"ray_address": cluster.address})
+    )
+    assert (there.results, there.details, there.budget) == (here.results, here.details, {"nodes": 500})
