@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from tetris_env.actions import ACTION_KINDS, VERSUS, Action, Placement, Registration
+from tetris_env.actions import ACTION_KINDS, VERSUS, Action, Button, Placement, Registration
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rewards import RewardWeights
 from tetris_env.rules import PRESETS, Rules
 from tetris_env.rules.attack import AttackTable
+from tetris_env.rules.timing import TIMINGS, Timing
 from tetris_env.support.moved import register_moved_modules
 from tetris_env.tasks import TASKS, Task
 
@@ -21,14 +22,17 @@ __all__ = [
     "AFTERSTATE_FEATURES",
     "PRESETS",
     "TASKS",
+    "TIMINGS",
     "Action",
     "AttackTable",
+    "Button",
     "Game",
     "Placement",
     "RewardWeights",
     "Rules",
     "Snapshot",
     "Task",
+    "Timing",
 ]
 
 

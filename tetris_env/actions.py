@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 from tetris_env.rules.shapes import Shape
@@ -23,6 +23,7 @@ ACTION_KINDS: Mapping[str, Registration] = {
         "BigTetris-Placement-v0", 5_000, "BigTetrisPlacementEnv", "BigTetrisPlacementVectorEnv"
     ),
     "moves": Registration("BigTetris-Moves-v0", 5_000, "BigTetrisMovesEnv", "BigTetrisMovesVectorEnv"),
+    "frames": Registration("BigTetris-Frames-v0", 216_000, "BigTetrisFramesEnv", "BigTetrisFramesVectorEnv"),
 }
 """Each is defined by the file of its name in `core/action_kinds`, which is imported only when it is used."""
 
@@ -33,6 +34,12 @@ VERSUS = Registration("BigTetris-Versus-v0", 5_000, "BigTetrisVersusEnv", "BigTe
 MOVES_ATTRIBUTE = "bigtetris_moves"
 """An action space of moves has this attribute, with the keywords that sized it. A model that stores its space
 can thus be told from one that was made for as many placements."""
+
+TIMERS = (
+    *("frames_per_row", "fall_wait", "shift_wait", "leftward", "soft_drop_wait", "dropping"),
+    *("lock_wait", "restarts", "entry_wait", "start_wait", "cycle"),
+)
+"""By frames, the entries of an observation's "timers"."""
 
 SPINS = ("none", "mini", "full")
 """The labels of a lock, by their numbers in observations and in `info`."""
@@ -49,6 +56,18 @@ class Action(IntEnum):
     SOFT_DROP = 5
     HARD_DROP = 6
     HOLD = 7
+
+
+class Button(IntFlag):
+    """By frames, an action is the sum of the buttons that are held."""
+
+    LEFT = 1
+    RIGHT = 2
+    DOWN = 4
+    CW = 8
+    CCW = 16
+    DROP = 32
+    HOLD = 64
 
 
 @dataclass(frozen=True)

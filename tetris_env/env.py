@@ -1,5 +1,6 @@
-"""The Gymnasium environments: one game, played by keys, by placements or by moves."""
+"""The Gymnasium environments: one game, played by keys, placements, moves or frames."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -7,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.actions import Action, Placement
+from tetris_env.actions import Action, Button, Placement
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.keywords import refuse_unknown_keywords, take_actions
 from tetris_env.core.observations import OBSERVATIONS
@@ -23,6 +24,7 @@ from tetris_env.render import RENDER_MODES
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
+from tetris_env.rules.timing import FRAMES_PER_SECOND
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, take_key
@@ -30,6 +32,7 @@ from tetris_env.support.seeds import generator_for, take_key
 __all__ = [
     "OBS_TYPES",
     "BigTetrisEnv",
+    "BigTetrisFramesEnv",
     "BigTetrisMovesEnv",
     "BigTetrisPlacementEnv",
     "StartList",
@@ -224,6 +227,37 @@ class BigTetrisEnv(TetrisEnv):
             Action.HOLD: (pygame.K_c,) if self.rules.hold else (),
         }
         return {(key,): int(action) for action, codes in keys.items() for key in codes}
+
+
+class BigTetrisFramesEnv(TetrisEnv):
+    """`BigTetris-Frames-v0`. `TetrisEnv` describes its observation, reward, episode end and arguments.
+
+    ## Actions
+    The sum of the `Button`s that are held during one frame, a sixtieth of a second under the rules' `timing`.
+    A dict observation has "buttons", the last action, and "timers". The mask is false for opposite buttons
+    together, and for a turn, drop or hold while there can be none.
+    """
+
+    actions = "frames"
+    metadata = TetrisEnv.metadata | {"render_fps": FRAMES_PER_SECOND}
+
+    def get_keys_to_action(self) -> dict[tuple[int, ...], int]:
+        """The keys for `gymnasium.utils.play`, in every combination: arrows, Z, Space and C."""
+        from tetris_env.render.backend import pygame
+
+        codes = (
+            pygame.K_LEFT,
+            pygame.K_RIGHT,
+            pygame.K_DOWN,
+            pygame.K_UP,
+            pygame.K_z,
+            pygame.K_SPACE,
+            pygame.K_c,
+        )
+        return {
+            tuple(sorted(itertools.compress(codes, [action & button for button in Button]))): action
+            for action in range(1, self._stepper.config.action_count)
+        }
 
 
 class AfterstateEnv(TetrisEnv):

@@ -116,10 +116,15 @@ class Game(ReadOnlySettings):
         return None
 
     @property
+    def has_piece(self) -> bool:
+        """Whether a piece is falling. None is once the game is over, or during an entry delay."""
+        return self._batch.has_piece(0)
+
+    @property
     def resting(self) -> bool:
         """Whether there is a falling piece, and it can fall no further."""
         scene = self.scene()
-        return not scene.over and scene.falling == scene.ghost
+        return bool(scene.falling) and scene.falling == scene.ghost
 
     def step_counts(self) -> tuple[int, int]:
         """The steps since the game was reset, and since the last lock."""
@@ -149,6 +154,11 @@ class Game(ReadOnlySettings):
         """Play one step of `BigTetris-Moves-v0`."""
         stepper = self._stepper("moves")
         return self._play(stepper, stepper.checked_action(action))
+
+    def frame(self, buttons: int = 0) -> Outcome:
+        """Play one step of `BigTetris-Frames-v0`: a frame in which this sum of `Button`s is held."""
+        stepper = self._stepper("frames")
+        return self._play(stepper, stepper.checked_action(buttons))
 
     def _play(self, stepper: Stepper, action: int) -> Outcome:
         with self._batch.lock:
@@ -210,7 +220,7 @@ class Game(ReadOnlySettings):
         return kind
 
     def decode(self, action: int, actions: str) -> Any:
-        """Return what an action of this kind stands for now: an `Action` or a `Placement`."""
+        """Return what an action of this kind stands for now: an `Action`, a `Button` or a `Placement`."""
         action = whole_number("action", action, 0, self.action_count(actions) - 1)
         return self._batch.decode(action_kind(actions), [action])[0]
 

@@ -21,7 +21,7 @@ class Scene:
     cells: NDArray[np.uint8]
     """(rows, width) locked cells: 0 empty, 1 + the piece that left it, or `GARBAGE`."""
     piece: int | None
-    """The falling piece; `None` once the game is over."""
+    """The falling piece; `None` once the game is over, and during an entry delay."""
     falling: Shape
     ghost: Shape
     """Where a hard drop would put the falling piece."""

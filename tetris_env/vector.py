@@ -22,7 +22,14 @@ from tetris_env.core.sub_env import SubEnvs
 from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.params import DISABLED, NEXT_STEP, SAME_STEP
 from tetris_env.engine.results import TERMINATED, TRUNCATED, Results
-from tetris_env.env import BigTetrisEnv, BigTetrisMovesEnv, BigTetrisPlacementEnv, StartList, TetrisEnv
+from tetris_env.env import (
+    BigTetrisEnv,
+    BigTetrisFramesEnv,
+    BigTetrisMovesEnv,
+    BigTetrisPlacementEnv,
+    StartList,
+    TetrisEnv,
+)
 from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
@@ -391,6 +398,14 @@ class BigTetrisVectorEnv(TetrisVectorEnv):
 
     actions = "keys"
     _SINGLE_CLASS = BigTetrisEnv
+
+
+class BigTetrisFramesVectorEnv(TetrisVectorEnv):
+    """A batch of `BigTetris-Frames-v0`."""
+
+    actions = "frames"
+    metadata = TetrisVectorEnv.metadata | BigTetrisFramesEnv.metadata
+    _SINGLE_CLASS = BigTetrisFramesEnv
 
 
 class AfterstateVectorEnv(TetrisVectorEnv):

@@ -13,14 +13,23 @@ from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, Position, afterstate_kind
 from tetris_env.core.action_kinds.moves import listed_moves
 from tetris_env.engine import queries, search
-from tetris_env.engine.game.state import NOTHING_HELD, State, new_memory, new_state, pack, state_in, unpack
+from tetris_env.engine.game.levels import level_of
+from tetris_env.engine.game.state import (
+    NOTHING_HELD,
+    State,
+    has_piece,
+    new_memory,
+    new_state,
+    pack,
+    state_in,
+    unpack,
+)
 from tetris_env.engine.game.tables import USUAL_OPTIONS, SpecOptions, build_spec
 from tetris_env.engine.jit.compiler import call_kernel
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.positions import cells_of, grid_of
 from tetris_env.engine.scratch import Scratch, new_scratch
 from tetris_env.rules import Rules
-from tetris_env.rules.scoring import LINES_PER_LEVEL
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot, contents_of
 from tetris_env.support.memory import require_memory
@@ -73,6 +82,10 @@ class BatchState:
         """A field of one game's `GameState`, as a Python value."""
         with self.lock:
             return self.arrays.games[name].item(index)
+
+    def has_piece(self, index: int) -> bool:
+        with self.lock:
+            return bool(has_piece(self.arrays.games[index]))
 
     def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
         """Return `function(specs, arrays, *arguments)`, with the lock held."""
@@ -184,14 +197,15 @@ class BatchState:
         self.require_started()
         masks = np.zeros((self.count, self.action_count(kind)), np.bool_)
         with self.lock:
-            call_kernel(queries.mask_kernel(kind.write_mask), self.specs, self.arrays, self.scratch, masks)
+            kernel = queries.mask_kernel(kind.write_mask, kind.by_frames)
+            call_kernel(kernel, self.specs, self.arrays, self.scratch, masks)
         return masks
 
     def placements(self, index: int, kind: ActionKind) -> list[Placement]:
-        """One for each unmasked action of a game; none once it is over."""
+        """One for each unmasked action of a game; none while no piece is falling."""
         with self.only(index) as one:
             unmasked = np.flatnonzero(one.masks(kind)).tolist()
-            return [] if one.field(0, "over") else one.decode(kind, unmasked)
+            return one.decode(kind, unmasked) if one.has_piece(0) else []
 
     def afterstate_boards(self, kind: ActionKind) -> NDArray[np.uint8]:
         self.require_started()
@@ -212,18 +226,21 @@ class BatchState:
     def _scene(self, index: int) -> Scene:
         spec, game = self.specs[0], self.arrays.games[index]
         form, x, lines, over = int(game["form"]), int(game["x"]), int(game["lines"]), bool(game["over"])
+        falls = has_piece(game)
         return Scene(
             rules=self.rules,
             cells=grid_of(self.arrays, index, self.rules).copy(),
-            piece=None if over else form // 4,
-            falling=() if over else cells_of(spec, form, x, int(game["y"])),
-            ghost=() if over else cells_of(spec, form, x, queries.find_ghost(self.specs, self.arrays, index)),
+            piece=form // 4 if falls else None,
+            falling=cells_of(spec, form, x, int(game["y"])) if falls else (),
+            ghost=cells_of(spec, form, x, queries.find_ghost(self.specs, self.arrays, index))
+            if falls
+            else (),
             queue=tuple(game["queue"][: self.rules.preview].tolist()),
             hold=None if game["held"] == NOTHING_HELD else int(game["held"]),
             can_hold=bool(game["can_hold"]),
             lines=lines,
             score=int(game["score"]),
-            level=1 + lines // LINES_PER_LEVEL,
+            level=int(level_of(spec, lines)),
             pieces=int(game["pieces"]),
             over=over,
             pending=int(game["pending"]),

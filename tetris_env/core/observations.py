@@ -9,11 +9,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from tetris_env.actions import SPINS
+from tetris_env.actions import SPINS, TIMERS
 from tetris_env.core.action_kinds import ActionKind, afterstate_kind
 from tetris_env.engine import results
 from tetris_env.engine.game.state import MAX_RESTARTS
-from tetris_env.engine.observe import afterstates, board, features, moves, pixels, slots
+from tetris_env.engine.observe import afterstates, board, features, moves, pixels, slots, timers
 from tetris_env.engine.reports import Observe
 from tetris_env.engine.results import Results
 from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
@@ -94,6 +94,8 @@ def _board_parts(rules: Rules, kind: ActionKind) -> dict[str, tuple[spaces.Space
     )
     if rules.hold:
         parts["can_hold"] = spaces.Discrete(2), results.CAN_HOLD
+    if kind.by_frames:
+        return parts
     limits = [rules.gravity_steps] if rules.gravity_steps else []
     limits += [rules.lock_delay_steps, MAX_RESTARTS] if rules.lock_delay_steps else []
     if limits:
@@ -166,6 +168,38 @@ class WithMoves(Observation):
         return self._inner.of_one(view, scalars[: self._first_column]) | {"moves": self._rows(scalars).copy()}
 
 
+class WithTimers(Observation):
+    """A dict observation with "buttons" and "timers" added, from the last columns of `scalars`."""
+
+    column_count = 1 + math.ceil(len(TIMERS) / 2)
+
+    def __init__(self, inner: Observation, rules: Rules, count: int, first_column: int) -> None:
+        assert isinstance(inner.space, spaces.Dict)
+        self.write, self.shape, self.dtype, self.length = inner.write, inner.shape, inner.dtype, inner.length
+        added = {
+            "buttons": spaces.Discrete(count),
+            "timers": spaces.Box(0, timers.timer_limits(rules), dtype=np.float32),
+        }
+        self.space = spaces.Dict(inner.space.spaces | added)
+        self._inner, self._first_column = inner, first_column
+        self._timers = slice(2 * (first_column + 1), 2 * (first_column + 1) + len(TIMERS))
+
+    def of_batch(self, batch: Results) -> Any:
+        observation = self._inner.of_batch(batch)
+        observation["buttons"] = batch.scalars[:, self._first_column]
+        observation["timers"] = batch.scalars.view(np.float32)[:, self._timers]
+        return observation
+
+    def view_of(self, rows: NDArray[Any], index: int) -> Any:
+        return self._inner.view_of(rows, index)
+
+    def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
+        observation = self._inner.of_one(view, scalars)
+        observation["buttons"] = scalars[self._first_column]
+        observation["timers"] = scalars.view(np.float32)[self._timers].copy()
+        return observation
+
+
 def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
     """The lowest value of each, and the highest."""
     cells = (rules.rows + 1) * (rules.width + 1)
@@ -180,6 +214,8 @@ def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
 def _features(rules: Rules, kind: ActionKind) -> Observation:
     write = features.observe_for_keys if kind.steers else features.observe_for_placements
     length = features.features_length(rules, kind.steers, afterstate_kind(kind).count(rules))
+    if kind.by_frames:
+        write, length = features.observe_for_frames, length + timers.SCALED_LENGTH
     box = spaces.Box(-1, 1, (length,), np.float32)
     return Observation(moves.observe_move_features if kind.lists_moves else write, box)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tetris_env.actions import MOVES_ATTRIBUTE
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.extra_info import ExtraInfo
-from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates, WithMoves
+from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates, WithMoves, WithTimers
 from tetris_env.engine.game.move_list import MAX_MOVES
 from tetris_env.engine.game.state import bytes_per_game
 from tetris_env.engine.jit.records import new_records
@@ -60,16 +60,19 @@ class StepConfig:
         )
         self.extra_info = ExtraInfo(extra_info, QUEUE + rules.preview, self.action_count)
         self.scalar_count = QUEUE + rules.preview + self.extra_info.column_count
-        self._moves_column = self.scalar_count
+        self._kind_column = self.scalar_count
         if self.kind.lists_moves:
             self.scalar_count += 1
             if isinstance(self.observation.space, spaces.Dict):
                 self.observation = WithMoves(self.observation, rules, self.action_count, self.scalar_count)
                 self.scalar_count += self.observation.column_count
+        elif self.kind.by_frames and isinstance(self.observation.space, spaces.Dict):
+            self.observation = WithTimers(self.observation, rules, self.action_count, self.scalar_count)
+            self.scalar_count += self.observation.column_count
 
         self.params = new_records(StepParams)
         params = self.params[0]
-        params.moves_column = self._moves_column
+        params.kind_column, params.by_frames = self._kind_column, self.kind.by_frames
         for name, factor in reward_terms(self.reward, rules.width).items():
             params["reward"][name] = factor
         params.max_pieces = _limit("max_pieces", max_pieces)
@@ -121,7 +124,7 @@ class StepConfig:
     def info_of_one(self, scalars: NDArray[np.int64], flags: Sequence[bool]) -> dict[str, Any]:
         if self.kind.lists_moves:
             info = info_of(scalars[:QUEUE].tolist(), flags, self.kind.reports_illegal)
-            info["moves_cut"] = scalars.item(self._moves_column) != 0
+            info["moves_cut"] = scalars.item(self._kind_column) != 0
         else:
             info = info_of(scalars.tolist(), flags, self.kind.reports_illegal)
         return info | self.extra_info.of_one(scalars) if self.extra_info.names else info
@@ -129,7 +132,7 @@ class StepConfig:
     def info_of_batch(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_]) -> dict[str, Any]:
         info = info_of(scalars.T, flags, self.kind.reports_illegal)
         if self.kind.lists_moves:
-            info["moves_cut"] = scalars[:, self._moves_column] != 0
+            info["moves_cut"] = scalars[:, self._kind_column] != 0
         return info | self.extra_info.of_batch(scalars) if self.extra_info.names else info
 
     @property

@@ -22,7 +22,9 @@ def move_in_the_air(spec: Spec, params: StepParams, game: GameState, action: int
     x += ((x < 0) | (x > move[_LAST_X])) * move[_JUMP]
     in_the_air = (x >= 0) & (x <= move[_LAST_X]) & (y - falls >= game.stack_height) & (y <= move[_LAST_Y])
     in_time = (game.steps + 1 < params.max_steps) & (game.piece_steps + 1 < params.max_steps_per_piece)
-    if not (in_the_air & in_time & (not (has_reached_a_cap(params, game) | game.ended))):
+    if not (
+        in_the_air & in_time & (game.entry_wait == 0) & (not (has_reached_a_cap(params, game) | game.ended))
+    ):
         return False
     moves = move[_MOVES] | falls
     # A turn sets `kick` to 0 and any other move to NOT_TURNED, without a branch.

@@ -35,13 +35,14 @@ class StepParams(Record):
     max_lines: Int64
     max_steps_per_piece: Int64
     autoreset: Int64
+    by_frames: Bool
     reports_facts: Bool  # whether `info` has the extra keys that describe a lock
     reports_mask: Bool
     # The columns of the "afterstates" observation, as indices of FEATURE_NAMES.
     feature_count: Int64
     wanted_features: Int64  # a bit for each of them
     feature_columns: Annotated[Int64s, len(FEATURE_NAMES)]
-    moves_column: Int64  # by moves: the column of `scalars` for "moves_cut", which any rows of moves follow
+    kind_column: Int64  # where an action kind's own `scalars` begin, such as the moves or the timers
 
 
 class LockEffect(NamedTuple):

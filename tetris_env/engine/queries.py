@@ -20,7 +20,7 @@ from tetris_env.engine.game.move_list import move_at
 from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves, put_piece_for
 from tetris_env.engine.game.placements import landing_of, try_drop
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import State, board_of, copy_game
+from tetris_env.engine.game.state import State, board_of, copy_game, has_piece
 from tetris_env.engine.jit.compiler import kernel, named_kernel
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.observe.board import write_locked_cells
@@ -29,13 +29,13 @@ from tetris_env.engine.scratch import Scratch
 
 
 @functools.cache
-def mask_kernel(write_mask: WriteMask) -> Callable[..., None]:
+def mask_kernel(write_mask: WriteMask, by_frames: bool = False) -> Callable[..., None]:
     def masks(
         specs: Records[Spec], state: State, scratches: Records[Scratch], out: NDArray[np.bool_]
     ) -> None:
         for index in range(len(out)):
             game, board = state.games[index], board_of(state, index)
-            fill_mask(specs[0], game, board, scratches[0].drops, write_mask, out[index])
+            fill_mask(specs[0], game, board, scratches[0].drops, write_mask, by_frames, out[index])
 
     return named_kernel(masks, write_mask)
 
@@ -48,7 +48,7 @@ def afterstate_boards(
     spec, scratch, copy, copied_board = specs[0], scratches[0], trial.games[0], board_of(trial, 0)
     drops = scratch.drops
     for index in range(len(out)):
-        if state.games[index].over:
+        if not has_piece(state.games[index]):
             continue
         list_current_drops(spec, state.games[index], board_of(state, index), drops)
         for group in range(GROUPS):

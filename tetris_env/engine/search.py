@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import State, copy_game_and_script
+from tetris_env.engine.game.state import State, copy_game_and_script, has_piece
 from tetris_env.engine.game.streams import mix, start_streams
 from tetris_env.engine.jit.compiler import inlined, kernel
 from tetris_env.engine.jit.records import Records
@@ -65,7 +65,8 @@ def _with_word(hashed: Any, word: Any) -> Any:
 def hash_positions(specs: Records[Spec], state: State, out: NDArray[np.uint64]) -> None:
     for index in range(len(out)):
         game = state.games[index]
-        piece = 0 if game.over else 1 + (int(game.form) * _FIELD + int(game.x)) * _FIELD + int(game.y)
+        place = (int(game.form) * _FIELD + int(game.x)) * _FIELD + int(game.y)
+        piece = 1 + place if has_piece(game) else 0
         held = (int(game.held) + 1) * 4 + 2 * int(game.can_hold) + int(game.back_to_back)
         preview = 0
         for slot in range(specs[0].preview):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tetris_env.engine.game.applied import Applied
+from tetris_env.engine.game.dealing import end_entry_delay
 from tetris_env.engine.game.drops import Drops
 from tetris_env.engine.game.locking import NOTHING_CLEARED, LockFacts, lock_and_spawn
 from tetris_env.engine.game.spec import Spec
@@ -99,7 +100,11 @@ def play_action(
     before = begin_step(game)
     reward, illegal, facts = 0.0, action != 0, NOTHING_CLEARED
     if not game.over:
-        locks, illegal = apply_action(spec, game, board, drops, action)
+        if game.entry_wait and not params.by_frames:  # Time stands still by other actions.
+            end_entry_delay(spec, game, board)
+            locks = False
+        else:
+            locks, illegal = apply_action(spec, game, board, drops, action)
         facts = lock_and_spawn(spec, game, board) if locks else NOTHING_CLEARED
         reward = reward_of(spec, params.reward, game, facts, before)
     return Played(reward, check_limits(params, game), illegal, facts)

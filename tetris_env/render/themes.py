@@ -181,6 +181,13 @@ THEMES: Mapping[str, Theme] = {
             _by_letter("#56B4E9 #E8D92E #CC79A7 #009E73 #D55E00 #0072B2 #E69F00"),
             _steady(583),
         ),
+        Theme(
+            "nes",
+            _chrome("#17181C #26282F #000000 #0E0F13 #FAFAF5 #9DA0A8 #FF9F43 #6A6D75"),
+            _by_letter("#F4F1E8 #F4F1E8 #F4F1E8 #3D7BFF #FF6B3D #3D7BFF #FF6B3D"),
+            _steady(800),
+            tiles="bevel",
+        ),
     )
 }
 

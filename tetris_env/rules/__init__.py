@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -13,9 +13,11 @@ from tetris_env.rules import shapes
 from tetris_env.rules.piece_sets import STANDARD_LETTERS, PieceSet, checked_piece_set
 from tetris_env.rules.pieces import turnings
 from tetris_env.rules.presets import PRESET_FIELDS
+from tetris_env.rules.randomizers import RANDOMIZERS
 from tetris_env.rules.rotation import ROTATION_SYSTEMS
 from tetris_env.rules.scoring import SCORINGS
 from tetris_env.rules.spawn import SPAWN_RULES
+from tetris_env.rules.timing import FRAMES_PER_LOCK_STEP, TIMINGS, Timing, checked_timing
 from tetris_env.support.checks import choose, flag, unknown_keyword, whole_number
 
 MAX_WIDTH = 256
@@ -24,6 +26,7 @@ MAX_HIDDEN_ROWS = 32
 MAX_ROWS = MAX_HEIGHT + MAX_HIDDEN_ROWS
 MAX_PREVIEW = 7
 MAX_COUNT = 1_000_000
+MAX_START_LEVEL = 29
 
 LIMITS: Mapping[str, tuple[int, int]] = {
     "width": (4, MAX_WIDTH),
@@ -35,11 +38,12 @@ LIMITS: Mapping[str, tuple[int, int]] = {
     "gravity_steps": (0, MAX_COUNT),
     "garbage_rows": (0, MAX_HEIGHT - 4),
     "garbage_every": (0, MAX_COUNT),
+    "start_level": (0, MAX_START_LEVEL),
 }
 CHOICES: Mapping[str, tuple[str, ...]] = {
     "rotation": tuple(ROTATION_SYSTEMS),
     "spawn": tuple(SPAWN_RULES),
-    "randomizer": ("uniform", "bag"),
+    "randomizer": tuple(RANDOMIZERS),
     "top_out": ("block_out", "ceiling", "partial_lock_out", "lock_out"),
     "scoring": tuple(SCORINGS),
 }
@@ -77,9 +81,14 @@ class Rules:
     """Rows with one gap that start on the board."""
     garbage_every: int = 0
     """One more garbage row rises after this many pieces; 0 is never."""
+    start_level: int = 0
+    """How many levels above its lowest the game starts."""
+    timing: Timing | str | None = None
+    """For play by frames: a `Timing`, its dict, the name of one, or `None` for the nearest preset's pace."""
 
     def __post_init__(self) -> None:
         checked: dict[str, object] = {"piece_set": checked_piece_set(self.piece_set)}
+        checked["timing"] = checked_timing(self.timing)
         checked |= {name: whole_number(name, getattr(self, name), *span) for name, span in LIMITS.items()}
         checked |= {name: choose(name, getattr(self, name), names) for name, names in CHOICES.items()}
         checked |= {name: flag(name, getattr(self, name)) for name in ("teleport", "hold")}
@@ -96,9 +105,13 @@ class Rules:
                 raise ValueError(f"{what}, wider than the board (width={self.width}).")
             if length > self.rows:
                 raise ValueError(f"{what}, taller than the grid (height + hidden_rows = {self.rows}).")
-            spawned = turning.shapes[: SPAWN_RULES[self.spawn].orientations]
-            if max(shapes.size(shape)[0] for shape in spawned) > self.rows - self.garbage_rows:
-                raise ValueError(f"{what}, and has no room to appear above garbage_rows={self.garbage_rows}.")
+            spawn = SPAWN_RULES[self.spawn]
+            room = (self.height if spawn.in_view else self.rows) - self.garbage_rows
+            if max(shapes.size(shape)[0] for shape in turning.shapes[: spawn.orientations]) > room:
+                raise ValueError(
+                    f"{what}, and has no room to appear above garbage_rows={self.garbage_rows} "
+                    f"(with height={self.height} and spawn={self.spawn!r})."
+                )
 
     @property
     def rows(self) -> int:
@@ -110,6 +123,19 @@ class Rules:
         """One letter for each piece. A piece's number in observations is its index here."""
         return "".join(self.piece_set)
 
+    @property
+    def resolved_timing(self) -> Timing:
+        """The table that `timing` stands for."""
+        if self.timing is None:
+            return self.at_pace_of(nearest_preset(self))
+        return TIMINGS[self.timing] if isinstance(self.timing, str) else self.timing
+
+    def at_pace_of(self, name: str) -> Timing:
+        """A named timing, with the lock delay of these rules, and with gravity only if they have it."""
+        return TIMINGS[choose("timing", name, TIMINGS)].replace(
+            gravity=self.gravity_steps > 0, lock_delay=FRAMES_PER_LOCK_STEP * self.lock_delay_steps
+        )
+
     def replace(self, **fields: Any) -> Rules:
         """Return these rules with some fields changed. An unknown field raises `TypeError`."""
         for name in fields.keys() - RULE_FIELDS:
@@ -118,15 +144,13 @@ class Rules:
 
     def differences(self, other: Rules) -> str:
         """Name the fields in which `other` differs, as in "width is 10, not 20"."""
-        return "; ".join(
-            f"{name} is {getattr(other, name)!r}, not {getattr(self, name)!r}"
-            for name in RULE_FIELDS
-            if getattr(other, name) != getattr(self, name)
-        )
+        return "; ".join(_differences(self, other))
 
     def to_dict(self) -> dict[str, Any]:
-        """Return every field as plain data, fit for JSON or TOML."""
-        fields = {name: getattr(self, name) for name in RULE_FIELDS}
+        """Return every field as plain data, fit for JSON or TOML. A `timing` of `None` is left out."""
+        fields = {name: value for name in RULE_FIELDS if (value := getattr(self, name)) is not None}
+        if isinstance(self.timing, Timing):
+            fields["timing"] = self.timing.to_dict()
         if not isinstance(self.piece_set, str):
             fields["piece_set"] = {name: list(rows) for name, rows in self.piece_set.items()}
         return fields
@@ -139,6 +163,22 @@ class Rules:
                 f"rules must be a mapping from rule names to values; got {reprlib.repr(fields)}."
             )
         return cls(**{choose("A rule's name", name, RULE_FIELDS): value for name, value in fields.items()})
+
+
+def _differences(ours: Rules | Timing, theirs: Rules | Timing, prefix: str = "") -> Iterator[str]:
+    for field in dataclasses.fields(ours):
+        our, their = getattr(ours, field.name), getattr(theirs, field.name)
+        if isinstance(our, Timing) and isinstance(their, Timing):
+            yield from _differences(our, their, "timing's ")
+        elif our != their:
+            yield f"{prefix}{field.name} is {_shown(their)}, not {_shown(our)}"
+
+
+def _shown(value: object) -> str:
+    """A timing's tables can have hundreds of entries."""
+    if isinstance(value, Timing):
+        return "a Timing"
+    return reprlib.repr(value) if isinstance(value, tuple) else repr(value)
 
 
 RULE_FIELDS: tuple[str, ...] = tuple(field.name for field in dataclasses.fields(Rules))
@@ -158,7 +198,11 @@ def resolve_rules(rules: str | Rules | Mapping[str, Any] = "big", **overrides: A
 
 
 def nearest_preset(rules: Rules) -> str:
-    """Return the name of the preset that shares the most fields with `rules`."""
+    """Return the name of the preset that shares the most fields with `rules`.
+
+    Rules without a timing are compared only with the presets without one, as they take their pace from it.
+    """
+    names = [name for name, preset in PRESETS.items() if preset.timing is None or rules.timing is not None]
     return max(
-        PRESETS, key=lambda name: sum(getattr(PRESETS[name], f) == getattr(rules, f) for f in RULE_FIELDS)
+        names, key=lambda name: sum(getattr(PRESETS[name], f) == getattr(rules, f) for f in RULE_FIELDS)
     )

@@ -30,4 +30,7 @@ PRESET_FIELDS: Mapping[str, Mapping[str, Any]] = {
         lock_delay_steps=5,
     ),
     "research": dict(_NARROW, hidden_rows=4, rotation="box", preview=0, top_out="partial_lock_out"),
+    "nes": dict(
+        _NARROW, hidden_rows=2, rotation="nes", spawn="nes", randomizer="nes", scoring="nes", timing="nes"
+    ),
 }

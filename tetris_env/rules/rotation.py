@@ -1,5 +1,6 @@
 """Rotation systems: each turns a spawn shape into a table of orientations and offsets to try."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ class Turning:
     """By (orientation, direction)."""
     pivot_columns: tuple[int, ...]
     """By orientation; the middle column where the system has no pivot."""
+    pivot_heights: tuple[int, ...] = (0, 0, 0, 0)
+    """By orientation, above the lowest cell. Entry delays go by it."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,17 @@ _UPRIGHT = _TALL_J_AND_L | _pictures(I="#/#/#/#", T="###/.#.")
 _PIVOTS = {"I": (0, 1), "O": (1, 1), "T": (1, 1), "S": (1, 1), "Z": (1, 1), "J": (1, 1), "L": (1, 0)}
 # Clockwise quarter turns about the pivot in each orientation, for pieces with fewer than four states.
 _PIVOT_STATES = {"I": (0, 1, 0, 1), "S": (0, 3, 0, 3), "Z": (0, 3, 0, 3), "O": (0, 0, 0, 0)}
+
+# The states in clockwise order, from the spawn. Each turns about the cell marked @.
+_NES_STATES = {
+    "T": "#@#/.#.  .#/#@/.#  .#./#@#  #./@#/#.",
+    "J": "#@#/..#  .#/.@/##  #../#@#  ##/@./#.",
+    "Z": "#@./.##  .#/@#/#.",
+    "O": "#@/##",
+    "S": ".@#/##.  #./@#/.#",
+    "L": "#@#/#..  ##/.@/.#  ..#/#@#  #./@./##",
+    "I": "##@#  #/#/@/#",
+}
 
 # The Super Rotation System's kicks, as (right, up), for the clockwise turn out of each orientation.
 _SRS_KICKS = (
@@ -130,6 +144,25 @@ def _srs(shape: Shape, letter: str | None) -> Turning:
     return Turning(box.shapes, offsets, box.pivot_columns)
 
 
+def _about_pivot(picture: str) -> Shape:
+    """The cells of a picture, with its @ at (0, 0)."""
+    ((row, column),) = shapes.from_picture(picture.replace("#", ".").replace("@", "#").split("/"))
+    return shapes.shifted(shapes.from_picture(picture.replace("@", "#").split("/")), -row, -column)
+
+
+def _nes(shape: Shape, letter: str | None) -> Turning:
+    if letter is None:
+        return _box(shape, letter)
+    pictures = _NES_STATES[letter].split()
+    states = [_about_pivot(pictures[turns % len(pictures)]) for turns in range(4)]
+    heights = tuple(max(row for row, _ in state) for state in states)
+    return dataclasses.replace(_by_states(states, 0), pivot_heights=heights)
+
+
+_NES_SPAWNS = {
+    letter: shapes.trimmed(_about_pivot(pictures.split()[0])) for letter, pictures in _NES_STATES.items()
+}
+
 ROTATION_SYSTEMS: Mapping[str, RotationSystem] = {
     "corner": RotationSystem(_UPRIGHT, _corner),
     "top_corner": RotationSystem(_UPRIGHT, _top_corner),
@@ -137,4 +170,5 @@ ROTATION_SYSTEMS: Mapping[str, RotationSystem] = {
     "pivot": RotationSystem(_TALL_J_AND_L, _pivot),
     "box": RotationSystem(_FLAT, _box),
     "srs": RotationSystem(_FLAT, _srs),
+    "nes": RotationSystem(_NES_SPAWNS, _nes),
 }

@@ -13,6 +13,8 @@ class SpawnRule:
 
     Takes the board's width, the shape's width and its pivot column.
     """
+    in_view: bool = False
+    """Whether the piece's top is in the highest visible row. Otherwise it is as hidden as the grid allows."""
 
 
 SPAWN_RULES: Mapping[str, SpawnRule] = {
@@ -21,5 +23,8 @@ SPAWN_RULES: Mapping[str, SpawnRule] = {
     "left": SpawnRule(1, lambda board, shape, pivot: range(1)),
     "scatter": SpawnRule(
         4, lambda board, shape, pivot: range(board // 2 - 1 - pivot, board // 2 + 3 - pivot)
+    ),
+    "nes": SpawnRule(
+        1, lambda board, shape, pivot: range(board // 2 - pivot, board // 2 - pivot + 1), in_view=True
     ),
 }

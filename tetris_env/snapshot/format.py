@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.actions import Button
+from tetris_env.engine.game.spec import TICKS
 from tetris_env.engine.game.state import (
     MAX_RESTARTS,
     NOT_TURNED,
@@ -26,6 +28,8 @@ from tetris_env.engine.positions import (
     set_position,
 )
 from tetris_env.rules import Rules
+from tetris_env.rules.randomizers import RANDOMIZERS
+from tetris_env.rules.timing import MAX_FRAMES, MAX_LOCK_DELAY
 from tetris_env.scene import GARBAGE
 from tetris_env.support.checks import flag, whole_number
 from tetris_env.support.files import NewerVersionError
@@ -60,6 +64,15 @@ def _counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
         "lowest": (0, rules.rows),
         "episode": (0, 2**60),
         **dict.fromkeys(("attack", "pending"), (0, 2**60)),
+        "last_dealt": (0, len(rules.piece_names) if RANDOMIZERS[rules.randomizer].weights else 0),
+        # The timers are not held to the rules' timing, so that a game can go on at another pace.
+        "frame": (0, 2**60),
+        "buttons": (0, sum(Button) if rules.hold else sum(Button) - Button.HOLD),
+        "entry_wait": (0, 0 if over else 3 * MAX_FRAMES),
+        "rest_frames": (0, MAX_LOCK_DELAY),
+        "fall_ticks": (0, TICKS * MAX_FRAMES),
+        **dict.fromkeys(("shift_charge", "drop_charge"), (-TICKS * MAX_FRAMES, TICKS * MAX_FRAMES)),
+        **dict.fromkeys(("leftward", "dropping", "down_was_pressed"), (0, 1)),
     }
 
 
@@ -141,7 +154,7 @@ def _read_game(rules: Rules, data: Mapping[str, Any]) -> State:
         game.ended = True
     else:
         refuse_full_rows(grid)
-        if not piece_fits(rules, state):
+        if not game.entry_wait and not piece_fits(rules, state):
             raise ValueError("the falling piece overlaps the board.")
     return state
 

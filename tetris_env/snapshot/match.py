@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tetris_env.rules import Rules
-from tetris_env.snapshot import Snapshot
+from tetris_env.snapshot import Snapshot, state_of
 from tetris_env.snapshot.format import check_version
 
 VERSION = 1
@@ -26,6 +26,8 @@ class MatchSnapshot:
             raise ValueError(f"players must be two Snapshots; got {reprlib.repr(players)}.")
         if difference := players[0].rules.differences(players[1].rules):
             raise ValueError(f"Both players must have the same rules, but the second's {difference}.")
+        if any(state_of(each).games["entry_wait"].item() for each in players):
+            raise ValueError("Each player of a match must have a piece, but one is in an entry delay.")
         object.__setattr__(self, "players", tuple(players))
 
     @property

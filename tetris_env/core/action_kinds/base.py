@@ -41,6 +41,8 @@ class ActionKind:
     """Whether a piece takes several steps. Observations then show where it is."""
     lists_moves: bool = False
     """Whether an action is an index into the list of moves. Afterstates then go by move, and not by drop."""
+    by_frames: bool = False
+    """Whether a step is a frame. Entry delays then run, and observations show the timers."""
     extend_report: ExtendReport | None = None
     """Adds to what a step writes about a game."""
     reports_illegal: bool = False

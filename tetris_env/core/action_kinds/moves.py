@@ -27,7 +27,7 @@ def listed_moves(position: Position) -> NDArray[np.int64]:
 def _decode(position: Position, actions: Sequence[int]) -> list[Placement]:
     rules, specs, listed, placements = position.rules, position.specs, listed_moves(position).tolist(), []
     if not listed:
-        raise ValueError("The game is over, so an action stands for no move.")
+        raise ValueError("No piece is falling, so an action stands for no move.")
     for action in actions:
         holds, form, x, y, spin = listed[action % len(listed)]
         cells = cells_of(specs[0], form, x, y)

@@ -19,6 +19,12 @@ def cell_index(spec: Spec, x: int, y: int) -> int:
 
 
 @inlined
+def cells_in_row(spec: Spec, form: int, rise: int) -> int:
+    """How many cells the form has so far above its lowest one."""
+    return int(spec.row_cells[form] >> 4 * rise & 15) if 0 <= rise < MAX_SIDE else 0
+
+
+@inlined
 def fits(spec: Spec, game: GameState, board: Board, form: int, x: int, y: int) -> bool:
     """Whether the form is inside the grid there, and on empty cells."""
     if (

@@ -26,11 +26,25 @@ def _draw_from_bag(spec: Spec, game: GameState) -> int:
     return piece
 
 
+@routine
+def _draw_after_last(spec: Spec, game: GameState) -> int:
+    drawn = draw(game, PIECES, spec.weight_sums[game.last_dealt, spec.piece_count - 1])
+    piece = 0
+    while drawn >= spec.weight_sums[game.last_dealt, piece]:
+        piece += 1
+    game.last_dealt = 1 + piece
+    return piece
+
+
 @inlined
 def _deal(spec: Spec, game: GameState, board: Board) -> int:
     if game.script_next < game.script_end:
+        piece = int(board.script[game.script_next])
         game.script_next += 1
-        return int(board.script[game.script_next - 1])
+        game.last_dealt = spec.follows_last * (1 + piece)
+        return piece
+    if spec.follows_last:
+        return _draw_after_last(spec, game)
     return _draw_from_bag(spec, game) if spec.uses_bag else draw(game, PIECES, spec.piece_count)
 
 
@@ -77,8 +91,22 @@ def spawn(spec: Spec, game: GameState, board: Board, piece: int) -> None:
     game.x = max(0, min(x, spec.width - spec.form_width[form]))
     game.y = game.lowest = spec.spawn_y[form]
     game.gravity = game.rest = game.restarts = 0
+    game.drop_charge = game.fall_ticks = game.rest_frames = 0
+    game.dropping = False
     game.kick = NOT_TURNED
     game.over = not fits(spec, game, board, game.form, game.x, game.y)
+
+
+@inlined
+def spawn_next(spec: Spec, game: GameState, board: Board) -> None:
+    game.can_hold = spec.hold != 0
+    spawn(spec, game, board, take_next(spec, game, board))
+
+
+@routine
+def end_entry_delay(spec: Spec, game: GameState, board: Board) -> None:
+    game.entry_wait = 0
+    spawn_next(spec, game, board)
 
 
 @routine
@@ -89,6 +117,8 @@ def begin_game(spec: Spec, game: GameState, board: Board, garbage_rows: int) -> 
     game.lines = game.score = game.pieces = game.steps = game.piece_steps = 0
     game.bag = game.combo = game.cleared = game.cleared_bits = game.landing = game.attack = game.pending = 0
     game.locked = game.moved = game.ended = game.back_to_back = False
+    game.last_dealt = game.entry_wait = game.frame = game.buttons = game.shift_charge = 0
+    game.leftward = game.down_was_pressed = False
     game.held = NOTHING_HELD
     game.can_hold = spec.hold != 0
     for _ in range(garbage_rows):

@@ -34,22 +34,28 @@ def rests(spec: Spec, game: GameState, board: Board) -> bool:
 
 
 @inlined
+def take_offset(spec: Spec, game: GameState, action: int, attempt: int) -> None:
+    """Shift or turn the piece by an offset that fits."""
+    form = game.form
+    game.x += spec.move_x[form, action, attempt]
+    game.y += spec.move_y[form, action, attempt]
+    game.form = spec.move_form[form, action]
+    game.kick = attempt if action >= ROTATE_CW else NOT_TURNED
+    game.moved = True
+
+
+@inlined
 def _move(spec: Spec, game: GameState, board: Board, action: int) -> None:
     attempt = first_offset_that_fits(spec, game, board, action)
     if attempt >= 0:
-        form = game.form
-        game.x += spec.move_x[form, action, attempt]
-        game.y += spec.move_y[form, action, attempt]
-        game.form = spec.move_form[form, action]
-        game.kick = attempt if action >= ROTATE_CW else NOT_TURNED
-        game.moved = True
+        take_offset(spec, game, action, attempt)
         if game.rest > 0 and game.restarts < MAX_RESTARTS:
             game.rest = 0
             game.restarts += 1
 
 
 @inlined
-def _descend(game: GameState, rows: int) -> None:
+def descend(game: GameState, rows: int) -> None:
     if rows:
         game.y -= rows
         game.kick = NOT_TURNED
@@ -61,8 +67,15 @@ def _fall(spec: Spec, game: GameState, board: Board, most_rows: int) -> int:
     rows = 0
     while rows < most_rows and fits(spec, game, board, game.form, game.x, game.y - rows - 1):
         rows += 1
-    _descend(game, rows)
+    descend(game, rows)
     return rows
+
+
+@inlined
+def hard_drop(spec: Spec, game: GameState, board: Board) -> None:
+    rows = game.y - ghost_y(spec, game, board)
+    descend(game, rows)
+    game.score += rows * spec.hard_drop_points
 
 
 @inlined
@@ -79,9 +92,7 @@ def move_by_key(spec: Spec, game: GameState, board: Board, action: int) -> bool:
     if LEFT <= action <= ROTATE_CCW:
         _move(spec, game, board, action)
     elif action == HARD_DROP:
-        rows = game.y - ghost_y(spec, game, board)
-        _descend(game, rows)
-        game.score += rows * spec.hard_drop_points
+        hard_drop(spec, game, board)
         return True
     elif action == SOFT_DROP:
         rows = _fall(spec, game, board, spec.soft_drop_rows)
@@ -102,7 +113,7 @@ def move_by_key(spec: Spec, game: GameState, board: Board, action: int) -> bool:
 
 
 @routine
-def _hold(spec: Spec, game: GameState, board: Board) -> None:
+def hold_piece(spec: Spec, game: GameState, board: Board) -> None:
     spawn(spec, game, board, swap_with_held(spec, game, board))
     game.moved = True
 
@@ -110,7 +121,7 @@ def _hold(spec: Spec, game: GameState, board: Board) -> None:
 @inlined
 def apply_key(spec: Spec, game: GameState, board: Board, drops: Drops, action: int) -> Applied:
     if action == HOLD and game.can_hold:
-        _hold(spec, game, board)
+        hold_piece(spec, game, board)
         return Applied(False, False)
     return Applied(move_by_key(spec, game, board, action), False)
 

@@ -3,13 +3,13 @@
 from typing import NamedTuple, Protocol
 
 from tetris_env.engine.game.board import cell_index, count_bumpiness, remove_full_rows, write_piece
-from tetris_env.engine.game.dealing import spawn, take_next
+from tetris_env.engine.game.dealing import spawn_next
 from tetris_env.engine.game.garbage import add_due_garbage
+from tetris_env.engine.game.levels import levels_above_lowest
 from tetris_env.engine.game.spec import FULL_SPIN, MINI_SPIN, NO_SPIN, PERFECT_CLEAR, Spec
 from tetris_env.engine.game.state import NOT_TURNED, Board, GameState
 from tetris_env.engine.jit.compiler import as_int64, inlined, routine
 from tetris_env.rules.attack import LONGEST_COMBO
-from tetris_env.rules.scoring import LINES_PER_LEVEL
 
 _LAST_SRS_KICK = 4
 
@@ -108,7 +108,9 @@ def points_of(spec: Spec, facts: LockFacts, lines_before: int) -> int:
     if facts.perfect_clear:
         points += spec.points[PERFECT_CLEAR, facts.rows]
     points += spec.combo_points * facts.combo
-    return points * (1 + lines_before // LINES_PER_LEVEL) if spec.uses_levels else points
+    if spec.uses_levels:
+        points *= 1 + levels_above_lowest(spec, lines_before + spec.level_after_clear * facts.rows)
+    return points
 
 
 @inlined
@@ -140,13 +142,14 @@ def lock_piece(spec: Spec, game: GameState, board: Board) -> LockFacts:
 
 @inlined
 def judge_and_spawn(spec: Spec, game: GameState, board: Board) -> None:
-    """What follows `lock_piece`: the row of `garbage_every`, top-out, and the next piece."""
+    """What follows `lock_piece`: the row of `garbage_every`, top-out, and the next piece if it is due."""
     if not game.over:
         game.over = add_due_garbage(spec, game, board) or game.stack_height > spec.stack_limit
     count_bumpiness(spec, game, board)
-    if not game.over:
-        game.can_hold = spec.hold != 0
-        spawn(spec, game, board, take_next(spec, game, board))
+    if game.over:
+        game.entry_wait = 0
+    elif game.entry_wait == 0:
+        spawn_next(spec, game, board)
 
 
 @inlined

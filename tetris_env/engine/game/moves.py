@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.game.applied import Applied
 from tetris_env.engine.game.bit_rows import read_rows
+from tetris_env.engine.game.board import cells_in_row
 from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold, spawn, swap_with_held
 from tetris_env.engine.game.drops import Drops
 from tetris_env.engine.game.flood import reaches_every_drop
@@ -19,7 +20,7 @@ from tetris_env.engine.game.move_generator import (
 )
 from tetris_env.engine.game.move_list import Move, Moves, Pose, move_at
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import as_int64, inlined, routine
 from tetris_env.rules.piece_sets import MAX_SIDE
 
@@ -31,9 +32,9 @@ def _pose_of(game: GameState) -> Pose:
 
 @routine
 def list_current_moves(spec: Spec, game: GameState, board: Board, moves: Moves) -> None:
-    """List the moves that the player of this game can choose among now: none once it is over."""
+    """List the moves that the player of this game can choose among now: none while no piece is falling."""
     begin_list(moves)
-    if not game.over:
+    if has_piece(game):
         read_rows(spec, game, board, moves.rows)
         add_moves(spec, moves, board.heights, _pose_of(game), 0)
         if piece_after_hold(spec, game) != NO_PIECE:
@@ -44,12 +45,6 @@ def list_current_moves(spec: Spec, game: GameState, board: Board, moves: Moves) 
         if is_safe(spec, game, board, move_at(moves, index)):
             moves.any_safe = True
             break
-
-
-@inlined
-def cells_in_row(spec: Spec, form: int, rise: int) -> int:
-    """How many cells the form has so far above its lowest one."""
-    return int(spec.row_cells[form] >> 4 * rise & 15) if 0 <= rise < MAX_SIDE else 0
 
 
 @inlined

@@ -7,6 +7,7 @@ from tetris_env.actions import Action
 from tetris_env.engine.jit.records import Float64, Int16s, Int32s, Int64, Int64s, Record
 from tetris_env.rules.attack import LONGEST_COMBO
 from tetris_env.rules.piece_sets import MAX_PIECES, MAX_SIDE
+from tetris_env.rules.timing import MAX_ENTRIES, SOFT_DROPS
 
 NO_SPIN, MINI_SPIN, FULL_SPIN = range(3)
 PERFECT_CLEAR = 3
@@ -29,6 +30,36 @@ _ByCell = Annotated[Int32s, (_FORMS, MAX_SIDE**2)]
 _ByColumn = Annotated[Int32s, (_FORMS, MAX_SIDE)]
 
 
+TICKS = 60_000
+"""In a frame. Fractions of a frame are whole ticks, so that every machine plays alike."""
+REPEAT, EXCLUSIVE, RUSH = range(len(SOFT_DROPS))
+
+
+class FrameTiming(Record):
+    """As in `Timing`."""
+
+    gravity: Int64
+    speed_by_lines: Int64
+    falls_into_view: Int64
+    wall_charge: Int64
+    latest_direction: Int64
+    soft_drop: Int64
+    hard_drop: Int64
+    # In ticks.
+    shift_delay: Int64
+    shift_period: Int64
+    soft_drop_delay: Int64
+    soft_drop_period: Int64
+    row_ticks: Annotated[Int32s, MAX_ENTRIES]
+    # In frames.
+    lock_delay: Int64
+    start_delay: Int64
+    clear_delay: Int64
+    clear_cycle: Int64
+    clear_phase: Int64
+    entry_delay: Annotated[Int32s, MAX_ENTRIES]
+
+
 class Spec(Record):
     """A form is a piece in one orientation: 4 * piece + orientation."""
 
@@ -48,6 +79,7 @@ class Spec(Record):
     piece_count: Int64
     uses_bag: Int64
     spawn_orientations: Int64
+    follows_last: Int64  # whether the chances depend on the piece dealt last
     # The game ends if a piece locks with its top above, or its bottom at or above, these heights,
     top_limit: Int64
     bottom_limit: Int64
@@ -57,6 +89,10 @@ class Spec(Record):
     back_to_back_percent: Int64
     combo_points: Int64
     uses_levels: Int64
+    lowest_level: Int64
+    start_level: Int64
+    first_rise: Int64
+    level_after_clear: Int64
     soft_drop_points: Int64
     hard_drop_points: Int64
     points: Annotated[Int64s, (4, MAX_SIDE + 1)]  # by spin, and by rows removed
@@ -97,3 +133,8 @@ class Spec(Record):
     max_moves: Int64
     longest_descent: _ByForm  # the most rows that one turn, or a fall of one row, lowers the piece
     open_y: _ByForm  # in empty air, a spawned piece reaches every orientation and column at this y; or -1
+    # By `GameState.last_dealt`: the running sums of the pieces' weights.
+    weight_sums: Annotated[Int32s, (1 + MAX_PIECES, MAX_PIECES)]
+    # For frames.
+    pivot_y: _ByForm
+    timing: FrameTiming

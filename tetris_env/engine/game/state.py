@@ -52,6 +52,7 @@ class GameState(Record):
     over: Bool
     ended: Bool  # over, or truncated
     landing: Int32  # y of the last lock
+    entry_wait: Int32  # frames until the next piece appears; until then, the piece above is the last one
     steps: Int64
     piece_steps: Int64  # since the last lock
     queue: Annotated[Int32s, MAX_PREVIEW]
@@ -69,12 +70,23 @@ class GameState(Record):
     combo: Int32  # consecutive locks that cleared rows
     script_next: Int32  # the first of the board's scripted pieces that is still to be dealt
     script_end: Int32
+    last_dealt: Int32  # 1 + that piece, where the randomizer goes by it; else 0
     bag: Int64  # bit p: piece p is still in the bag
     streams: Annotated[UInt64s, 3]
     rng_key: UInt64
     episode: Int64
     attack: Int64  # the sum over the game's locks, before any cancelling
     pending: Int64  # garbage rows that an opponent has sent, and that have yet to rise
+    # Only frames use these, and `entry_wait`.
+    frame: Int64  # how many have been played
+    buttons: Int32  # those held in the last one
+    shift_charge: Int32  # in ticks; a repeat is due at the timing's shift_delay
+    drop_charge: Int32  # the same for a soft drop
+    fall_ticks: Int32  # since the piece last fell
+    rest_frames: Int32  # of its lock delay
+    leftward: Bool  # of left and right, left acts
+    dropping: Bool  # a soft drop or a rush is under way
+    down_was_pressed: Bool  # which ends the first piece's hang
 
 
 class Board(NamedTuple):
@@ -164,6 +176,12 @@ def unpack(packed: NDArray[np.uint8], state: State, indices: Sequence[int] | NDA
     for rows in _byte_rows(state):
         rows[indices] = packed[:, start : start + rows.shape[1]]
         start += rows.shape[1]
+
+
+@inlined
+def has_piece(game: GameState) -> bool:
+    """Whether a piece is falling. None is once the game is over, or during an entry delay."""
+    return (not game.over) & (game.entry_wait == 0)
 
 
 @inlined

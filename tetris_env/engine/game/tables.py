@@ -8,15 +8,17 @@ import numpy as np
 
 from tetris_env.actions import Action
 from tetris_env.engine.game.move_list import usual_max_moves
-from tetris_env.engine.game.spec import AirMove, Spec
+from tetris_env.engine.game.spec import TICKS, AirMove, FrameTiming, Spec
 from tetris_env.engine.jit.records import Records, new_records
 from tetris_env.rules import RULE_FIELDS, Rules, shapes
 from tetris_env.rules.attack import LONGEST_COMBO, AttackTable
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.rules.pieces import turnings
+from tetris_env.rules.randomizers import RANDOMIZERS, piece_weights
 from tetris_env.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
 from tetris_env.rules.scoring import SCORINGS
 from tetris_env.rules.spawn import SPAWN_RULES
+from tetris_env.rules.timing import MAX_ENTRIES, SOFT_DROPS, TIMING_FIELDS, Timing
 
 _NO_COLUMN = 10_000  # A bottom so high that the column never stops a drop.
 
@@ -36,16 +38,17 @@ def build_spec(rules: Rules, options: SpecOptions = USUAL_OPTIONS) -> Records[Sp
     """Return an array of one record. It is shared: never write to it."""
     specs = new_records(Spec)
     spec = specs[0]
-    for name in Spec.__annotations__.keys() & {*RULE_FIELDS, "rows"}:
+    for name in (Spec.__annotations__.keys() & {*RULE_FIELDS, "rows"}) - {"timing"}:
         spec[name] = getattr(rules, name)
     spec.piece_count = len(rules.piece_names)
-    spec.uses_bag = rules.randomizer == "bag"
+    _add_randomizer(spec, rules)
     spec.spawn_orientations = SPAWN_RULES[rules.spawn].orientations
     spec.top_limit = rules.height if rules.top_out == "partial_lock_out" else rules.rows
     spec.bottom_limit = rules.height if rules.top_out == "lock_out" else rules.rows
     spec.stack_limit = rules.height - 1 if rules.top_out == "ceiling" else rules.rows
     _add_scoring(spec, rules)
     _add_attack(spec, options.attack_table)
+    _add_timing(spec.timing, rules.resolved_timing)
     for piece, turning in enumerate(turnings(rules.piece_set, rules.rotation)):
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
@@ -68,11 +71,15 @@ def _add_form(spec: Spec, rules: Rules, form: int, turning: Turning) -> None:
     shape = turning.shapes[form % 4]
     height, width = shapes.size(shape)
     cells = _upward(shape)
-    columns = SPAWN_RULES[rules.spawn].columns(rules.width, width, turning.pivot_columns[form % 4])
+    spawn = SPAWN_RULES[rules.spawn]
+    columns = spawn.columns(rules.width, width, turning.pivot_columns[form % 4])
     spec.form_width[form], spec.form_height[form] = width, height
     spec.canonical[form] = turning.shapes.index(shape)
     spec.spawn_x[form], spec.spawn_x_choices[form] = columns.start, len(columns)
-    spec.spawn_y[form] = min(rules.height, rules.rows - height)
+    spec.spawn_y[form] = (
+        max(rules.height - height, 0) if spawn.in_view else min(rules.height, rules.rows - height)
+    )
+    spec.pivot_y[form] = turning.pivot_heights[form % 4]
     spec.row_cells[form] = sum(16**y for _, y in cells)
     spec.cell_count[form] = len(cells)
     spec.cell_x[form, : len(cells)], spec.cell_y[form, : len(cells)] = zip(*cells, strict=True)
@@ -142,6 +149,25 @@ def _add_air_moves(spec: Spec, form: int) -> None:
         add(Action.SOFT_DROP, form, 0, -min(spec.soft_drop_rows, spec.rows))
 
 
+def _add_randomizer(spec: Spec, rules: Rules) -> None:
+    count, weights = spec.piece_count, piece_weights(rules.randomizer, rules.piece_set)
+    spec.uses_bag, spec.follows_last = RANDOMIZERS[rules.randomizer].bag, weights is not None
+    if weights is not None:
+        spec.weight_sums[: 1 + count, :count] = np.cumsum([[1] * count, *weights], axis=1)
+
+
+def _add_timing(record: FrameTiming, timing: Timing) -> None:
+    for name in (FrameTiming.__annotations__.keys() & TIMING_FIELDS) - {"soft_drop", "entry_delay"}:
+        record[name] = getattr(timing, name)
+    for name in ("shift_delay", "shift_period", "soft_drop_delay", "soft_drop_period"):
+        record[name] = round(TICKS * getattr(timing, name))
+    record.speed_by_lines = timing.speed_by == "lines"
+    record.latest_direction = timing.left_and_right == "latest"
+    record.soft_drop = SOFT_DROPS.index(timing.soft_drop)
+    record.entry_delay[:] = _up_to(MAX_ENTRIES - 1, timing.entry_delay)
+    record.row_ticks[:] = _up_to(MAX_ENTRIES - 1, tuple(round(TICKS * row) for row in timing.frames_per_row))
+
+
 def _add_scoring(spec: Spec, rules: Rules) -> None:
     scoring = SCORINGS[rules.scoring]
     tables = (
@@ -152,7 +178,8 @@ def _add_scoring(spec: Spec, rules: Rules) -> None:
     )
     spec.points[:] = [_up_to(MAX_SIDE, table) for table in tables]
     spec.back_to_back_percent, spec.combo_points = scoring.back_to_back_percent, scoring.combo
-    spec.uses_levels = scoring.levels
+    spec.uses_levels, spec.level_after_clear = scoring.levels, scoring.level_after_clear
+    spec.lowest_level, spec.first_rise = scoring.lowest_level, scoring.first_rise(rules.start_level)
     spec.soft_drop_points, spec.hard_drop_points = scoring.soft_drop, scoring.hard_drop
     spec.spin_piece = rules.piece_set.find("T") if scoring.spin and isinstance(rules.piece_set, str) else -1
     if spec.spin_piece >= 0:

@@ -10,7 +10,7 @@ from tetris_env.engine.features.afterstates import measure_drops
 from tetris_env.engine.features.records import FEATURE_COUNT, LANDING_HEIGHT
 from tetris_env.engine.game.drops import GROUPS, Drop, action_of, is_unmasked, list_current_drops
 from tetris_env.engine.game.spec import NO_SPIN, Spec
-from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.observe.named_features import measure_named, write_named
 from tetris_env.engine.observe.slots import ROW_ORDER, slot_of, slot_row
@@ -65,7 +65,7 @@ def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
         drops, count = scratch.drops, params.feature_count
         flags = len(out) // (count + 1) * count
         out[:] = 0
-        if game.over:
+        if not has_piece(game):
             out[flags] = 1
             return
         list_current_drops(spec, game, board, drops)
@@ -89,7 +89,7 @@ def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
         drops, count = scratch.drops, params.feature_count
         flags = len(out) // (count + 1) * count
         out[:] = 0
-        if game.over:
+        if not has_piece(game):
             return
         list_current_drops(spec, game, board, drops)
         measure(spec, params, game, board, scratch)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import USUAL_CELLS, Spec
-from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined
 from tetris_env.engine.jit.lanes import BYTES, unpack_bits
 from tetris_env.engine.params import StepParams
@@ -43,7 +43,7 @@ def observe_with_piece(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
 ) -> None:
     write_locked_cells(board, out)
-    if not game.over:
+    if has_piece(game):
         form, corner = game.form, cell_index(spec, game.x, game.y)
         for cell in range(USUAL_CELLS):
             out[corner + spec.cell_offset[form, cell]] = FALLING

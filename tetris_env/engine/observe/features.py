@@ -11,8 +11,9 @@ from tetris_env.engine.game.board import ghost_y, landing_from_above
 from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold
 from tetris_env.engine.game.reach import after_turns, columns_away
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
+from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.observe.timers import SCALED_LENGTH, write_scaled_timers
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 from tetris_env.rules import Rules
@@ -99,7 +100,7 @@ def _best_drop_on_side(spec: Spec, board: Board, form: int, start: int, side: in
 def observe_for_keys(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
-    ghost = game.y if game.over else ghost_y(spec, game, board)
+    ghost = ghost_y(spec, game, board) if has_piece(game) else game.y
     at = write_shared(spec, game, board, out, game.x, float(ghost))
     out[at + game.form] = 1
     at += 4 * spec.piece_count
@@ -117,6 +118,15 @@ def observe_for_keys(
             out[at + 2] = _scaled(_roughness(spec, board, form, x, y), 6.0)
             out[at + 3] = _scaled(columns_away(spec, form, start, x), 8.0)
             at += _PER_DROP
+
+
+@routine
+def observe_for_frames(
+    spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
+) -> None:
+    at = len(out) - SCALED_LENGTH
+    observe_for_keys(spec, params, game, board, scratch, out[:at])
+    write_scaled_timers(spec, game, out[at:])
 
 
 @routine

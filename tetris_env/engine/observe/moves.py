@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.features.afterstates import measure_other_lock
+from tetris_env.engine.game.board import cells_in_row
 from tetris_env.engine.game.drops import FIRST_HOLD_GROUP, Drop, Drops, list_current_drops
 from tetris_env.engine.game.locking import locks_out
 from tetris_env.engine.game.move_list import Move, Moves, move_at
-from tetris_env.engine.game.moves import cells_in_row, is_safe, is_unmasked_move
+from tetris_env.engine.game.moves import is_safe, is_unmasked_move
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.observe.afterstates import measuring_routines
 from tetris_env.engine.observe.features import write_shared
@@ -95,7 +96,7 @@ def move_afterstates_observer(*, named: bool) -> Callable[..., None]:
         drops, moves, count = scratch.drops, scratch.drops.moves, params.feature_count
         flags = len(out) // (count + 1) * count
         out[:] = 0
-        if game.over:
+        if not has_piece(game):
             out[flags] = 1
             return
         list_current_drops(spec, game, board, drops)

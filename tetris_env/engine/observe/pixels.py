@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState
+from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
@@ -68,7 +68,7 @@ def observe_pixels(
                     _paint(out, columns, scale, spec.rows - 1 - y, x, _LOCKED)
                 elif y >= spec.height:
                     _paint(out, columns, scale, spec.rows - 1 - y, x, _HIDDEN)
-    if not game.over:
+    if has_piece(game):
         _paint_form(spec, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
     for slot in range(spec.preview):
         _paint_box(spec, out, rows, slot, game.queue[slot], _NEXT)
