@@ -41,7 +41,7 @@ _CUSTOM_REPEAT, _CUSTOM_OTHER = 1, 5
 
 
 def piece_weights(randomizer: str, piece_set: PieceSet) -> list[list[int]] | None:
-    """By the last piece and by the next, in the order of the piece set; `None` if the last does not matter."""
+    """By the last piece and by the next, in the piece set's order; `None` if the last does not matter."""
     table = RANDOMIZERS[randomizer].weights
     if table is None:
         return None
