@@ -43,24 +43,27 @@ def any_rules(draw, widths=range(4, 13), heights=range(4, 17)):
     width, height = draw(st.sampled_from(widths)), draw(st.sampled_from(heights))
     hidden_rows = draw(st.sampled_from([0, 1, 2, 4, 6, 32]))
     garbage_rows = draw(st.one_of(st.just(0), st.integers(0, height - 4)))
+    spawn = draw(st.sampled_from(["random", "center", "left", "scatter", "nes"]))
+    room = height - garbage_rows + (0 if spawn == "nes" else hidden_rows)
     return Rules(
         width=width,
         height=height,
         hidden_rows=hidden_rows,
         teleport=draw(st.booleans()),
-        rotation=draw(st.sampled_from(["srs", "corner", "top_corner", "centroid", "pivot", "box"])),
-        spawn=draw(st.sampled_from(["random", "center", "left", "scatter"])),
-        randomizer=draw(st.sampled_from(["uniform", "bag"])),
+        rotation=draw(st.sampled_from(["srs", "corner", "top_corner", "centroid", "pivot", "box", "nes"])),
+        spawn=spawn,
+        randomizer=draw(st.sampled_from(["uniform", "bag", "nes"])),
         preview=draw(st.integers(0, 7)),
         hold=draw(st.booleans()),
         top_out=draw(st.sampled_from(["block_out", "ceiling", "partial_lock_out", "lock_out"])),
-        scoring=draw(st.sampled_from(["guideline", "lines", "squared"])),
+        scoring=draw(st.sampled_from(["guideline", "lines", "squared", "nes"])),
         soft_drop_rows=draw(st.sampled_from([1, 2, 3, 1_000_000])),
         lock_delay_steps=draw(st.sampled_from([0, 0, 1, 2, 5])),
         gravity_steps=draw(st.sampled_from([4, 0, 1, 2, 9])),
-        piece_set=draw(piece_sets(min(5, width, height + hidden_rows - garbage_rows))),
+        piece_set=draw(piece_sets(min(5, width, room))),
         garbage_rows=garbage_rows,
         garbage_every=draw(st.sampled_from([0, 0, 1, 3, 7])),
+        start_level=draw(st.one_of(st.just(0), st.integers(0, 29))),
     )
 
 

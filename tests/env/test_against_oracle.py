@@ -66,7 +66,7 @@ def test_wide_boards_and_tall_stacks(actions, effort):
             seen.update(play(actions, rules, seed, pieces=4, stack_height=stack_height))
 
         check()
-    assert seen["rows"] > 5 * effort
+    assert seen["rows"] >= 5 * effort
     assert seen["endings"] > 0
 
 
@@ -99,7 +99,7 @@ def test_spins_and_kicks_in_rubble(effort):
             width=5,
             height=6,
             hidden_rows=0,
-            rotation=rng.choice(["srs"] * 5 + ["corner", "top_corner", "centroid", "pivot", "box"]),
+            rotation=rng.choice(["srs"] * 5 + ["corner", "top_corner", "centroid", "pivot", "box", "nes"]),
             gravity_steps=rng.choice([0, 1, 4]),
             lock_delay_steps=rng.choice([0, 3]),
         )

@@ -33,7 +33,7 @@ def compare(rules, seed, options, choose, steps):
         game.press(action)
         expected = game.last_facts if info["locked"] else NO_LOCK
         assert {name: info[name] for name in NO_LOCK} == expected
-        assert (info["level"], info["action_mask"].tolist()) == (1 + game.lines // 10, game.key_mask())
+        assert (info["level"], info["action_mask"].tolist()) == (game.level(), game.key_mask())
         yield from (name for name, value in expected.items() if value)
 
 
@@ -50,6 +50,19 @@ def test_random_rules_agree_with_the_oracle():
 
     check()
     assert min(seen["combo"], seen["attack"]) >= 10
+
+
+@pytest.mark.parametrize("scoring", ["nes", "guideline", "lines"])
+@pytest.mark.parametrize("start_level", [0, 1, 9, 10, 15, 16, 18, 24, 25, 29])
+def test_levels_and_their_points_agree_with_the_oracle(start_level, scoring):
+    rules = PRESETS["nes"].replace(width=4, piece_set="I", scoring=scoring, start_level=start_level)
+    game, env = oracle.Game(rules.to_dict(), 0), bare(PLACEMENTS, rules=rules, extra_info=["level"])
+    env.reset(seed=0)
+    while game.lines < 320:
+        for action in (0, 0, 0, 4, 5, 6, 7):  # Three single rows, and then four at once.
+            info = env.step(action)[4]
+            oracle.place(game, action)
+            assert (info["level"], info["score"]) == (game.level(), game.score)
 
 
 def test_spins_agree_with_the_oracle():

@@ -17,7 +17,7 @@ class Game:
         self.kinds = shapes.pieces_of(rules.piece_set, rules.rotation)
         key = streams.key_of(seed)
         piece_stream = streams.Stream(key, episode, streams.PIECES)
-        self.dealer = streams.deal(list(self.kinds), rules.randomizer, piece_stream)
+        self.dealer = streams.deal(self.kinds, rules.randomizer, piece_stream, queue[-1] if queue else None)
         self.spawn_stream = streams.Stream(key, episode, streams.SPAWN)
         self.garbage_stream = streams.Stream(key, episode, streams.GARBAGE)
 
@@ -54,9 +54,9 @@ class Game:
         elif rules.spawn == "left":
             column = 0
         else:
-            pivot = rules.width // 2 - 1 + self.spawn_stream.draw(4)
+            pivot = rules.width // 2 + (0 if rules.spawn == "nes" else self.spawn_stream.draw(4) - 1)
             column = min(max(pivot - kind.pivot_column(orientation), 0), last_column)
-        row = max(0, rules.hidden_rows - shapes.height(shape))
+        row = rules.hidden_rows if rules.spawn == "nes" else max(0, rules.hidden_rows - shapes.height(shape))
         if position is not None:
             orientation, row, column = position
         self.piece, self.orientation = name, orientation
@@ -65,6 +65,9 @@ class Game:
         self.lowest = bottom(self.cells)
         self.last_kick = None  # which offset the last turn took; None once the piece has moved otherwise
         self.over = not self.fits(self.cells)
+
+    def level(self):
+        return scoring.level(self.rules, self.lines)
 
     def fits(self, cells):
         return boards.fits(self.board, cells)
@@ -182,7 +185,7 @@ class Game:
         self.cleared = len(full)
         self.lines += self.cleared
         emptied = all(map(boards.is_blank, self.board))
-        self.score += scoring.points(rules.scoring, self.locks, self.cleared, spin, emptied)
+        self.score += scoring.points(rules, self.locks, self.cleared, spin, emptied)
         self.last_facts = scoring.facts(self.locks, self.cleared, spin, emptied)
         self.locks.append((self.cleared, spin))
         self.after_lock()

@@ -32,7 +32,7 @@ def foreseen_reward(game, result, weights):
     endings, points = [result.board], 0
     if goes_on:
         emptied = all(map(boards.is_blank, result.board))
-        points = scoring.points(rules.scoring, game.locks, len(result.removed), result.spin, emptied)
+        points = scoring.points(rules, game.locks, len(result.removed), result.spin, emptied)
         if game.garbage_due(game.pieces + 1):
             endings = [boards.with_garbage(result.board, gap) for gap in range(rules.width)]
 

@@ -4,6 +4,7 @@ from oracle.boards import EMPTY
 
 POINTS = {None: [0, 100, 300, 500, 800], "mini": [100, 200, 400], "full": [400, 800, 1200, 1600]}
 EMPTY_BOARD = [0, 800, 1200, 1800, 2000]
+NES_POINTS = [0, 40, 100, 300, 1200]
 SIDES = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 
 
@@ -31,15 +32,27 @@ def difficult(rows, spin):
     return rows >= 4 or (rows > 0 and spin is not None)
 
 
-def points(scoring, earlier, rows, spin, emptied):
+def level(rules, lines):
+    start = rules.start_level
+    if rules.scoring != "nes":
+        return 1 + max(start, lines // 10)
+    first_rise = min(10 * start + 10, max(100, 10 * start - 50), 200)
+    return start + len(range(first_rise, lines + 1, 10))
+
+
+def points(rules, earlier, rows, spin, emptied):
     """`earlier` has the (rows, spin) of every piece locked before this one."""
-    if scoring == "lines":
+    if rules.scoring == "lines":
         return rows
-    if scoring == "squared":
+    if rules.scoring == "squared":
         return 10 * rows**2
+    lines = sum(count for count, _ in earlier)
 
     def entry(table_row):
         return table_row[min(rows, len(table_row) - 1)]
+
+    if rules.scoring == "nes":
+        return entry(NES_POINTS) * (level(rules, lines + rows) + 1)
 
     total = entry(POINTS[spin])
     clears = [lock for lock in earlier if lock[0] > 0]
@@ -51,7 +64,7 @@ def points(scoring, earlier, rows, spin, emptied):
         if rows == 0 or earlier_rows == 0:
             break
         total += 50
-    return total * (1 + sum(count for count, _ in earlier) // 10)
+    return total * level(rules, lines)
 
 
 ATTACK = {None: [0, 0, 1, 2, 4], "mini": [0, 0, 1], "full": [0, 2, 4, 6]}

@@ -13,6 +13,16 @@ LYING = {
     "L": "..#/###",
 }
 STANDING = LYING | {"I": "#/#/#/#", "T": "###/.#.", "J": ".#/.#/##", "L": "#./#./##"}
+# Each state of a piece, in clockwise order. "@" is the pivot.
+NES_STATES = {
+    "T": ["#@#/.#.", ".#/#@/.#", ".#./#@#", "#./@#/#."],
+    "J": ["#@#/..#", ".#/.@/##", "#../#@#", "##/@./#."],
+    "Z": ["#@./.##", ".#/@#/#."],
+    "O": ["#@/##"],
+    "S": [".@#/##.", "#./@#/.#"],
+    "L": ["#@#/#..", "##/.@/.#", "..#/#@#", "#./@./##"],
+    "I": ["##@#", "#/#/@/#"],
+}
 SPAWN_SHAPES = {
     "corner": STANDING,
     "top_corner": STANDING,
@@ -20,6 +30,7 @@ SPAWN_SHAPES = {
     "pivot": LYING | {"J": STANDING["J"], "L": STANDING["L"]},
     "box": LYING,
     "srs": LYING,
+    "nes": {name: states[0].replace("@", "#") for name, states in NES_STATES.items()},
 }
 PIVOTS = {"I": (0, 1), "O": (1, 1), "T": (1, 1), "L": (1, 0), "J": (1, 1), "S": (1, 1), "Z": (1, 1)}
 
@@ -78,15 +89,25 @@ def turn_about(cells, center, clockwise):
     return frozenset((int(r0 + c0 - c), int(c0 - r0 + r)) for r, c in cells)
 
 
+def marked(rows, marks):
+    return {(r, c) for r, row in enumerate(rows) for c, mark in enumerate(row) if mark in marks}
+
+
+def nes_state(name, orientation):
+    """The cells, with the pivot at (0, 0)."""
+    rows = NES_STATES[name][orientation % len(NES_STATES[name])].split("/")
+    ((row, column),) = marked(rows, "@")
+    return shift(marked(rows, "#@"), -row, -column)
+
+
 class Piece:
     """One kind of piece under one rotation system. `rows` draws a custom piece."""
 
     def __init__(self, name, system, rows=None):
         self.name, self.system, self.custom = name, system, rows is not None
         rows = rows or SPAWN_SHAPES[system][name].split("/")
-        cells = {(r, c) for r, row in enumerate(rows) for c, mark in enumerate(row) if mark == "#"}
         # Four clockwise turns in open space, from the top-left corner (0, 0).
-        self.poses = [put(cells, 0, 0)]
+        self.poses = [put(marked(rows, "#"), 0, 0)]
         for orientation in range(3):
             self.poses.append(self._turn_pose(orientation, clockwise=True))
 
@@ -97,6 +118,8 @@ class Piece:
         """Counted from the leftmost cell."""
         if self.system == "pivot" and not self.custom:
             return PIVOTS[self.name][1] - left(self.poses[orientation])
+        if self.system == "nes" and not self.custom:
+            return -left(nes_state(self.name, orientation))
         return width(self.poses[orientation]) // 2
 
     def turns(self, cells, orientation, clockwise):
@@ -129,6 +152,9 @@ class Piece:
             if self.name in "ISZ":
                 clockwise = (self.name == "I") == (orientation % 2 == 0)
             return turn_about(cells, PIVOTS[self.name], clockwise)
+        if self.system == "nes" and not self.custom:
+            now, then = (nes_state(self.name, orientation + turn) for turn in (0, 1 if clockwise else -1))
+            return shift(then, top(cells) - top(now), left(cells) - left(now))
         rows, columns = height(self.poses[0]), width(self.poses[0])
         size = max(rows, columns)
         middle = Fraction(size - 1, 2)

@@ -5,6 +5,9 @@ import numpy as np
 WORD = 2**64
 GOLDEN = 0x9E3779B97F4A7C15
 PIECES, SPAWN, GARBAGE = range(3)
+# A row for each last piece, and in it the chance of each next piece, in 32nds.
+NES_ORDER = "TJZOSLI"
+NES_CHANCES = ["1565555", "6155555", "5615555", "5552555", "5555255", "6555515", "5555651"]
 
 
 def key_of(seed):
@@ -26,11 +29,23 @@ class Stream:
         return (mix(self.state) >> 32) * count >> 32
 
 
-def deal(names, randomizer, stream):
-    """Piece names, without end."""
+def nes_weight(last, piece):
+    if last is None:
+        return 1
+    if piece.custom:
+        return 1 if piece.name == last else 5
+    return int(NES_CHANCES[NES_ORDER.index(last)][NES_ORDER.index(piece.name)])
+
+
+def deal(kinds, randomizer, stream, last):
+    """Piece names, without end. `last` is the piece that came before them, if any did."""
+    names = list(kinds)
     while True:
         if randomizer == "uniform":
             yield names[stream.draw(len(names))]
+        elif randomizer == "nes":
+            urn = [name for name in names for _ in range(nes_weight(last, kinds[name]))]
+            yield (last := urn[stream.draw(len(urn))])
         else:
             left = list(names)
             while left:
