@@ -11,8 +11,6 @@ from tetris_agents.weights import BEST_FILE, LATEST_FILE
 from tetris_env.rules import PRESETS, Rules
 from tetris_env.tasks import TASKS, Task
 
-PIECES_ADVICE = "and --config with the [piece_set] that it was trained on"
-
 
 def trained_task(agent: object, loaded: Agent) -> Task | None:
     """The task of weights that name their rules, of a run's folder or of the weights in one; or `None`."""
@@ -36,9 +34,7 @@ def warn_of_other_rules(agent: object, loaded: Agent, played: Task) -> None:
     trained = trained_task(agent, loaded)
     if trained is None or trained.rules == played.rules:
         return
-    flags = " ".join(task_flags(trained)) or "--task big"
-    if has_own_pieces(trained):
-        flags += f", {PIECES_ADVICE}"
+    flags = (" ".join(task_flags(trained)) or "--task big") + config_advice(trained)
     warnings.warn(
         f"{loaded.name} plays the task {played.name} ({_size(played.rules)}) here, but was trained on "
         f"other rules ({_size(trained.rules)}). The flags for its own game: {flags}",
@@ -46,9 +42,10 @@ def warn_of_other_rules(agent: object, loaded: Agent, played: Task) -> None:
     )
 
 
-def has_own_pieces(task: Task) -> bool:
-    """Those have no flag."""
-    return not isinstance(task.rules.piece_set, str)
+def config_advice(task: Task) -> str:
+    """What follows the task's flags where it has pieces or a timing of its own, which no flag gives."""
+    tables = [f"[{name}]" for name, value in task.rules.to_dict().items() if isinstance(value, dict)]
+    return f", and --config with the {' and '.join(tables)} that it was trained on" if tables else ""
 
 
 def task_flags(task: Task) -> list[str]:
@@ -59,9 +56,11 @@ def task_flags(task: Task) -> list[str]:
     choices = []
     for base in alike or TASKS.values():
         named = [] if base.name == "big" else ["--task", base.name]
-        choices.append([*named, *_rule_flags(base.rules, task.rules)])
+        starts = [(named, base.rules), *(([*named, "--rules", name], PRESETS[name]) for name in PRESETS)]
         choices += [
-            [*named, "--rules", name, *_rule_flags(rules, task.rules)] for name, rules in PRESETS.items()
+            [*flags, *_rule_flags(rules, task.rules)]
+            for flags, rules in starts
+            if rules.timing is None or task.rules.timing is not None  # No flag takes a timing away.
         ]
     return min(choices, key=len)
 
@@ -69,7 +68,7 @@ def task_flags(task: Task) -> list[str]:
 def _rule_flags(base: Rules, rules: Rules) -> list[str]:
     flags, given = [], base.to_dict()
     for name, value in rules.to_dict().items():
-        if value != given[name] and isinstance(value, int | str):
+        if value != given.get(name) and isinstance(value, int | str):
             flag = name.replace("_", "-")
             flags += (
                 [f"--{flag}" if value else f"--no-{flag}"]

@@ -21,7 +21,8 @@ from tetris_env.support.checks import nearest_hint
 from tetris_env.support.files import read_text
 
 LIMIT_BYTES = 1 << 20
-TABLES = ("colors", "keys", "piece_set")
+RULE_TABLES = ("piece_set", "timing")
+TABLES = ("colors", "keys", *RULE_TABLES)
 MOST_KEY_PARTS = 16
 _RUNS_CODE = ("trust_pickle", "wrapper")
 

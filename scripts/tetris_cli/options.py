@@ -12,8 +12,9 @@ from typing import Annotated, Any, ClassVar, Self
 import typer
 from typer.core import TyperCommand
 
-from tetris_cli.config import Config, read_config
+from tetris_cli.config import RULE_TABLES, Config, read_config
 from tetris_env.rules import CHOICES, LIMITS, PRESETS, RULE_FIELDS, Rules, resolve_rules
+from tetris_env.rules.timing import TIMING_FIELDS, TIMINGS
 from tetris_env.support.checks import choose
 from tetris_env.tasks import TASKS, Task
 
@@ -52,6 +53,7 @@ _SHARED_VALUES = "tetris_cli.shared_values"
 
 _ALLOWED = {
     "rules": ", ".join(PRESETS),
+    "timing": ", ".join(TIMINGS),
     **{name: ", ".join(choices) for name, choices in CHOICES.items()},
     **{name: f"{low} to {high:,}" for name, (low, high) in LIMITS.items()},
 }
@@ -68,15 +70,14 @@ class RuleFlags:
     def of(cls, context: typer.Context) -> Self:
         values, config = context.meta[_SHARED_VALUES], context.ensure_object(Config)
         overrides = {name: values[name] for name in RULE_FIELDS if values.get(name) is not None}
-        if "piece_set" in config.tables:
-            overrides.setdefault("piece_set", config.tables["piece_set"])
+        overrides = {name: config.tables[name] for name in RULE_TABLES if name in config.tables} | overrides
         if "rules" in config.flags and _is_typed("rules", context):
             # `--rules` beats the file's preset, and with it the lines that only spell that preset out.
             spelled_out = resolve_rules(config.flags["rules"]).to_dict()
             overrides = {
                 name: value
                 for name, value in overrides.items()
-                if _is_typed(name, context) or value != spelled_out[name]
+                if _is_typed(name, context) or value != spelled_out.get(name)
             }
         return cls(None if values["rules"] is None else choose("rules", values["rules"], PRESETS), overrides)
 
@@ -86,13 +87,30 @@ class RuleFlags:
         return self.preset is not None or bool(self.overrides)
 
     def resolve(self, default: str | Rules = "big") -> Rules:
-        """The preset, or `default` where none was named, with the overrides."""
-        return resolve_rules(self.preset or default, **self.overrides)
+        """The preset, or `default` where none was named, with the overrides.
+
+        A `[timing]` table changes the timing that the rules would have without it.
+        """
+        overrides = dict(self.overrides)
+        if not isinstance(overrides.get("timing"), Mapping):
+            return resolve_rules(self.preset or default, **overrides)
+        changes = _timing_changes(overrides.pop("timing"))
+        rules = resolve_rules(self.preset or default, **overrides)
+        return rules.replace(timing=rules.resolved_timing.replace(**changes))
 
     def task(self, name: str) -> Task:
         """The named task under these rules: it keeps its cap, and is called `custom` if they differ."""
         task = TASKS[choose("task", name, TASKS)]
         return task.with_rules(self.resolve(task.rules))
+
+
+def _timing_changes(table: Mapping[str, Any]) -> dict[str, Any]:
+    spellings: dict[str, str] = {}
+    for spelling in table:
+        first = spellings.setdefault(choose("A key in [timing]", spelling, TIMING_FIELDS), spelling)
+        if first != spelling:
+            raise ValueError(f"{first!r} and {spelling!r} in [timing] set the same thing; keep one.")
+    return {name: table[spelling] for name, spelling in spellings.items()}
 
 
 def config_tables(context: typer.Context) -> dict[str, dict[str, Any]]:
@@ -129,6 +147,10 @@ def _declare_rule_flags(
     ),
     garbage_rows: int | None = _rule("garbage_rows", "Garbage rows on the board at the start"),
     garbage_every: int | None = _rule("garbage_every", "Pieces between two rising garbage rows (0 is never)"),
+    start_level: int | None = _rule("start_level", "Levels above the lowest at which the game starts"),
+    timing: str | None = _rule(
+        "timing", "The pace in real time (one of your own goes in the config's [timing] table)"
+    ),
 ) -> None:
     """Typer reads the flags from these parameters."""
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from tetris_cli.options import RuleFlags
-from tetris_env.rules import PRESETS
+from tetris_env.rules import PRESETS, RULE_FIELDS
 from tetris_env.support.checks import choose
 
 
@@ -38,10 +38,10 @@ def _as_toml(rule_flags: RuleFlags) -> str:
 
 def _print_presets() -> None:
     table = Table("", *PRESETS, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    presets = [rules.to_dict() for rules in PRESETS.values()]
-    for field in presets[0]:
-        table.add_row(field, *(str(preset[field]) for preset in presets))
+    for field in RULE_FIELDS:
+        table.add_row(field, *(str(getattr(rules, field)) for rules in PRESETS.values()))
     # A narrow terminal or a pipe must not cut the names short.
     Console(width=200).print(table)
     print("\nheight counts the visible rows: big is a 20x40 grid, 36 visible rows under 4 hidden ones.")
+    print("A timing of None is the pace of the preset's own theme.")
     print("`bigtetris rules NAME` prints a preset as a file for --config.")

@@ -52,7 +52,7 @@ def command(
 
     `bigtetris evaluate DIR` then measures it, and `bigtetris watch DIR` shows it playing.
     """
-    from tetris_agents.run_rules import PIECES_ADVICE, has_own_pieces, task_flags
+    from tetris_agents.run_rules import config_advice, task_flags
     from tetris_agents.training import Budget, Machines, Settings, train
     from tetris_agents.training.folders import SETTINGS_FILE, read_settings
 
@@ -82,8 +82,8 @@ def command(
     print(f"Trained for {run.steps:,} steps. The weights and curve.png are in {printable(folder)}. Next:")
     print(f"  {_command('evaluate', _as_agent(folder), *task_flags(settings.task))}")
     print(f"  {_command('watch', _as_agent(folder))}")
-    if has_own_pieces(settings.task):
-        print(f"Give evaluate those flags, {PIECES_ADVICE}.")
+    if advice := config_advice(settings.task):
+        print(f"Give evaluate those flags{advice}.")
 
 
 def _command(*words: str) -> str:

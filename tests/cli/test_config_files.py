@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from tetris_cli.config import LIMIT_BYTES
-from tetris_env import PRESETS, Rules
+from tetris_env import PRESETS, TIMINGS, Rules
 
 CLEAN = """\
 rules = "guideline"
@@ -41,8 +41,8 @@ def with_config(bigtetris, tmp_path):
 
 def test_the_list_has_a_column_for_each_preset(bigtetris):
     header, _, widths, *_ = map(str.split, bigtetris("rules").out.splitlines())
-    assert header == ["big", "stone", "compact", "mini", "basic", "guideline", "research"]
-    assert widths == ["width", "20", "10", "10", "9", "10", "10", "10"]
+    assert header == ["big", "stone", "compact", "mini", "basic", "guideline", "research", "nes"]
+    assert widths == ["width", "20", "10", "10", "9", "10", "10", "10", "10"]
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -80,6 +80,21 @@ def test_other_spellings_give_the_same_rules(with_config, content):
     assert printed_rules(with_config(content)) == CLEAN_RULES
 
 
+def test_a_start_level_and_a_named_timing_read_back(bigtetris, with_config):
+    printed = bigtetris("rules", "guideline", "--start-level", 7, "--timing", "NES").out
+    assert printed_rules(with_config(printed)) == PRESETS["guideline"].replace(start_level=7, timing="nes")
+    assert printed_rules(with_config(printed, "--rules", "mini")).timing == "nes"
+    assert printed_rules(with_config(bigtetris("rules", "nes").out, "--rules", "mini")) == PRESETS["mini"]
+
+
+@pytest.mark.parametrize("preset", ["nes", "guideline"])
+def test_a_timing_table_changes_the_presets_timing_and_reads_back(with_config, preset):
+    text = f'rules = "{preset}"\n[Timing]\nShift-Period = 0.5\nentry_delay = [3, 4]'
+    expected = PRESETS[preset].replace(timing=TIMINGS[preset].replace(shift_period=0.5, entry_delay=(3, 4)))
+    assert printed_rules(with_config(text)) == printed_rules(with_config(with_config(text).out)) == expected
+    assert printed_rules(with_config(text, "--timing", "big")).timing == "big"
+
+
 def test_flags_beat_the_file(with_config):
     finished = with_config(CLEAN, "--width", 30, "--no-teleport", "--piece-set", "sz")
     assert printed_rules(finished) == CLEAN_RULES.replace(width=30, teleport=False, piece_set="SZ")
@@ -102,6 +117,14 @@ def test_a_preset_given_as_a_flag_keeps_only_the_files_changes(bigtetris, with_c
         ("width = [12]", "width takes a number"),
         ("width = 300", "width must be a whole number from 4 to 256; got 300"),
         ("hold = 'maybe'", "hold cannot be 'maybe'"),
+        ("timing = 'ness'", "Did you mean 'nes'?"),
+        ("[timing]\nshift_dealy = 3", "Did you mean 'shift_delay'?"),
+        (
+            "[timing]\nlock_delay = 3\nlock-delay = 4",
+            "'lock_delay' and 'lock-delay' in [timing] set the same",
+        ),
+        ("[timing]\nframes_per_row = 0", "frames_per_row must be from 0.001"),
+        ("start_level = 30", "start_level must be a whole number from 0 to 29"),
         ("colors = 'red'", "'colors' must be a table"),
         ("width = 12\nrules = guideline", "line 2"),
         ("[piece_set]\nP = ['#.#']", "piece 'P' is disconnected"),

@@ -13,7 +13,7 @@ import pytest
 import typer
 
 import tetris_agents
-from tetris_agents.run_rules import task_flags
+from tetris_agents.run_rules import config_advice, task_flags
 from tetris_agents.shipped import SHIPPED_FOLDER
 from tetris_agents.training import Settings, folders
 from tetris_cli.messages import shell_command
@@ -153,6 +153,9 @@ def test_the_flags_for_a_task_are_the_fewest():
     big, small = TASKS["big"], TASKS["research-10x10"]
     assert task_flags(big) == []
     assert task_flags(big.with_rules(big.rules.replace(teleport=False))) == ["--no-teleport"]
+    assert task_flags(big.with_rules(big.rules.replace(timing="nes"))) == ["--timing", "nes"]
+    assert "--rules nes" not in " ".join(task_flags(big.with_rules(PRESETS["nes"].replace(timing=None))))
+    assert "the [timing] that" in config_advice(big.with_rules(big.rules.replace(timing={})))
     assert task_flags(big.with_rules(PRESETS["basic"])) == ["--rules", "basic"]
     assert task_flags(small.with_rules(small.rules.replace(width=6))) == [
         "--task",

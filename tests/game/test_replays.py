@@ -78,6 +78,16 @@ def test_an_agents_game_plays_back_exactly(bigtetris, path, actions):
     assert path.stat().st_size < 2500
 
 
+def test_equal_frames_are_one_word_and_take_no_wait():
+    words = ["B0"] * 3601 + ["B5", "L", "B5", "B5", "L"]
+    writer = replays.MoveWriter()
+    for word in words:
+        writer.add(replays.Move(word, 80, None))
+    assert writer.text() == "B0*3600 B0 B5 +80 L B5*2 L"
+    timed = list(replays.Replay(None, writer.text(), None).timed_moves())
+    assert timed == [(80 if word == "L" else 1000 / 60, word) for word in words]
+
+
 def test_a_replay_that_fills_up_ends_there_and_still_opens(bigtetris, path, monkeypatch):
     monkeypatch.setattr(recording, "ROOM_FOR_HEADER_BYTES", replays.LIMIT_BYTES - 100)
     assert "the replay is full" in bigtetris("watch", "--headless", "--max-pieces", 99, "--record", path).err
@@ -110,11 +120,15 @@ def test_a_replay_that_went_through_a_windows_editor_plays_alike(bigtetris, path
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 2', "Upgrade BigTetris"),
+        ('"version": 1', '"version": 3', "Upgrade BigTetris"),
         ("bigtetris-replay", "bigtetris-save", "not a BigTetris replay"),
         ("BigTetris-v0", "BigTetris-v1", "this release plays BigTetris-v0"),
         ("P38", "P40", "'P40' is not a move"),
         ("P38", "M999", "'M999' is not a move"),
+        ("P38", "B64", "frames B0 to B63"),
+        ("P38", "B1*0", "'B1*0' is not a move"),
+        ("P38", "B1*3601", "*1 to *3600"),
+        ("P38", "P1*2", "'P1*2' is not a move"),
         ("P38", "H", "'H' is not a move"),
         ("+320", "+60001", "waits +0 to +60000"),
         ('"seed": 2', '"seed": -2', "seed must be"),

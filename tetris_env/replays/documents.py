@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tetris_env.actions import ACTION_KINDS
 from tetris_env.render import Theme, find_theme
 from tetris_env.rules import Rules
 from tetris_env.support.files import NewerVersionError
@@ -15,10 +16,11 @@ from tetris_env.tasks import ENV_IDS, TASKS
 
 ENVIRONMENT = ENV_IDS["keys"]
 """An id's behaviour is frozen, so naming it says exactly what the stored moves and state mean."""
+FRAMES_ENVIRONMENT = ACTION_KINDS["frames"].env_id
 MATCH_ENVIRONMENT = TASKS["versus"].env_id()
 
 
-def header(rules: Rules, theme: Theme, environment: str = ENVIRONMENT) -> dict[str, Any]:
+def header(rules: Rules, theme: Theme, environment: str) -> dict[str, Any]:
     return {
         "environment": environment,
         "rules": rules.to_dict(),
@@ -27,10 +29,12 @@ def header(rules: Rules, theme: Theme, environment: str = ENVIRONMENT) -> dict[s
     }
 
 
-def read_header(document: Mapping[str, Any], environment: str = ENVIRONMENT) -> tuple[Rules, Theme]:
-    if document.get("environment") != environment:
+def read_header(
+    document: Mapping[str, Any], environments: Sequence[str] = (ENVIRONMENT, FRAMES_ENVIRONMENT)
+) -> tuple[Rules, Theme]:
+    if document.get("environment") not in environments:
         found = reprlib.repr(document.get("environment"))
-        raise ValueError(f"its environment is {found}, and this release plays {environment}.")
+        raise ValueError(f"its environment is {found}, and this release plays {' and '.join(environments)}.")
     rules = Rules.from_dict(document.get("rules"))
     return rules, find_theme(document.get("theme")).with_colors(document.get("colors"), rules.piece_names)
 

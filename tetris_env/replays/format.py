@@ -1,12 +1,15 @@
 """The replay format: how a game began, and every move since.
 
-Moves are words: a letter for each key, ``F`` for a fall of the clock, ``P17`` for placement 17, and ``M17``
-for entry 17 of the list of moves. The word ``+120`` says that each move from there on comes 120 milliseconds
-after the one before.
+Moves are words: a letter for each key, ``F`` for a fall of the clock, ``P17`` for placement 17, ``M17``
+for entry 17 of the list of moves, and ``B5`` for a frame with the buttons 5 held; ``B5*12`` is twelve of
+them. The word ``+120`` says that each move from there on, but for frames, comes 120 milliseconds after the
+one before.
 """
 
 from __future__ import annotations
 
+import io
+import itertools
 import re
 import reprlib
 from collections.abc import Iterator, Mapping
@@ -14,24 +17,46 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tetris_env.actions import Action
+from tetris_env.actions import Action, Button
 from tetris_env.game import Game, Outcome, action_kind
 from tetris_env.render import Theme
-from tetris_env.replays.documents import MATCH_ENVIRONMENT, header, naming, read_header, table
+from tetris_env.replays.documents import (
+    ENVIRONMENT,
+    FRAMES_ENVIRONMENT,
+    MATCH_ENVIRONMENT,
+    header,
+    naming,
+    read_header,
+    table,
+)
 from tetris_env.rules import Rules
+from tetris_env.rules.timing import FRAMES_PER_SECOND
 from tetris_env.scene import Scene
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import whole_number
 from tetris_env.support.files import read_document, write_document
 
-VERSION = 1
+VERSION = 2
 LIMIT_BYTES = 32 << 20
 LONGEST_WAIT_MS = 60_000
+LONGEST_RUN = 3_600
+"""Of frames in one word: a minute, as for a wait."""
+FRAME_MS = 1000 / FRAMES_PER_SECOND
 
 KEY_WORDS = dict(zip(Action, "NLRCASDH", strict=True))
 KEYS = {word: action for action, word in KEY_WORDS.items()}
 FALL = "F"
-_PREFIXES = {"placements": "P", "moves": "M"}
+_FRAME = "B"
+_PREFIXES = {"placements": "P", "moves": "M", "frames": _FRAME}
+_KEY_BUTTONS = {
+    Action.LEFT: Button.LEFT,
+    Action.RIGHT: Button.RIGHT,
+    Action.ROTATE_CW: Button.CW,
+    Action.ROTATE_CCW: Button.CCW,
+    Action.SOFT_DROP: Button.DOWN,
+    Action.HARD_DROP: Button.DROP,
+    Action.HOLD: Button.HOLD,
+}
 _KINDS = {prefix: actions for actions, prefix in _PREFIXES.items()}
 _WORD = re.compile(r"\S+")  # not `split`, whose list would take twenty times the memory of a long replay
 
@@ -42,7 +67,7 @@ def action_word(game: Game, actions: str, action: int) -> str:
         return KEY_WORDS[Action(action)]
     if actions == "moves":  # The word must not depend on the `max_moves` of the game's environment.
         action %= max(len(game.listed_moves()), 1)
-    return f"{_PREFIXES[actions]}{action}"
+    return f"{_PREFIXES[actions]}{int(action)}"
 
 
 def read_word(word: str) -> tuple[str, int]:
@@ -52,11 +77,19 @@ def read_word(word: str) -> tuple[str, int]:
     return _KINDS[word[0]], int(word[1:])
 
 
+def keys_in(word: str) -> set[Action]:
+    """The key that a word presses, or those of the buttons that it holds."""
+    if word.startswith(_FRAME):
+        return {key for key, button in _KEY_BUTTONS.items() if int(word[1:]) & button}
+    return {KEYS[word]} if word in KEYS else set()
+
+
 def apply_move(game: Game, word: str) -> Outcome:
     if word == FALL:
         return game.fall()
     actions, action = read_word(word)
-    return {"keys": game.press, "placements": game.place, "moves": game.move}[actions](action)
+    players = {"keys": game.press, "placements": game.place, "moves": game.move, "frames": game.frame}
+    return players[actions](action)
 
 
 class Move(NamedTuple):
@@ -65,6 +98,37 @@ class Move(NamedTuple):
     word: str
     wait_ms: float
     outcome: Outcome
+
+
+class MoveWriter:
+    """Collects moves as the text of a replay."""
+
+    def __init__(self) -> None:
+        self._text = io.StringIO()
+        self._wait_ms = 0
+        self._frame, self._run = "", 0  # not written yet, since more of the same may follow
+
+    def __len__(self) -> int:
+        return self._text.tell()
+
+    def add(self, move: Move) -> None:
+        if move.word != self._frame or self._run == LONGEST_RUN:
+            self._end_run()
+        if move.word.startswith(_FRAME):
+            self._frame, self._run = move.word, self._run + 1
+            return
+        wait_ms = min(round(move.wait_ms), LONGEST_WAIT_MS)
+        self._text.write(f"{move.word} " if wait_ms == self._wait_ms else f"+{wait_ms} {move.word} ")
+        self._wait_ms = wait_ms
+
+    def text(self) -> str:
+        self._end_run()
+        return self._text.getvalue().rstrip()
+
+    def _end_run(self) -> None:
+        if self._run:
+            self._text.write(f"{self._frame} " if self._run == 1 else f"{self._frame}*{self._run} ")
+            self._run = 0
 
 
 class Totals(NamedTuple):
@@ -102,12 +166,15 @@ class Replay:
     moves: str
     result: Totals
 
-    def timed_moves(self) -> Iterator[tuple[int, str]]:
+    def timed_moves(self) -> Iterator[tuple[float, str]]:
         """Each move, after the milliseconds to wait for it."""
         wait_ms = 0
         for match in _WORD.finditer(self.moves):
             if match[0].startswith("+"):
                 wait_ms = int(match[0])
+            elif match[0].startswith(_FRAME):
+                word, _, run = match[0].partition("*")
+                yield from itertools.repeat((FRAME_MS, word), int(run or 1))
             else:
                 yield wait_ms, match[0]
 
@@ -120,7 +187,7 @@ class Replay:
 def write_replay(path: Path, replay: Replay) -> None:
     opening = replay.opening
     body = {
-        **header(opening.rules, opening.theme),
+        **header(opening.rules, opening.theme, FRAMES_ENVIRONMENT if _FRAME in replay.moves else ENVIRONMENT),
         "seed": opening.seed,
         "start": None if opening.state is None else opening.state.to_dict(),
         "result": replay.result._asdict(),
@@ -155,10 +222,16 @@ def _checked_moves(moves: object, rules: Rules) -> str:
     letters = {FALL, *(word for action, word in KEY_WORDS.items() if rules.hold or action != Action.HOLD)}
     highest = {"+": LONGEST_WAIT_MS} | {prefix: kind.count(rules) - 1 for prefix, kind in kinds.items()}
     for word in sorted({match[0] for match in _WORD.finditer(moves)} - letters):
-        if not re.fullmatch(r"[+PM][0-9]{1,9}", word) or int(word[1:]) > highest[word[0]]:
+        parts = re.fullmatch(r"[+PMB]([0-9]{1,9})|B([0-9]{1,9})\*([0-9]{1,9})", word)
+        if (
+            not parts
+            or int(parts[1] or parts[2]) > highest[word[0]]
+            or not 1 <= int(parts[3] or 1) <= LONGEST_RUN
+        ):
             raise ValueError(
                 f"{reprlib.repr(word)} is not a move under its rules. Moves are "
                 f"{', '.join(sorted(letters))}, P0 to P{highest['P']}, M0 to M{highest['M']}, "
+                f"frames B0 to B{highest['B']} with an optional *1 to *{LONGEST_RUN}, "
                 f"and waits +0 to +{LONGEST_WAIT_MS}."
             )
     for prefix, kind in kinds.items():

@@ -68,7 +68,7 @@ def read_any_replay(path: Path) -> Replay | MatchReplay:
 
 
 def _match_replay_of(document: Mapping[str, Any]) -> MatchReplay:
-    rules, theme = read_header(document, MATCH_ENVIRONMENT)
+    rules, theme = read_header(document, [MATCH_ENVIRONMENT])
     actions = choose("actions", document.get("actions"), ("moves", "placements"))
     cap = whole_number("max_pieces", document.get("max_pieces"), 1, MOST_TURNS)
     players = document.get("players")

@@ -30,8 +30,8 @@ def transitions(
 ) -> Iterator[Transition]:
     """Yield each move of a replay as (observation, action, reward, terminated).
 
-    The actions are keys, placements or moves, as they were played. A fall by the keyboard game's clock is a
-    `NOOP`. The whole file is checked before the first is given.
+    The actions are keys, placements, moves or frames, as they were played. In a version-1 replay, a fall by
+    the keyboard game's clock is a `NOOP`. The whole file is checked before the first is given.
     """
     path = Path(replay_path).expanduser()
     replay = read_replay(path)
@@ -39,7 +39,8 @@ def transitions(
     start = game.clone_state()
     for _, word in replay.timed_moves():
         kinds.add(read_word(word)[0])
-        apply_move(game, word)
+        if apply_move(game, word).over:
+            break
     replay.check_result(path, game)
     if len(kinds) > 1:
         first, second, *_ = sorted(kinds)

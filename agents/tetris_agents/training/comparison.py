@@ -68,6 +68,8 @@ def _flat(settings: Settings) -> dict[str, Any]:
     """All but the seed."""
     task, reward = settings.task, settings.reward
     flat: dict[str, Any] = {"algo": settings.algo, "task": task.name, **task.rules.to_dict()}
+    if isinstance(timing := flat.setdefault("timing", None), Mapping):
+        flat |= {"timing": "own", **{f"timing.{name}": value for name, value in timing.items()}}
     flat |= {"max_pieces": task.max_pieces, "measure": task.measure}
     flat |= {"actions": settings.actions, "obs_type": settings.obs_type, "reward": reward}
     if isinstance(reward, Mapping):

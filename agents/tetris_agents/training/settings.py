@@ -67,7 +67,7 @@ class Settings:
     def _flat(self) -> dict[str, Any]:
         fields = self.to_dict()
         task, options = fields.pop("task"), fields.pop("options")
-        return {**task["rules"], "max_pieces": task["max_pieces"], **fields, **options}
+        return {"timing": None, **task["rules"], "max_pieces": task["max_pieces"], **fields, **options}
 
 
 @dataclass(frozen=True)

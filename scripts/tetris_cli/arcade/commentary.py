@@ -15,7 +15,7 @@ from tetris_env.render.backend import pygame
 from tetris_env.render.cards import CARD_GAP
 from tetris_env.render.pen import Pen
 from tetris_env.render.well import rank_color
-from tetris_env.replays.format import KEYS
+from tetris_env.replays.format import keys_in
 from tetris_env.rules.shapes import Shape, size
 from tetris_env.support.text import shortened
 
@@ -112,7 +112,7 @@ def _draw_notes(pen: Pen, card: pygame.Rect, notes: tuple[str, ...]) -> None:
 def _draw_keys(pen: Pen, row: pygame.Rect, last_move: str, rules: Rules) -> None:
     actions = [action for action in KEY_ICONS if rules.hold or action != Action.HOLD]
     for action, cap in zip(actions, columns(pen, row, len(actions), gap=3), strict=True):
-        lit = KEYS.get(last_move) == action
+        lit = action in keys_in(last_move)
         pen.box(cap, pen.chrome.accent if lit else pen.chrome.raised, 6)
         draw_icon(pen, KEY_ICONS[action], cap.center, 14, pen.chrome.backdrop if lit else pen.chrome.muted)
 

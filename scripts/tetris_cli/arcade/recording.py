@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from tetris_cli.arcade.movies import FRAME_MS, Gif, Movie, Mp4
 from tetris_cli.arcade.pictures import AnyPicture, picture_pixels, picture_size
 from tetris_cli.messages import print_warning
 from tetris_env.replays import format as replays
-from tetris_env.replays.format import LONGEST_WAIT_MS, Move, Opening, Replay, Totals, write_replay
+from tetris_env.replays.format import Move, MoveWriter, Opening, Replay, Totals, write_replay
 from tetris_env.replays.matches import MatchReplay, write_match_replay
 from tetris_env.support.extras import require
 from tetris_env.support.files import free_name, write_here_or_beside
@@ -79,21 +78,19 @@ class ReplayRecorder(Recorder):
         super().__init__()
         self._path = path
         self._opening: Opening | None = None
-        self._moves = io.StringIO()
+        self._moves = MoveWriter()
         self._totals: Totals | None = None
-        self._wait_ms = 0
 
     def begin(self, opening: Opening) -> None:
         self.close()
-        self._opening, self._moves, self._totals, self._wait_ms = opening, io.StringIO(), None, 0
+        self._opening, self._moves, self._totals = opening, MoveWriter(), None
 
     def add_move(self, move: Move, totals: Totals) -> None:
         if self._opening is None:
             return
-        word, wait_ms = move.word, min(round(move.wait_ms), LONGEST_WAIT_MS)
-        self._moves.write(f"{word} " if wait_ms == self._wait_ms else f"+{wait_ms} {word} ")
-        self._wait_ms, self._totals = wait_ms, totals
-        if self._moves.tell() > replays.LIMIT_BYTES - ROOM_FOR_HEADER_BYTES:
+        self._moves.add(move)
+        self._totals = totals
+        if len(self._moves) > replays.LIMIT_BYTES - ROOM_FOR_HEADER_BYTES:
             print_warning(f"the replay is full, and ends at {totals}.")
             self.close()
 
@@ -101,7 +98,7 @@ class ReplayRecorder(Recorder):
         opening, self._opening = self._opening, None
         if opening is None or self._totals is None:
             return
-        replay = Replay(opening, self._moves.getvalue().rstrip(), self._totals)
+        replay = Replay(opening, self._moves.text(), self._totals)
         self._write(lambda target: write_replay(target, replay))
 
     def add_match(self, replay: MatchReplay) -> None:

@@ -15,7 +15,7 @@ from tetris_env.replays.documents import naming, table
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.files import read_document, write_document
 
-VERSION = 1
+VERSION = 2
 LIMIT_BYTES = 4 << 20
 HIGHEST_SCORE = 2**63 - 1
 
@@ -33,7 +33,7 @@ def rules_key(rules: Rules) -> str:
     Only the fields that differ from the default count, so a field added later renames nobody's save.
     """
     default = Rules().to_dict()
-    changes = sorted((name, value) for name, value in rules.to_dict().items() if value != default[name])
+    changes = sorted((name, value) for name, value in rules.to_dict().items() if value != default.get(name))
     digest = hashlib.sha256(json.dumps(changes).encode()).hexdigest()
     return f"{rules.width}x{rules.height}-{digest[:12]}"
 

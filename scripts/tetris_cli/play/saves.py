@@ -8,7 +8,7 @@ from typing import Any
 
 from tetris_cli.play.match import DIFFICULTIES, LOCK_RESTARTS, Match, Timers
 from tetris_env import Rules
-from tetris_env.replays.documents import header, naming, read_header, table
+from tetris_env.replays.documents import ENVIRONMENT, header, naming, read_header, table
 from tetris_env.replays.format import Totals
 from tetris_env.snapshot import Snapshot
 from tetris_env.support.checks import choose, finite_number, flag, whole_number
@@ -20,7 +20,7 @@ LIMIT_BYTES = 4 << 20
 
 def write_save(path: Path, match: Match) -> None:
     body = {
-        **header(match.rules, match.theme),
+        **header(match.rules, match.theme, ENVIRONMENT),
         **Totals.of(match.scene)._asdict(),
         "seed": match.seed,
         "difficulty": match.difficulty,

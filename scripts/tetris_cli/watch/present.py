@@ -45,7 +45,7 @@ class Stage:
             raise ValueError("Without a window, a movie needs a number for --speed, such as 16; got max.")
         return cls(recorder, headless, speed)
 
-    def check_length(self, waits_ms: Iterable[int]) -> None:
+    def check_length(self, waits_ms: Iterable[float]) -> None:
         """A few kilobytes of waits can stand for weeks, and with no window nobody sees the movie grow."""
         if self.headless and self.recorder.wants_pictures:
             limit_ms = LONGEST_MOVIE_HOURS * 3_600_000 * self.speed

@@ -159,7 +159,7 @@ class ReplayShow(GameShow):
         self.player = "Replay"
         self.opening = replay.opening
         self._replay = replay
-        self._next: tuple[int, str] | None = None
+        self._next: tuple[float, str] | None = None
         self.again()
 
     @property
