@@ -7,7 +7,7 @@ from tetris_env.engine.game.spec import AIR_MOVE_KEYS, AirMove, Spec
 from tetris_env.engine.game.state import NOT_TURNED, GameState
 from tetris_env.engine.jit.compiler import inlined
 from tetris_env.engine.params import StepParams
-from tetris_env.engine.step import has_reached_a_cap
+from tetris_env.engine.step import is_within_limits
 
 _FORM, _RIGHT, _UP, _LAST_X, _LAST_Y, _TURNS, _MOVES, _JUMP = map(int, AirMove)
 
@@ -21,10 +21,7 @@ def move_in_the_air(spec: Spec, params: StepParams, game: GameState, action: int
     x, y = game.x + move[_RIGHT], game.y + move[_UP]
     x += ((x < 0) | (x > move[_LAST_X])) * move[_JUMP]
     in_the_air = (x >= 0) & (x <= move[_LAST_X]) & (y - falls >= game.stack_height) & (y <= move[_LAST_Y])
-    in_time = (game.steps + 1 < params.max_steps) & (game.piece_steps + 1 < params.max_steps_per_piece)
-    if not (
-        in_the_air & in_time & (game.entry_wait == 0) & (not (has_reached_a_cap(params, game) | game.ended))
-    ):
+    if not (in_the_air & (game.entry_wait == 0) & is_within_limits(params, game)):
         return False
     moves = move[_MOVES] | falls
     # A turn sets `kick` to 0 and any other move to NOT_TURNED, without a branch.

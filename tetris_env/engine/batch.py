@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.engine.game.frames import DROP
 from tetris_env.engine.game.keys import HARD_DROP
 from tetris_env.engine.game.locking import NOTHING_CLEARED
 from tetris_env.engine.game.spec import Spec
@@ -122,10 +123,15 @@ def _try_fast_path(
         else:
             # Writing to both ends saves a branch.
             scratch.deferred[low - 1] = scratch.deferred[high] = index
-            is_hard_drop = actions[index] == HARD_DROP
+            is_hard_drop = _is_hard_drop(params, game, actions[index])
             low, high = low - is_hard_drop, high + (not is_hard_drop)
             _prefetch_board(spec, state, index)
     return low, high
+
+
+@inlined
+def _is_hard_drop(params: StepParams, game: GameState, action: int) -> bool:
+    return action & ~game.buttons & DROP != 0 if params.by_frames else action == HARD_DROP
 
 
 @inlined

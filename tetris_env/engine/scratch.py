@@ -8,7 +8,7 @@ from tetris_env.engine.jit.records import Float32s, Int64s, Record, Records, new
 from tetris_env.features import FEATURE_NAMES
 
 BLOCK = 256
-"""Games that try the fast path of `airborne` before any of them takes a full step."""
+"""Games that try a fast path before any of them takes a full step."""
 
 
 class Scratch(Record):

@@ -136,6 +136,13 @@ def has_reached_a_cap(params: StepParams, game: GameState) -> bool:
 
 
 @inlined
+def is_within_limits(params: StepParams, game: GameState) -> bool:
+    """Whether the episode goes on through a step that locks no piece."""
+    in_time = (game.steps + 1 < params.max_steps) & (game.piece_steps + 1 < params.max_steps_per_piece)
+    return in_time & (not (has_reached_a_cap(params, game) | game.ended))
+
+
+@inlined
 def check_limits(params: StepParams, game: GameState) -> bool:
     """Return whether the episode is truncated. As in `TimeLimit`, the step limit applies, lost or not."""
     capped = has_reached_a_cap(params, game) | (game.piece_steps >= params.max_steps_per_piece)

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable
 
 from tetris_cli.bench import (
+    frames,
     growth,
     memory,
     moves,
@@ -21,6 +22,7 @@ _MEASURE: dict[str, Callable[[Bench], list[Row]]] = {
     "keys": speed.keys,
     "placements": speed.placements,
     "moves": moves.moves,
+    "frames": frames.frames,
     "versus": versus.versus,
     "observations": speed.observations,
     "unused-rules": unused_rules.unused_rules,

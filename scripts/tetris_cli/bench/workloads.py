@@ -17,7 +17,7 @@ from tetris_env import Rules
 from tetris_env.tasks import ENV_IDS
 
 GAMES = 1024
-KEYS, PLACEMENTS, MOVES = ENV_IDS["keys"], ENV_IDS["placements"], ENV_IDS["moves"]
+KEYS, PLACEMENTS, MOVES, FRAMES = (ENV_IDS[name] for name in ("keys", "placements", "moves", "frames"))
 _ACTIONS_DRAWN = 2**20
 """Drawn beforehand, so that drawing is not timed; too many for the processor to learn their pattern."""
 _STEPS_REPEATED = 100

@@ -3,6 +3,7 @@
 from tetris_env.actions import Button
 from tetris_env.core.action_kinds.base import ActionKind
 from tetris_env.engine.game.frames import apply_frame, mask_frames
+from tetris_env.engine.idle_frames import count_idle_frame
 from tetris_env.engine.reports import report_with_timers
 from tetris_env.rules import Rules
 
@@ -20,5 +21,6 @@ KIND = ActionKind(
     write_mask=mask_frames,
     steers=True,
     by_frames=True,
+    fast_path=count_idle_frame,
     extend_report=report_with_timers,
 )

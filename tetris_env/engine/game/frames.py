@@ -17,8 +17,7 @@ from tetris_env.engine.game.keys import (
     rests,
     take_offset,
 )
-from tetris_env.engine.game.levels import levels_above_lowest
-from tetris_env.engine.game.spec import EXCLUSIVE, REPEAT, RUSH, TICKS, Spec
+from tetris_env.engine.game.spec import EXCLUSIVE, MOST_TIMED_LINES, REPEAT, RUSH, TICKS, Spec
 from tetris_env.engine.game.state import MAX_RESTARTS, Board, GameState
 from tetris_env.engine.jit.compiler import as_int64, inlined, routine
 from tetris_env.rules.timing import MAX_ENTRIES
@@ -90,12 +89,7 @@ def move_in_frame(spec: Spec, game: GameState, board: Board, pressed: int) -> bo
 @inlined
 def ticks_per_row(spec: Spec, game: GameState) -> int:
     """Of gravity or of a rush, whichever is faster; 0 if the piece does not fall by itself."""
-    timing = spec.timing
-    entry = game.lines if timing.speed_by_lines else levels_above_lowest(spec, game.lines)
-    ticks = as_int64(timing.row_ticks[min(entry, MAX_ENTRIES - 1)]) * timing.gravity
-    if timing.soft_drop == RUSH and game.dropping:
-        return min(ticks, timing.soft_drop_period) if ticks else timing.soft_drop_period
-    return ticks
+    return as_int64(spec.timing.row_ticks[as_int64(game.dropping), min(game.lines, MOST_TIMED_LINES)])
 
 
 @inlined
@@ -172,7 +166,7 @@ def _fall(spec: Spec, game: GameState, board: Board, soft_drops: int) -> bool:
         game.fall_ticks = 0 if soft_drops else ticks - falls * period
     soft_rows = soft_drops * spec.soft_drop_rows
     wanted = max(falls, soft_rows)
-    if game.lowest >= spec.height and spec.timing.falls_into_view & spec.timing.gravity:
+    if game.lowest >= spec.timing.hidden_from:
         wanted = max(wanted, game.y - spec.height + 1)
     if wanted == 0:
         return False

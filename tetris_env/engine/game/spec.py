@@ -7,6 +7,7 @@ from tetris_env.actions import Action
 from tetris_env.engine.jit.records import Float64, Int16s, Int32s, Int64, Int64s, Record
 from tetris_env.rules.attack import LONGEST_COMBO
 from tetris_env.rules.piece_sets import MAX_PIECES, MAX_SIDE
+from tetris_env.rules.scoring import LINES_PER_LEVEL
 from tetris_env.rules.timing import MAX_ENTRIES, SOFT_DROPS
 
 NO_SPIN, MINI_SPIN, FULL_SPIN = range(3)
@@ -35,12 +36,14 @@ TICKS = 60_000
 REPEAT, EXCLUSIVE, RUSH = range(len(SOFT_DROPS))
 
 
+MOST_TIMED_LINES = LINES_PER_LEVEL * MAX_ENTRIES
+"""By then every timing has reached its last speed."""
+
+
 class FrameTiming(Record):
     """As in `Timing`."""
 
-    gravity: Int64
-    speed_by_lines: Int64
-    falls_into_view: Int64
+    hidden_from: Int64  # a piece that has never been below this y falls into view
     wall_charge: Int64
     latest_direction: Int64
     soft_drop: Int64
@@ -50,7 +53,7 @@ class FrameTiming(Record):
     shift_period: Int64
     soft_drop_delay: Int64
     soft_drop_period: Int64
-    row_ticks: Annotated[Int32s, MAX_ENTRIES]
+    row_ticks: Annotated[Int32s, (2, MOST_TIMED_LINES + 1)]  # by `dropping` and lines; 0 is no fall
     # In frames.
     lock_delay: Int64
     start_delay: Int64

@@ -8,7 +8,8 @@ import numpy as np
 
 from tetris_env.actions import Action
 from tetris_env.engine.game.move_list import usual_max_moves
-from tetris_env.engine.game.spec import TICKS, AirMove, FrameTiming, Spec
+from tetris_env.engine.game.spec import AirMove, Spec
+from tetris_env.engine.game.timing_tables import add_timing
 from tetris_env.engine.jit.records import Records, new_records
 from tetris_env.rules import RULE_FIELDS, Rules, shapes
 from tetris_env.rules.attack import LONGEST_COMBO, AttackTable
@@ -18,7 +19,6 @@ from tetris_env.rules.randomizers import RANDOMIZERS, piece_weights
 from tetris_env.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, Turning
 from tetris_env.rules.scoring import SCORINGS
 from tetris_env.rules.spawn import SPAWN_RULES
-from tetris_env.rules.timing import MAX_ENTRIES, SOFT_DROPS, TIMING_FIELDS, Timing
 
 _NO_COLUMN = 10_000  # A bottom so high that the column never stops a drop.
 
@@ -48,7 +48,7 @@ def build_spec(rules: Rules, options: SpecOptions = USUAL_OPTIONS) -> Records[Sp
     spec.stack_limit = rules.height - 1 if rules.top_out == "ceiling" else rules.rows
     _add_scoring(spec, rules)
     _add_attack(spec, options.attack_table)
-    _add_timing(spec.timing, rules.resolved_timing)
+    add_timing(spec, rules)
     for piece, turning in enumerate(turnings(rules.piece_set, rules.rotation)):
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
@@ -154,18 +154,6 @@ def _add_randomizer(spec: Spec, rules: Rules) -> None:
     spec.uses_bag, spec.follows_last = RANDOMIZERS[rules.randomizer].bag, weights is not None
     if weights is not None:
         spec.weight_sums[: 1 + count, :count] = np.cumsum([[1] * count, *weights], axis=1)
-
-
-def _add_timing(record: FrameTiming, timing: Timing) -> None:
-    for name in (FrameTiming.__annotations__.keys() & TIMING_FIELDS) - {"soft_drop", "entry_delay"}:
-        record[name] = getattr(timing, name)
-    for name in ("shift_delay", "shift_period", "soft_drop_delay", "soft_drop_period"):
-        record[name] = round(TICKS * getattr(timing, name))
-    record.speed_by_lines = timing.speed_by == "lines"
-    record.latest_direction = timing.left_and_right == "latest"
-    record.soft_drop = SOFT_DROPS.index(timing.soft_drop)
-    record.entry_delay[:] = _up_to(MAX_ENTRIES - 1, timing.entry_delay)
-    record.row_ticks[:] = _up_to(MAX_ENTRIES - 1, tuple(round(TICKS * row) for row in timing.frames_per_row))
 
 
 def _add_scoring(spec: Spec, rules: Rules) -> None:

@@ -52,7 +52,7 @@ def timer_limits(rules: Rules) -> NDArray[np.float32]:
 
 @inlined
 def _frames(ticks: int) -> float:
-    return max(ticks, 0) / TICKS
+    return max(ticks, 0) * (1 / TICKS)
 
 
 @inlined
