@@ -32,8 +32,8 @@ VERSUS = Registration("BigTetris-Versus-v0", 5_000, "BigTetrisVersusEnv", "BigTe
 
 
 MOVES_ATTRIBUTE = "bigtetris_moves"
-"""An action space of moves has this attribute, with the keywords that sized it. A model that stores its space
-can thus be told from one that was made for as many placements."""
+"""An action space of moves has this attribute, with the keywords that shape its list. A model that stores
+its space can thus be told from one that was made for as many placements."""
 
 TIMERS = (
     *("frames_per_row", "fall_wait", "shift_wait", "leftward", "soft_drop_wait", "dropping"),

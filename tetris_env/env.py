@@ -16,7 +16,6 @@ from tetris_env.core.rendering import RENDER_FPS, Rendering
 from tetris_env.core.starts import plain_starts
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper
-from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.params import StepParams
 from tetris_env.game import Game
@@ -83,6 +82,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
         max_moves: int | None = None,
+        tap_frames: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
         **overrides: Any,
@@ -102,12 +102,13 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
             max_moves=max_moves,
+            tap_frames=tap_frames,
         )
         self._set_up_rendering(render_mode, theme, rules)
         self._attach(self._new_stepper(config, starts))
 
     def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:
-        stepper = Stepper(BatchState(self.rules, 1, options=SpecOptions(config.max_moves)), config)
+        stepper = Stepper(BatchState(self.rules, 1, options=config.spec_options), config)
         stepper.set_starts(starts)
         return stepper
 
@@ -294,12 +295,17 @@ class BigTetrisMovesEnv(AfterstateEnv):
     An index into the list of moves: every place where keys can lock the piece, with its spin, straight
     drops first. A dict observation has "moves", a row of (hold, orientation, row, column, spin) for each
     action. The list has room for `max_moves`, and `info["moves_cut"]` says whether there were more.
+    With `tap_frames=n`, time runs, and only what presses at least n frames apart can reach is listed.
     A masked action is still played, and `info["illegal_action"]` is then true.
     """
 
     actions = "moves"
-    _READ_ONLY = (*TetrisEnv._READ_ONLY, "max_moves")
+    _READ_ONLY = (*TetrisEnv._READ_ONLY, "max_moves", "tap_frames")
 
     @property
     def max_moves(self) -> int:
         return self._stepper.config.action_count
+
+    @property
+    def tap_frames(self) -> int | None:
+        return self._stepper.config.tap_frames

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.batch_state import BatchState
+from tetris_env.core.step_config import checked_tap_frames
 from tetris_env.core.stepper import Stepper, stepper_for
 from tetris_env.engine.game.keys import FALL
+from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.rules.read_only import ReadOnlySettings
@@ -41,14 +43,19 @@ class Outcome(NamedTuple):
 class Game(ReadOnlySettings):
     """A game that is ready to play. The same seed gives the same game as `reset(seed=...)` on any id."""
 
-    _READ_ONLY = ("rules", "actions", "obs_type", "over", "lines", "score", "pieces", "resting")
+    _READ_ONLY = ("rules", "actions", "obs_type", "over", "lines", "score", "pieces", "resting", "tap_frames")
     actions = "keys"
     """With `obs_type`, how an agent plays this game: as its environment is played, if it has one."""
     obs_type = "board"
     _env_stepper: Stepper | None = None
 
-    def __init__(self, rules: str | Rules = "big", seed: int | None = None) -> None:
-        self._attach(BatchState(resolve_rules(rules), 1))
+    def __init__(
+        self, rules: str | Rules = "big", seed: int | None = None, *, tap_frames: int | None = None
+    ) -> None:
+        """`tap_frames` limits its moves, as it does those of `BigTetris-Moves-v0`."""
+        rules = resolve_rules(rules)
+        tap_frames = checked_tap_frames(tap_frames, rules, action_kind("moves"))
+        self._attach(BatchState(rules, 1, options=SpecOptions(tap_frames=tap_frames)))
         self._stepper().reset([key_for(seed)])
 
     @classmethod
@@ -82,6 +89,10 @@ class Game(ReadOnlySettings):
     @property
     def rules(self) -> Rules:
         return self._batch.rules
+
+    @property
+    def tap_frames(self) -> int | None:
+        return self._batch.options.tap_frames
 
     @property
     def over(self) -> bool:

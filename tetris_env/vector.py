@@ -19,7 +19,6 @@ from tetris_env.core.rendering import Rendering
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
-from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.params import DISABLED, NEXT_STEP, SAME_STEP
 from tetris_env.engine.results import TERMINATED, TRUNCATED, Results
 from tetris_env.env import (
@@ -92,6 +91,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         max_lines: int | None = None,
         max_steps_per_piece: int | None = None,
         max_moves: int | None = None,
+        tap_frames: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -117,6 +117,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             max_lines=max_lines,
             max_steps_per_piece=max_steps_per_piece,
             max_moves=max_moves,
+            tap_frames=tap_frames,
             max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
             autoreset=_AUTORESET[mode],
         )
@@ -135,7 +136,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self._built = True
 
     def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:
-        batch = BatchState(self.rules, self.num_envs, options=SpecOptions(config.max_moves))
+        batch = BatchState(self.rules, self.num_envs, options=config.spec_options)
         stepper = Stepper(batch, config, self.num_threads)
         stepper.set_starts(starts)
         return stepper
@@ -435,8 +436,12 @@ class BigTetrisMovesVectorEnv(AfterstateVectorEnv):
 
     actions = "moves"
     _SINGLE_CLASS = BigTetrisMovesEnv
-    _READ_ONLY = (*TetrisVectorEnv._READ_ONLY, "max_moves")
+    _READ_ONLY = (*TetrisVectorEnv._READ_ONLY, "max_moves", "tap_frames")
 
     @property
     def max_moves(self) -> int:
         return self._stepper.config.action_count
+
+    @property
+    def tap_frames(self) -> int | None:
+        return self._stepper.config.tap_frames

@@ -14,12 +14,14 @@ from tetris_env.core.extra_info import ExtraInfo
 from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates, WithMoves, WithTimers
 from tetris_env.engine.game.move_list import MAX_MOVES
 from tetris_env.engine.game.state import bytes_per_game
+from tetris_env.engine.game.tables import SpecOptions
 from tetris_env.engine.jit.records import new_records
 from tetris_env.engine.params import DISABLED, NO_LIMIT, StepParams
 from tetris_env.engine.results import FLAGS, QUEUE, info_of
 from tetris_env.features import AFTERSTATE_FEATURES, FEATURE_NAMES, checked_features
 from tetris_env.rewards import Reward, resolve_reward, reward_terms
 from tetris_env.rules import Rules
+from tetris_env.rules.timing import MAX_FRAMES
 from tetris_env.support.checks import choose, whole_number
 
 
@@ -38,11 +40,13 @@ class StepConfig:
         max_steps_per_piece: int | None = None,
         max_episode_steps: int | None = None,
         max_moves: int | None = None,
+        tap_frames: int | None = None,
         autoreset: int = DISABLED,
     ) -> None:
         self.rules = rules
         self.max_moves = _checked_max_moves(max_moves, action_kind(actions))
         self.kind = action_kind(actions).with_max_moves(self.max_moves)
+        self.tap_frames = checked_tap_frames(tap_frames, rules, self.kind)
         self.obs_type = choose("obs_type", obs_type, OBSERVATIONS)
         self.reward = resolve_reward(reward)  # Not the caller's dict, which may change.
         self.kind.check_rules(rules)
@@ -98,6 +102,7 @@ class StepConfig:
             max_steps_per_piece=max_steps_per_piece,
             max_episode_steps=max_episode_steps,
             max_moves=max_moves,
+            tap_frames=tap_frames,
             autoreset=autoreset,
         )
         """Makes another like it, with any keywords changed."""
@@ -109,8 +114,13 @@ class StepConfig:
     def new_action_space(self) -> "spaces.Discrete[np.int64]":
         space: spaces.Discrete[np.int64] = spaces.Discrete(self.action_count)
         if self.kind.lists_moves:
-            setattr(space, MOVES_ATTRIBUTE, {} if self.max_moves is None else {"max_moves": self.max_moves})
+            keywords = {"max_moves": self.max_moves, "tap_frames": self.tap_frames}
+            setattr(space, MOVES_ATTRIBUTE, {name: value for name, value in keywords.items() if value})
         return space
+
+    @property
+    def spec_options(self) -> SpecOptions:
+        return SpecOptions(max_moves=self.max_moves, tap_frames=self.tap_frames)
 
     def result_layouts(self, count: int) -> list[tuple[tuple[int, ...], np.dtype[Any]]]:
         """The shape and type of each array of `Results`, for so many games."""
@@ -156,3 +166,17 @@ def _checked_max_moves(value: int | None, kind: ActionKind) -> int | None:
             f"max_moves is the number of actions by moves, and this game is played by {kind.name}."
         )
     return None if value is None else whole_number("max_moves", value, 1, MAX_MOVES)
+
+
+def checked_tap_frames(value: int | None, rules: Rules, kind: ActionKind) -> int | None:
+    if value is None:
+        return None
+    if not kind.lists_moves:
+        raise ValueError(f"tap_frames limits the list of moves, and this game is played by {kind.name}.")
+    timing = rules.resolved_timing
+    if not (timing.gravity or timing.hard_drop) and timing.soft_drop == "exclusive":
+        raise ValueError(
+            "With tap_frames, no piece could lock under this timing: it has no gravity and no hard_drop, "
+            'and its "exclusive" soft_drop needs down to be held.'
+        )
+    return whole_number("tap_frames", value, 1, MAX_FRAMES)

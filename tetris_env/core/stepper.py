@@ -294,5 +294,6 @@ class Stepper:
 
 def stepper_for(batch: BatchState, actions: str, *arguments: Any, **keywords: Any) -> Stepper:
     """Another way to play or to observe a batch. The arguments are those of `StepConfig`."""
-    max_moves = batch.options.max_moves if action_kind(actions).lists_moves else None
-    return Stepper(batch, StepConfig(batch.rules, actions, *arguments, max_moves=max_moves, **keywords))
+    if action_kind(actions).lists_moves:
+        keywords |= {"max_moves": batch.options.max_moves, "tap_frames": batch.options.tap_frames}
+    return Stepper(batch, StepConfig(batch.rules, actions, *arguments, **keywords))

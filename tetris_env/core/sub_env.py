@@ -31,7 +31,7 @@ class SubEnv(ReadOnlySettings):
 
     _READ_ONLY = (
         *("rules", "obs_type", "actions", "ended", "game", "num_envs", "autoreset_mode", "num_threads"),
-        "max_moves",
+        *("max_moves", "tap_frames"),
         *("render_mode", "metadata", "spec", *_SPACES, *_WHOLE_BATCH_ONLY),
     )
 

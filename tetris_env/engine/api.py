@@ -40,7 +40,13 @@ from tetris_env.engine.game.keys import move_by_key
 from tetris_env.engine.game.locking import lock_piece, spin_of
 from tetris_env.engine.game.move_generator import add_moves_of_new_piece, begin_list, end_list
 from tetris_env.engine.game.move_list import MAX_MOVES, Move, Moves, move_at, unpacked
-from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves, take_move
+from tetris_env.engine.game.moves import (
+    is_unmasked_move,
+    list_current_moves,
+    list_moves_of_piece,
+    put_piece_for,
+    take_move,
+)
 from tetris_env.engine.game.placements import apply_placement, try_drop
 from tetris_env.engine.game.reach import key_distances
 from tetris_env.engine.game.sketch import (
@@ -54,7 +60,7 @@ from tetris_env.engine.game.sketch import (
 )
 from tetris_env.engine.game.spec import FULL_SPIN, NO_SPIN, Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
-from tetris_env.engine.game.tables import build_spec
+from tetris_env.engine.game.tables import SpecOptions, build_spec
 from tetris_env.engine.game.versus import (
     cancel_pending,
     rising_rows,
@@ -125,6 +131,7 @@ __all__ = [
     "Records",
     "Sketch",
     "Spec",
+    "SpecOptions",
     "State",
     "StepParams",
     "action_of",
@@ -155,6 +162,7 @@ __all__ = [
     "lanes",
     "list_current_moves",
     "list_drops",
+    "list_moves_of_piece",
     "lock_action",
     "lock_piece",
     "measure_afterstate",
@@ -170,6 +178,7 @@ __all__ = [
     "play_on_sketch",
     "play_turn",
     "prepare_features",
+    "put_piece_for",
     "read_sketch",
     "restart",
     "rising_rows",

@@ -152,9 +152,11 @@ class Opening:
     theme: Theme
     seed: int
     state: Snapshot | None = None
+    tap_frames: int | None = None
+    """The list of moves, which the words index, depends on it."""
 
     def new_game(self) -> Game:
-        game = Game(self.rules, self.seed)
+        game = Game(self.rules, self.seed, tap_frames=self.tap_frames)
         if self.state is not None:
             game.restore_state(self.state)
         return game
@@ -190,6 +192,7 @@ def write_replay(path: Path, replay: Replay) -> None:
         **header(opening.rules, opening.theme, FRAMES_ENVIRONMENT if _FRAME in replay.moves else ENVIRONMENT),
         "seed": opening.seed,
         "start": None if opening.state is None else opening.state.to_dict(),
+        **({"tap_frames": opening.tap_frames} if opening.tap_frames else {}),
         "result": replay.result._asdict(),
         "moves": replay.moves,
     }
@@ -208,8 +211,9 @@ def read_replay(path: Path) -> Replay:
 def replay_of(document: Mapping[str, Any]) -> Replay:
     rules, theme = read_header(document)
     state = None if document.get("start") is None else Snapshot.from_dict(document["start"])
-    opening = Opening(rules, theme, whole_number("seed", document.get("seed"), 0), state)
-    opening.new_game()  # refuses a state from other rules
+    seed = whole_number("seed", document.get("seed"), 0)
+    opening = Opening(rules, theme, seed, state, document.get("tap_frames"))
+    opening.new_game()  # refuses a state from other rules, and a bad tap_frames
     result = table(document, "result")
     totals = Totals(*(whole_number(f"result's {name}", result.get(name), 0) for name in Totals._fields))
     return Replay(opening, _checked_moves(document.get("moves"), rules), totals)

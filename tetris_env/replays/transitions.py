@@ -46,8 +46,11 @@ def transitions(
         first, second, *_ = sorted(kinds)
         raise ValueError(f"{path} has both {first} and {second}, and no environment takes both.")
     actions = kinds.pop() if kinds else "keys"
-    config = StepConfig(game.rules, actions, obs_type, reward, afterstate_features=afterstate_features)
-    stepper = Stepper(BatchState(game.rules, 1), config)
+    tap_frames = game.tap_frames if actions == "moves" else None
+    config = StepConfig(
+        game.rules, actions, obs_type, reward, afterstate_features=afterstate_features, tap_frames=tap_frames
+    )
+    stepper = Stepper(BatchState(game.rules, 1, options=config.spec_options), config)
     stepper.batch.restore_one(start)
     return _play(stepper, replay)
 

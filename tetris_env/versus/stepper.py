@@ -79,6 +79,8 @@ class MatchStepper(Stepper):
                 'In a turn of a match each player locks a piece, so actions must be "moves" or "placements"; '
                 f"got {config.kind.name!r}."
             )
+        if config.tap_frames:
+            raise ValueError("A match goes by turns, in which no time passes, so it has no tap_frames.")
         options = SpecOptions(config.max_moves, attack_table)
         return cls(MatchState(config.rules, 2 * matches, beside, options), config, num_threads)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
@@ -96,7 +97,7 @@ class AgentShow(GameShow):
         self._agent, self._env, self._actions, self._cap = agent, env, core.actions, cap
         self._last_action = int(core.action_space.n) - 1
         self._piece_steps = 0
-        self._begin(Opening(self.game.rules, theme, seed))
+        self._begin(Opening(self.game.rules, theme, seed, tap_frames=self.game.tap_frames))
         self._warm_up()
 
     @property
@@ -135,7 +136,7 @@ class AgentShow(GameShow):
         return Move(word, self.wait_ms, outcome)
 
     def again(self) -> None:
-        self._begin(Opening(self.opening.rules, self.opening.theme, self.opening.seed + 1))
+        self._begin(dataclasses.replace(self.opening, seed=self.opening.seed + 1, state=None))
 
     def suggestions(self) -> tuple[Suggestion, ...]:
         if not self.game.over and self.forfeit is None:

@@ -42,7 +42,7 @@ def flood(spec: Spec, rows: BitRows, start: Pose) -> None:
     is_low = height <= open_rows
     if is_low:
         open_rows = spec.rows
-    elif spec.soft_drop_rows == 1:  # Whatever a piece can do higher up, it can do here.
+    elif spec.descent_rows == 1:  # Whatever a piece can do higher up, it can do here.
         height = min(max(rows.stack_height, start.y) + 2 * MAX_SIDE, spec.rows)
     else:
         height = spec.rows
@@ -86,7 +86,7 @@ def _explore(spec: Spec, rows: BitRows, form: int, word: int, y: int, targets: i
     at = (REACHED + form % 4, word, FLOOR + y)
     reached = load(rows.layers, at)
     if targets >> form % 4 & 1:
-        fits, falls = load(rows.layers, (FITS + form % 4, word, FLOOR + y)), spec.soft_drop_rows == 1
+        fits, falls = load(rows.layers, (FITS + form % 4, word, FLOOR + y)), spec.descent_rows == 1
         if falls:  # A place in the open at the top of the tile leads to all those under it.
             from_above = (FROM_ABOVE + form % 4, word, FLOOR + y)
             top = FLOOR + y + LANES - 1
@@ -120,7 +120,7 @@ def _explore(spec: Spec, rows: BitRows, form: int, word: int, y: int, targets: i
 def _soft_drop(spec: Spec, rows: BitRows, orientation: int, word: int, y: int) -> None:
     """From the reached places of one row."""
     falling = as_int64(rows.layers[REACHED + orientation, word, FLOOR + y])
-    lowest = max(y - spec.soft_drop_rows, 0)
+    lowest = max(y - spec.descent_rows, 0)
     while falling and y > lowest:
         below = as_int64(rows.layers[FITS + orientation, word, FLOOR + y - 1])
         _mark(rows, orientation, word, y, falling & ~below)

@@ -43,11 +43,12 @@ from tetris_env.engine.jit.lanes import (
 @inlined
 def begin_list(moves: Moves) -> None:
     moves.count = moves.other_count = 0
+    moves.is_cut = False
 
 
 @inlined
 def end_list(moves: Moves, most: int) -> None:
-    moves.is_cut = moves.count + moves.other_count > most
+    moves.is_cut |= moves.count + moves.other_count > most
     for other in range(min(moves.other_count, most - moves.count)):
         moves.listed[moves.count + other] = moves.others[other]
     moves.count = min(moves.count + moves.other_count, most)

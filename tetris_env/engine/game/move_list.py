@@ -2,13 +2,17 @@
 
 from typing import Annotated, NamedTuple
 
+from tetris_env.engine.game.state import GameState
 from tetris_env.engine.jit.compiler import as_int64, inlined
 from tetris_env.engine.jit.lanes import LANES, Lanes
-from tetris_env.engine.jit.records import Bool, Int32s, Int64, Record
+from tetris_env.engine.jit.records import Bool, Int32s, Int64, Int64s, Record
 from tetris_env.rules import MAX_ROWS, MAX_WIDTH, Rules
+from tetris_env.rules.piece_sets import MAX_SIDE
 
 MAX_MOVES = 32_768
 """The highest `max_moves`."""
+LONGEST_SWEPT_TAP = 64
+"""The highest `tap_frames` that `taps.sweep` has memory for."""
 
 WORD = 32
 """Columns in one word of a row."""
@@ -58,10 +62,12 @@ class BitRows(Record):
 
 class Moves(Record):
     count: Int64
-    is_cut: Bool  # there are more than `max_moves`
+    is_cut: Bool  # there are more than `max_moves`, or the search for taps ran out of room
     any_safe: Bool
     other_count: Int64
     tile: Annotated[Int32s, (_WORDS, LANES)]  # the locks in one row of tiles
+    swept: Annotated[Int64s, MAX_ROWS + MAX_SIDE]  # by the pivot's row: the poses that `taps.sweep` locked
+    waiting: Annotated[Int64s, LONGEST_SWEPT_TAP]
     rows: BitRows
     listed: Annotated[Int32s, MAX_MOVES + 1]  # packed
     others: Annotated[Int32s, MAX_MOVES + 1]  # all but the straight drops, until they join the list
@@ -71,6 +77,11 @@ def usual_max_moves(rules: Rules) -> int:
     """Every straight drop, and enough tucks for about twice the longest list of random play."""
     pieces = 2 if rules.hold else 1
     return min(pieces * (4 * rules.width + 80 + rules.width * rules.height // 5), MAX_MOVES)
+
+
+@inlined
+def pose_of(game: GameState) -> Pose:
+    return Pose(as_int64(game.form), as_int64(game.x), as_int64(game.y), as_int64(game.kick))
 
 
 @inlined

@@ -18,16 +18,12 @@ from tetris_env.engine.game.move_generator import (
     begin_list,
     end_list,
 )
-from tetris_env.engine.game.move_list import Move, Moves, Pose, move_at
+from tetris_env.engine.game.move_list import Move, Moves, move_at, pose_of
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState, has_piece
-from tetris_env.engine.jit.compiler import as_int64, inlined, routine
+from tetris_env.engine.game.taps.narrowing import keep_tapped_moves
+from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.rules.piece_sets import MAX_SIDE
-
-
-@inlined
-def _pose_of(game: GameState) -> Pose:
-    return Pose(as_int64(game.form), as_int64(game.x), as_int64(game.y), as_int64(game.kick))
 
 
 @routine
@@ -36,9 +32,38 @@ def list_current_moves(spec: Spec, game: GameState, board: Board, moves: Moves) 
     begin_list(moves)
     if has_piece(game):
         read_rows(spec, game, board, moves.rows)
-        add_moves(spec, moves, board.heights, _pose_of(game), 0)
+        add_moves(spec, moves, board.heights, pose_of(game), 0)
+        if spec.tap_frames:
+            keep_tapped_moves(spec, game, board, moves, NO_PIECE, 0)
         if piece_after_hold(spec, game) != NO_PIECE:
-            add_moves_of_new_piece(spec, moves, board.heights, piece_after_hold(spec, game), 1)
+            _add_coming_moves(spec, game, board, moves, piece_after_hold(spec, game), 1)
+    _end_list_of_game(spec, game, board, moves)
+
+
+@routine
+def list_moves_of_piece(spec: Spec, game: GameState, board: Board, moves: Moves, piece: int) -> None:
+    """List the moves, without hold, that a piece would have if it appeared now: none if it has no room.
+
+    Under `tap_frames`, it falls at the speed that the game's lines give.
+    """
+    begin_list(moves)
+    read_rows(spec, game, board, moves.rows)
+    _add_coming_moves(spec, game, board, moves, piece, 0)
+    _end_list_of_game(spec, game, board, moves)
+
+
+@inlined
+def _add_coming_moves(
+    spec: Spec, game: GameState, board: Board, moves: Moves, piece: int, holds: int
+) -> None:
+    before = moves.count + moves.other_count
+    add_moves_of_new_piece(spec, moves, board.heights, piece, holds)
+    if spec.tap_frames and moves.count + moves.other_count > before:
+        keep_tapped_moves(spec, game, board, moves, piece, holds)
+
+
+@inlined
+def _end_list_of_game(spec: Spec, game: GameState, board: Board, moves: Moves) -> None:
     end_list(moves, spec.max_moves)
     moves.any_safe = False
     for index in range(moves.count):
@@ -83,7 +108,7 @@ def is_unmasked_move(spec: Spec, game: GameState, board: Board, moves: Moves, in
 @inlined
 def _is_a_safe_drop(spec: Spec, game: GameState, board: Board, moves: Moves, action: int) -> bool:
     """The list mostly begins with every straight drop, and then these need no search. It lists them."""
-    if not reaches_every_drop(spec, game.stack_height, _pose_of(game)):
+    if spec.tap_frames or not reaches_every_drop(spec, game.stack_height, pose_of(game)):
         return False
     begin_list(moves)
     add_straight_drops(spec, moves, board.heights, game.form // 4, 0)

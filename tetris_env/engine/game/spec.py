@@ -134,6 +134,10 @@ class Spec(Record):
     gap_change: Float64
     # For listing moves.
     max_moves: Int64
+    descent_rows: Int64  # how far the piece is lowered at a time: by a soft drop, or under taps by gravity
+    tap_frames: Int64  # 0 if time stands still
+    sweeps_taps: Int64  # whether `taps.sweep` holds for these rules
+    pivot_x: _ByForm
     longest_descent: _ByForm  # the most rows that one turn, or a fall of one row, lowers the piece
     open_y: _ByForm  # in empty air, a spawned piece reaches every orientation and column at this y; or -1
     # By `GameState.last_dealt`: the running sums of the pieces' weights.

@@ -9,6 +9,7 @@ import numpy as np
 from tetris_env.actions import Action
 from tetris_env.engine.game.move_list import usual_max_moves
 from tetris_env.engine.game.spec import AirMove, Spec
+from tetris_env.engine.game.taps.tables import add_taps
 from tetris_env.engine.game.timing_tables import add_timing
 from tetris_env.engine.jit.records import Records, new_records
 from tetris_env.rules import RULE_FIELDS, Rules, shapes
@@ -28,6 +29,7 @@ class SpecOptions(NamedTuple):
 
     max_moves: int | None = None
     attack_table: AttackTable = AttackTable()
+    tap_frames: int | None = None
 
 
 USUAL_OPTIONS = SpecOptions()
@@ -49,6 +51,7 @@ def build_spec(rules: Rules, options: SpecOptions = USUAL_OPTIONS) -> Records[Sp
     _add_scoring(spec, rules)
     _add_attack(spec, options.attack_table)
     add_timing(spec, rules)
+    spec.descent_rows = 1 if options.tap_frames else rules.soft_drop_rows
     for piece, turning in enumerate(turnings(rules.piece_set, rules.rotation)):
         for orientation in range(4):
             _add_form(spec, rules, 4 * piece + orientation, turning)
@@ -59,6 +62,8 @@ def build_spec(rules: Rules, options: SpecOptions = USUAL_OPTIONS) -> Records[Sp
     if not rules.lock_delay_steps:
         for form in range(4 * spec.piece_count):
             _add_air_moves(spec, form)
+    if options.tap_frames:
+        add_taps(spec, rules, options.tap_frames)
     return specs
 
 
@@ -79,7 +84,7 @@ def _add_form(spec: Spec, rules: Rules, form: int, turning: Turning) -> None:
     spec.spawn_y[form] = (
         max(rules.height - height, 0) if spawn.in_view else min(rules.height, rules.rows - height)
     )
-    spec.pivot_y[form] = turning.pivot_heights[form % 4]
+    spec.pivot_x[form], spec.pivot_y[form] = turning.pivot_columns[form % 4], turning.pivot_heights[form % 4]
     spec.row_cells[form] = sum(16**y for _, y in cells)
     spec.cell_count[form] = len(cells)
     spec.cell_x[form, : len(cells)], spec.cell_y[form, : len(cells)] = zip(*cells, strict=True)
@@ -130,7 +135,7 @@ def _add_room_to_turn(spec: Spec, piece: int) -> None:
                 if -last_x[old] <= shift <= last_x[new]:
                     reached = min(y + min(rise, 0), last_y[new]) - max(rise, 0) * (y + rise > last_y[new])
                     highest[new] = max(highest.get(new, -1), reached)
-        is_free = len(highest) == 4 and spec.soft_drop_rows == 1
+        is_free = len(highest) == 4 and spec.descent_rows == 1
         spec.open_y[4 * piece + start] = min(highest.values()) if is_free else -1
 
 

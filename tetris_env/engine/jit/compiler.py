@@ -93,7 +93,7 @@ def _register_routine(function: Function, inline: bool) -> Function:
         key = staticmethod(function)
 
         def generic(self, argument_types: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-            return None if keywords else compiled(tuple(map(_widened, argument_types))).signature
+            return None if keywords else compiled(tuple(map(widened, argument_types))).signature
 
     def write_call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         callee = compiled(signature.args)
@@ -105,6 +105,7 @@ def _register_routine(function: Function, inline: bool) -> Function:
     return function
 
 
-def _widened(kind: Any) -> Any:
+def widened(kind: Any) -> Any:
+    """The type in which a routine takes an argument."""
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
