@@ -39,11 +39,18 @@ def start(env_id, rules, seed, options):
     return env, game
 
 
-def compare_state(env, game, observation, info):
-    rules, names, scene = env.rules, list(game.kinds), env.game.scene()
+def compare_board(env, game):
+    """Returns the scene."""
+    names, scene = list(game.kinds), env.game.scene()
     marks = np.array([".", *names, *"?" * (GARBAGE - len(names) - 1), "#"])
     assert ["".join(row) for row in marks[scene.cells].tolist()] == game.board
-    assert scene.over == game.over
+    assert (scene.over, scene.level) == (game.over, game.level())
+    assert set(scene.falling) == (game.cells if game.has_piece() else set())
+    return scene
+
+
+def compare_state(env, game, observation, info):
+    rules, names, scene = env.rules, list(game.kinds), compare_board(env, game)
     assert (info["lines"], info["score"], info["pieces"]) == (game.lines, game.score, game.pieces)
     assert info["cleared"] == game.cleared
     if info["locked"] or game.pieces == 0:

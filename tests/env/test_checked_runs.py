@@ -11,6 +11,7 @@ HERE = Path(__file__).parent
 HARD_ON_THE_KERNELS = [
     "test_behaviour.py",
     "test_against_oracle.py",
+    "test_frames_against_oracle.py",
     "test_damaged_input.py",
     "test_observations.py",
     "test_placements.py",

@@ -117,10 +117,7 @@ class Game:
                 self.cells, self.last_kick = cells, None
                 self.restart_delay()
         elif action in (ROTATE_CW, ROTATE_CCW):
-            if turn := self.turned(action == ROTATE_CW):
-                self.last_kick, self.cells = turn
-                self.orientation = (self.orientation + (1 if action == ROTATE_CW else -1)) % 4
-                self.restart_delay()
+            self.turn(action == ROTATE_CW)
         elif action == SOFT_DROP:
             if self.rests() and not rules.lock_delay_steps:
                 return self.lock()
@@ -137,12 +134,21 @@ class Game:
                 return self.lock()
             self.descend(1, points_a_row=0)
         if rules.lock_delay_steps:
-            if bottom(self.cells) > self.lowest:
-                self.lowest, self.rest, self.restarts = bottom(self.cells), 0, 0
-            if self.rests():
-                self.rest += 1
-                if self.rest == rules.lock_delay_steps:
-                    self.lock()
+            self.count_rest(rules.lock_delay_steps)
+
+    def count_rest(self, lock_delay):
+        if bottom(self.cells) > self.lowest:
+            self.lowest, self.rest, self.restarts = bottom(self.cells), 0, 0
+        if self.rests():
+            self.rest += 1
+            if self.rest == lock_delay:
+                self.lock()
+
+    def turn(self, clockwise):
+        if turn := self.turned(clockwise):
+            self.last_kick, self.cells = turn
+            self.orientation = (self.orientation + (1 if clockwise else -1)) % 4
+            self.restart_delay()
 
     def restart_delay(self):
         if self.rest > 0 and self.restarts < RESTARTS:
@@ -196,8 +202,17 @@ class Game:
         if overflow or boards.touches_ceiling(rules, self.board):
             self.over = True
             return
-        self.can_hold = rules.hold
+        self.await_next()
+
+    def await_next(self):
+        self.bring_next()
+
+    def bring_next(self):
+        self.can_hold = self.rules.hold
         self.spawn(self.take_next())
+
+    def has_piece(self):
+        return not self.over
 
     def garbage_due(self, piece_number):
         return self.rules.garbage_every > 0 and piece_number % self.rules.garbage_every == 0

@@ -1,0 +1,162 @@
+"""The frames id beside the oracle, on random rules and random timings."""
+
+import random
+from collections import Counter
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.vector import AutoresetMode
+from hypothesis import given
+
+from tetris_env import PRESETS, Button, Timing
+
+from .frames_lockstep import EXTRAS, compare_observation, expected_step, oracle_game, play_frames
+from .lockstep import WEIGHTS
+from .pictures import FRAMES
+from .random_frames import Hands, timed
+from .random_games import SEEDS, any_rules, buried_t, examples, rough_stack
+
+EFFORTS = [1, pytest.param(8, marks=pytest.mark.slow)]
+USUAL_EVENTS = [
+    *("multiple", "endings", "slides and jumps", "snapshots in an entry delay", "hanging frames"),
+    *("frames at rest", "frames after a hold", "frames of repeat", "frames of exclusive", "frames of rush"),
+]
+SLOW_SPEEDS = (4, 2, 9, 24, 3.5, 1.25)
+
+
+def some_stack(seed, rules, most_rows):
+    """Reset options."""
+    rng = random.Random(seed)
+    return {"board": rough_stack(rng, rules.width, rng.randint(0, most_rows))} if rng.random() < 0.7 else {}
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_random_rules_and_timings(effort):
+    seen = Counter()
+
+    @examples(100 * effort)
+    @given(any_rules(), SEEDS)
+    def check(rules, seed):
+        options = some_stack(seed, rules, rules.height // 2)
+        seen.update(play_frames(timed(rules, seed), seed, 300, **options))
+
+    check()
+    assert min(seen[name] for name in USUAL_EVENTS) >= 5 * effort, seen
+    assert seen["rows"] > 100 * effort
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+@pytest.mark.parametrize(
+    "keywords",
+    [{"obs_type": "features"}, {"obs_type": "afterstates"}, {"obs_type": "pixels"}, {"extra_info": EXTRAS}],
+    ids=["features", "afterstates", "pixels", "extra_info"],
+)
+def test_the_other_observations_and_extra_info(keywords, effort):
+    seen = Counter()
+
+    @examples(15 * effort)
+    @given(any_rules(range(4, 9), range(8, 17)), SEEDS)
+    def check(rules, seed):
+        options = some_stack(seed, rules, rules.height // 2)
+        seen.update(play_frames(timed(rules, seed), seed, 200, **keywords, **options))
+
+    check()
+    assert min(seen["rows"], seen["entry frames"], seen["endings"]) >= 3 * effort, seen
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_large_boards_where_pieces_are_long_in_the_air(effort):
+    seen = Counter()
+
+    @examples(20 * effort)
+    @given(any_rules([10, 17, 20, 33, 70], [20, 36, 40, 65]), SEEDS)
+    def check(rules, seed):
+        rules, hands = (
+            timed(rules.replace(garbage_rows=0), seed, SLOW_SPEEDS),
+            Hands(random.Random(seed), patience=40),
+        )
+        seen.update(play_frames(rules, seed, 400, hands=hands, **some_stack(seed, rules, rules.height // 2)))
+
+    check()
+    assert seen["frames far from the stack"] > seen["frames"] / 3
+    assert seen["slides and jumps"] >= 20 * effort
+
+
+@pytest.mark.parametrize(
+    ("preset", "start_level"), [*((name, 0) for name in PRESETS), ("nes", 18), ("nes", 29), ("guideline", 15)]
+)
+def test_presets(preset, start_level):
+    rules = PRESETS[preset].replace(start_level=start_level)
+    board = rough_stack(random.Random(0), rules.width, rules.height // 3)
+    assert play_frames(rules, 0, 500, board=board)["frames"] > 100
+
+
+@pytest.mark.parametrize("scoring", ["nes", "guideline"])
+@pytest.mark.parametrize(("speed_by", "entries", "lines"), [("level", 22, 200), ("lines", 512, 520)])
+def test_the_speed_follows_its_table_to_the_end(speed_by, entries, lines, scoring):
+    timing = Timing(frames_per_row=[9 - entry / 64 for entry in range(entries)], speed_by=speed_by)
+    rules = PRESETS["nes"].replace(width=4, height=4, piece_set="I", scoring=scoring, start_level=12)
+    seen = play_frames(
+        rules.replace(timing=timing), 0, 2 * lines, hands=lambda game: game.frame_number % 2 * Button.DROP
+    )
+    assert seen["rows"] == lines
+
+
+@pytest.mark.parametrize("rotation", ["srs", "nes", "corner"])
+def test_the_restarts_of_the_lock_delay_run_out(rotation):
+    rules = PRESETS["guideline"].replace(rotation=rotation, timing=Timing(frames_per_row=0.2, lock_delay=4))
+    hands, board = Hands(random.Random(0)), rough_stack(random.Random(3), rules.width, 6)
+    hands.styles = [hands.fidget] * len(hands.styles)
+    assert play_frames(rules, 0, 200, hands=hands, board=board)["frames without restarts"] >= 10
+
+
+def test_spins_and_kicks_in_rubble():
+    rng, spins = random.Random(0), 0
+
+    def hands(game):
+        nonlocal spins
+        spins += game.pieces == 1 and game.frame_number < 9 and bool(game.last_facts["spin"])
+        return rng.choice([0, Button.CW, Button.CCW, rng.randrange(64)])
+
+    for seed in range(150):
+        timing = Timing(frames_per_row=rng.choice([0.5, 1, 3]), lock_delay=rng.choice([0, 2]), entry_delay=1)
+        rules = PRESETS["guideline"].replace(width=5, height=6, hidden_rows=0, timing=timing)
+        play_frames(rules, seed, 6, extra_info=EXTRAS, hands=hands, **buried_t(rng, rules))
+    assert spins >= 20
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_a_batch_with_limits_and_automatic_resets(effort):
+    """A new episode must inherit no button and no timer, and a limit holds in a frame where nothing moves."""
+    seen, count = Counter(), 3
+
+    @examples(10 * effort)
+    @given(any_rules(range(4, 9), range(6, 13)), SEEDS)
+    def check(rules, seed):
+        rules, rng = timed(rules, seed, SLOW_SPEEDS), random.Random(seed)
+        keywords = {"reward": WEIGHTS, "max_pieces": 4, "max_episode_steps": 70, "max_steps_per_piece": 30}
+        batch = gym.make_vec(FRAMES, count, rules=rules, autoreset_mode=AutoresetMode.SAME_STEP, **keywords)
+        batch.reset(seed=seed)
+        games = [oracle_game(rules, seed + index) for index in range(count)]
+        hands, episodes, locked_at = [Hands(rng) for _ in games], [0] * count, [0] * count
+        for _ in range(150):
+            actions = [hands[index](game) for index, game in enumerate(games)]
+            observations, rewards, terminated, truncated, infos = batch.step(np.array(actions))
+            for index, game in enumerate(games):
+                reward, info = expected_step(game, actions[index])
+                locked_at[index] = game.frame_number if info["locked"] else locked_at[index]
+                at_limit = game.pieces == 4 or game.frame_number - locked_at[index] == 30
+                cut = (at_limit and not game.over) or game.frame_number == 70
+                assert (terminated[index], truncated[index]) == (game.over, cut)
+                assert rewards[index] == pytest.approx(reward)
+                if game.over or cut:
+                    compare_observation(game, "board", infos["final_obs"][index], rng)
+                    seen.update(lost=game.over, cut=cut)
+                    episodes[index], locked_at[index] = episodes[index] + 1, 0
+                    games[index] = oracle_game(rules, seed + index, episode=episodes[index])
+                observation = {key: part[index] for key, part in observations.items()}
+                compare_observation(games[index], "board", observation, rng)
+
+    check()
+    assert min(seen["lost"], seen["cut"]) >= 5 * effort
