@@ -14,8 +14,8 @@ from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import network_model
 from tetris_agents.rival.games import TrainingGames
 from tetris_agents.rival.network import network_of
-from tetris_agents.rival.row_sums import sum_rows
 from tetris_agents.shipped import shipped_weights
+from tetris_agents.sparse.row_sums import sum_rows
 from tetris_env.actions import VERSUS
 from tetris_env.env import OBS_TYPES, BigTetrisMovesEnv, BigTetrisPlacementEnv
 from tetris_env.tasks import ENV_IDS, TASKS

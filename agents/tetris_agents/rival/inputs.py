@@ -12,6 +12,7 @@ A move changes few of them, so a position is encoded as a change from another. C
 
 from typing import Annotated, NamedTuple
 
+from tetris_agents.sparse.changes import Change, note_change, note_changes
 from tetris_env.engine.api import (
     LANES,
     Int32s,
@@ -87,14 +88,6 @@ class Encoding(Record):
     lack_three: Int64
 
 
-class Change(Record):
-    """The codes in which two positions differ."""
-
-    old: Annotated[Int32s, CODES]
-    new: Annotated[Int32s, CODES]
-    count: Int64
-
-
 @inlined
 def encode(sketch: Sketch, context: Context, known: Encoding, encoding: Encoding, change: Change) -> None:
     """Find the change from a known position. Only if that is all zero is `encoding` complete as well."""
@@ -119,11 +112,7 @@ def encode(sketch: Sketch, context: Context, known: Encoding, encoding: Encoding
         new = lanes.where(x < WIDTH, codes[kind], 0)
         lanes.store(encoding.column_codes, kind * LANES, new)
         changed |= lanes.flag_bits(new ^ lanes.load(known.column_codes, kind * LANES)) << kind * LANES
-    while changed:
-        at = lanes.lowest_bit(changed)
-        changed &= changed - 1
-        change.old[count], change.new[count] = known.column_codes[at], encoding.column_codes[at]
-        count += 1
+    count = note_changes(change, count, known.column_codes, encoding.column_codes, changed)
 
     own = encoding.position_codes
     own[0] = _PIECES + context.held * (PIECES + 1) + context.next_piece
@@ -132,14 +121,8 @@ def encode(sketch: Sketch, context: Context, known: Encoding, encoding: Encoding
     own[3] = _PENDING + min(sketch.pending, _MOST_GARBAGE)
     own[4] = _UNSEEN + min(sketch.unseen_rows, _MOST_GARBAGE)
     for kind in range(_POSITION_KINDS):
-        count = _note(change, count, known.position_codes[kind], own[kind])
+        count = note_change(change, count, known.position_codes[kind], own[kind])
     change.count = count
-
-
-@inlined
-def _note(change: Change, count: int, old: int, new: int) -> int:
-    change.old[count], change.new[count] = old, new
-    return count + int(old != new)
 
 
 @inlined
@@ -153,7 +136,7 @@ def _encode_rows(columns: Lanes, holes: Lanes, known: Encoding, encoding: Encodi
         lacking = WIDTH - lanes.bit_count(cells)
         code = _HOLED_ROW + 8 * (min(covered, 4) - 1) + min(lacking, 8) - 1 if covered else cells
         encoding.row_codes[y] = code
-        count = _note(change, count, known.row_codes[y], code)
+        count = note_change(change, count, known.row_codes[y], code)
         lack_one, lack_three = lack_one | (lacking <= 1) << y, lack_three | (lacking <= 3) << y
     encoding.lack_one, encoding.lack_three = lack_one, lack_three
     return count

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from tetris_agents.placement.models import on_cache_line
 from tetris_agents.placement.value_network import value_of_hidden
-from tetris_agents.rival.inputs import CODE_COUNT, Change
+from tetris_agents.rival.inputs import CODE_COUNT
+from tetris_agents.sparse.changes import BLOCK, Change, apply_change
 from tetris_agents.weights import Weights
-from tetris_env.engine.api import LANES, inlined, lanes
+from tetris_env.engine.api import LANES, inlined
 
 KIND = "rival"
-HIDDEN = 4 * LANES
+HIDDEN = BLOCK
 DISCOUNT = 0.99
 """For each piece."""
 
@@ -39,30 +40,8 @@ def network_of(weights: Weights) -> Network:
 
 
 @inlined
-def _difference(network: Network, new: int, old: int, start: int) -> Any:
-    return lanes.load(network.codes, (new, start)) - lanes.load(network.codes, (old, start))
-
-
-@inlined
-def apply_change(
-    network: Network, change: Change, sums: NDArray[np.float32], least: float, out: NDArray[np.float32]
-) -> None:
-    """Write the first layer's sums after the change, raised to `least`."""
-    a, b = lanes.load(sums, 0), lanes.load(sums, LANES)
-    c, d = lanes.load(sums, 2 * LANES), lanes.load(sums, 3 * LANES)
-    for index in range(change.count):
-        new, old = change.new[index], change.old[index]
-        a, b = a + _difference(network, new, old, 0), b + _difference(network, new, old, LANES)
-        c, d = c + _difference(network, new, old, 2 * LANES), d + _difference(network, new, old, 3 * LANES)
-    lanes.store(out, 0, lanes.larger(a, least))
-    lanes.store(out, LANES, lanes.larger(b, least))
-    lanes.store(out, 2 * LANES, lanes.larger(c, least))
-    lanes.store(out, 3 * LANES, lanes.larger(d, least))
-
-
-@inlined
 def value_after(
     network: Network, change: Change, sums: NDArray[np.float32], hidden: NDArray[np.float32]
 ) -> Any:
-    apply_change(network, change, sums, 0.0, hidden)
+    apply_change(network.codes, change, sums, 0.0, hidden)
     return value_of_hidden(hidden, HIDDEN, network.second, network.output)

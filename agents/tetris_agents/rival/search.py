@@ -6,8 +6,9 @@ import numpy as np
 
 from tetris_agents.rival import beam
 from tetris_agents.rival.beam import Beam, Node
-from tetris_agents.rival.inputs import PIECES, UNKNOWN, Change, Context, Encoding, encode
-from tetris_agents.rival.network import DISCOUNT, HIDDEN, Network, apply_change, value_after
+from tetris_agents.rival.inputs import PIECES, UNKNOWN, Context, Encoding, encode
+from tetris_agents.rival.network import DISCOUNT, HIDDEN, Network, value_after
+from tetris_agents.sparse.changes import Change, apply_change
 from tetris_env.engine.api import (
     FULL_SPIN,
     LANES,
@@ -159,7 +160,7 @@ def _expand(spec: Spec, work: Workspace, depth: int, slot: int) -> None:
     search, network, nodes = work.searches[0], work.network, work.nodes
     parent, child, moves = nodes[depth - 1, slot], nodes[0, 1], search.moves
     encode_whole(search, parent)
-    apply_change(network, search.change, search.zeros, -np.inf, search.sums)
+    apply_change(network.codes, search.change, search.zeros, -np.inf, search.sums)
     weight = DISCOUNT ** (depth - 1)
     search.spent += moves.count
     for index in range(moves.count):

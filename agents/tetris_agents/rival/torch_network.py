@@ -1,7 +1,5 @@
 """The network of `rival` in torch, for training."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -9,25 +7,12 @@ from numpy.typing import NDArray
 from tetris_agents.placement.value_network import LEAK
 from tetris_agents.rival.inputs import CODE_COUNT
 from tetris_agents.rival.network import HIDDEN, KIND
-from tetris_agents.rival.row_sums import sum_by_code, sum_rows
+from tetris_agents.sparse.torch_layer import first_layer
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import LANES
 
 _VALUE_SCALE = 8.0
 """The last layer gives values divided by this, which are near 1."""
-
-
-class _SumOfRows(torch.autograd.Function):
-    """As `embedding_bag`, whose backward pass would take most of the training's time."""
-
-    @staticmethod
-    def forward(context: Any, table: torch.Tensor, codes: NDArray[np.int32]) -> torch.Tensor:
-        context.codes = codes
-        return torch.from_numpy(sum_rows(table.detach().numpy(), codes))
-
-    @staticmethod
-    def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor, None]:
-        return torch.from_numpy(sum_by_code(gradients[0].contiguous().numpy(), context.codes)), None
 
 
 class TorchNetwork(torch.nn.Module):
@@ -39,7 +24,7 @@ class TorchNetwork(torch.nn.Module):
         torch.nn.init.constant_(self.second.bias, 0.5)  # So that the first big steps do not kill units.
 
     def forward(self, codes: NDArray[np.int32]) -> torch.Tensor:
-        hidden = _SumOfRows.apply(self.codes, codes)  # type: ignore[no-untyped-call]
+        hidden = first_layer(self.codes, codes)
         values: torch.Tensor = self.output(torch.nn.functional.leaky_relu(self.second(hidden.relu()), LEAK))
         return _VALUE_SCALE * values[:, 0]
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from tetris_agents.rival.games import TrainingGames
-from tetris_agents.rival.inputs import CODES, check_fit
+from tetris_agents.rival.inputs import check_fit
 from tetris_agents.rival.network import network_of
 from tetris_agents.rival.torch_network import TorchNetwork
+from tetris_agents.sparse.replay import Replay
 from tetris_agents.training.devices import torch_threads
 from tetris_agents.training.parameters import arrays_of, restore
 from tetris_agents.training.runs import Run
@@ -51,21 +51,6 @@ class RivalOptions:
                 raise ValueError(f"{name} must be from 0 to {limit}; got {getattr(self, name)}.")
 
 
-class _Replay:
-    def __init__(self, generator: np.random.Generator) -> None:
-        self._codes, self._targets = np.zeros((_REPLAY, CODES), np.int32), np.zeros(_REPLAY, np.float32)
-        self._added, self._generator = 0, generator
-
-    def add(self, codes: NDArray[np.int32], targets: NDArray[np.float64]) -> None:
-        rows = (self._added + np.arange(len(targets))) % _REPLAY
-        self._codes[rows], self._targets[rows] = codes, targets
-        self._added += len(targets)
-
-    def sample(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        rows = self._generator.integers(min(self._added, _REPLAY), size=_BATCH)
-        return self._codes[rows], self._targets[rows]
-
-
 def complete(settings: Settings, machines: Machines) -> Settings:
     if machines != Machines():
         raise ValueError("--algo rival runs on one core, so it takes no --workers, --ray or --device.")
@@ -86,7 +71,7 @@ def train(run: Run) -> None:
     restore(network, run.saved_state)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
     games = TrainingGames(rules, _GAMES, options.garbage_rate, options.well_share, generator)
-    replay = _Replay(generator)
+    replay = Replay(_REPLAY, generator)
     # This compiles the kernels, before the clock starts.
     torch.autograd.backward(network(games.play(network_of(network.weights()), 1, 1, 0)[0]).sum())
     while not run.finished:
@@ -95,8 +80,8 @@ def train(run: Run) -> None:
         replay.add(*games.play(network_of(network.weights()), depth, nodes, options.loss_penalty))
         optimizer.param_groups[0]["lr"] = options.learning_rate * (1 - run.share_used)
         for _ in range(options.updates):
-            codes, targets = replay.sample()
-            loss = torch.nn.functional.mse_loss(network(codes), torch.as_tensor(targets))
+            codes, targets = replay.sample(_BATCH)
+            loss = torch.nn.functional.mse_loss(network(codes), torch.as_tensor(targets).float())
             optimizer.zero_grad()
             torch.autograd.backward(loss)
             optimizer.step()

@@ -100,16 +100,38 @@ def _without_rows(columns: Lanes, rows: int) -> Lanes:
 
 
 @inlined
+def _locks_out(spec: Spec, move: Move) -> bool:
+    return locks_out(spec, move.form, move.y) or move.y + spec.form_height[move.form] > SKETCH_ROWS
+
+
+@inlined
+def _full_rows(spec: Spec, columns: Lanes) -> int:
+    return ~as_int64(union(where(lane_numbers() < spec.width, ~columns, 0)))
+
+
+@inlined
+def lock_on_sketch(spec: Spec, before: Sketch, after: Sketch, move: Move) -> int:
+    """For a game without garbage, where only the columns matter. Return the rows removed, or `LOST`."""
+    if _locks_out(spec, move):
+        return LOST
+    columns = _with_piece(spec, load(before.columns, 0), move)
+    full = _full_rows(spec, columns)
+    columns = _without_rows(columns, full)
+    store(after.columns, 0, columns)
+    return LOST if any_set(shift_right(columns, min(spec.stack_limit, SKETCH_ROWS))) else bit_count(full)
+
+
+@inlined
 def play_on_sketch(spec: Spec, before: Sketch, after: Sketch, move: Move, incoming: int) -> int:
     """One turn, in which the opponent sends `incoming` rows. Return the rows sent back, or `LOST`.
 
     Whether the next piece has room is left to the move generator.
     """
-    if locks_out(spec, move.form, move.y) or move.y + spec.form_height[move.form] > SKETCH_ROWS:
+    if _locks_out(spec, move):
         return LOST
     inside = lane_numbers() < spec.width
     columns = _with_piece(spec, load(before.columns, 0), move)
-    full = ~as_int64(union(where(inside, ~columns, 0))) >> before.unseen_rows << before.unseen_rows
+    full = _full_rows(spec, columns) >> before.unseen_rows << before.unseen_rows
     columns = _without_rows(columns, full)
     after.combo, after.back_to_back, after.pending = before.combo, before.back_to_back, before.pending
     facts = facts_of(after, bit_count(full), move.spin, as_int64(any_set(columns)))
