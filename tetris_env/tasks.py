@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -13,7 +14,7 @@ from gymnasium.vector import VectorEnv
 
 from tetris_env.actions import ACTION_KINDS, VERSUS
 from tetris_env.rules import PRESETS, Rules
-from tetris_env.support.checks import choose
+from tetris_env.support.checks import choose, whole_number
 
 ENV_IDS: Mapping[str, str] = {actions: registration.env_id for actions, registration in ACTION_KINDS.items()}
 
@@ -25,7 +26,7 @@ MAX_STEPS_PER_PIECE = 10_000
 
 @dataclass(frozen=True)
 class Task:
-    """Rules, a cap in pieces that replaces the environment's step limit, and what is measured."""
+    """Rules, caps that replace the environment's step limit, and what is measured."""
 
     name: str
     rules: Rules
@@ -34,10 +35,20 @@ class Task:
     """One of `MEASURES`. With "win_rate" the task is a match, and the cap is in turns."""
     actions: str = "placements"
     """How the task is played unless the caller says otherwise: "keys", "placements" or "moves"."""
+    max_lines: int | None = None
+    tap_frames: int | None = None
+    """The speed limit of its moves, as in `BigTetris-Moves-v0`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "measure", choose("measure", self.measure, MEASURES))
         object.__setattr__(self, "actions", choose("actions", self.actions, ENV_IDS))
+        for name, value in self.limits().items():
+            object.__setattr__(self, name, whole_number(name, value, 1))
+
+    def limits(self) -> dict[str, int]:
+        """Those of `max_lines` and `tap_frames` that it has."""
+        limits = {"max_lines": self.max_lines, "tap_frames": self.tap_frames}
+        return {name: value for name, value in limits.items() if value is not None}
 
     @property
     def is_match(self) -> bool:
@@ -54,6 +65,7 @@ class Task:
             "max_pieces": self.max_pieces,
             "max_steps_per_piece": MAX_STEPS_PER_PIECE,
             "max_episode_steps": -1,
+            **self.limits(),
             **({"actions": self.actions} if self.is_match else {}),
             **overrides,
         }
@@ -65,14 +77,28 @@ class Task:
         return gym.make_vec(self.env_id(actions), num_envs, **self._keywords(actions, kwargs))
 
     def _keywords(self, actions: str | None, kwargs: dict[str, Any]) -> dict[str, Any]:
-        return dataclasses.replace(self, actions=actions or self.actions).env_kwargs(**kwargs)
+        task = dataclasses.replace(self, tap_frames=None) if "tap_frames" in kwargs else self
+        return task.with_actions(actions or self.actions).env_kwargs(**kwargs)
+
+    def with_actions(self, actions: str) -> Task:
+        """Return the task played another way. Only moves have a speed limit: without it, it is "custom"."""
+        task = dataclasses.replace(self, actions=actions)
+        if task.tap_frames is None or task.actions == "moves":
+            return task
+        warnings.warn(
+            f"The task {self.name} has tap_frames={self.tap_frames}, which limits only moves. By "
+            f"{task.actions} it is played without that limit, so its results are not the task's.",
+            stacklevel=1,  # One place, so that it is shown once.
+        )
+        return dataclasses.replace(task, name="custom", tap_frames=None)
 
     def with_rules(self, rules: Rules) -> Task:
-        """Return the task on other rules. It keeps its cap, and is then named "custom"."""
+        """Return the task on other rules. It keeps its limits, and is then named "custom"."""
         return self if rules == self.rules else dataclasses.replace(self, name="custom", rules=rules)
 
 
 _BIG, _RESEARCH, _GUIDELINE = PRESETS["big"], PRESETS["research"], PRESETS["guideline"]
+_NES = PRESETS["nes"].replace(start_level=18)
 
 TASKS: Mapping[str, Task] = MappingProxyType(
     {
@@ -86,6 +112,7 @@ TASKS: Mapping[str, Task] = MappingProxyType(
             Task("sz", _RESEARCH.replace(piece_set="SZ"), None),
             Task("attack", _GUIDELINE, 500, measure="attack", actions="moves"),
             Task("versus", _GUIDELINE, 1_000, measure="win_rate", actions="moves"),
+            Task("nes", _NES, None, measure="score", actions="moves", max_lines=230, tap_frames=2),
         )
     }
 )

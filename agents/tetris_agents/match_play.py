@@ -34,7 +34,7 @@ class MatchPlay:
     def __init__(self, task: Task, agents: Sequence[Agent], env_kwargs: Mapping[str, Any]) -> None:
         shown = dict(env_kwargs)
         table = shown.pop("attack_table", None)
-        if others := shown.keys() - set(_FOR_EACH_SEAT):
+        if others := (shown.keys() | task.limits().keys()) - set(_FOR_EACH_SEAT):
             raise ValueError(
                 f"A match cannot take {min(others)}. It takes the rules, attack_table, "
                 f"{', '.join(_FOR_EACH_SEAT)}."

@@ -50,9 +50,7 @@ def config_advice(task: Task) -> str:
 
 def task_flags(task: Task) -> list[str]:
     """The fewest flags that give `evaluate` this task."""
-    alike = [
-        each for each in TASKS.values() if (each.max_pieces, each.measure) == (task.max_pieces, task.measure)
-    ]
+    alike = [each for each in TASKS.values() if _goal(each) == _goal(task)]
     choices = []
     for base in alike or TASKS.values():
         named = [] if base.name == "big" else ["--task", base.name]
@@ -63,6 +61,10 @@ def task_flags(task: Task) -> list[str]:
             if rules.timing is None or task.rules.timing is not None  # No flag takes a timing away.
         ]
     return min(choices, key=len)
+
+
+def _goal(task: Task) -> tuple[object, ...]:
+    return task.max_pieces, task.max_lines, task.measure
 
 
 def _rule_flags(base: Rules, rules: Rules) -> list[str]:

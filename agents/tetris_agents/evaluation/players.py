@@ -42,13 +42,14 @@ def _task_played(task: Task, actions: str, keywords: dict[str, Any]) -> tuple[Ta
         cap = whole_number("max_pieces", cap, 1)
     if limits := keywords.keys() & {"max_episode_steps", "max_steps_per_piece"}:
         raise ValueError(f"env_kwargs cannot set {min(limits)}: an evaluation is capped by max_pieces.")
-    task = dataclasses.replace(task, max_pieces=cap, actions=actions)
+    given = {name: keywords.pop(name) for name in ("max_lines", "tap_frames") if name in keywords}
+    if (limited := dataclasses.replace(task, **given)) != task:
+        task = dataclasses.replace(limited, name="custom")
+    task = dataclasses.replace(task, max_pieces=cap).with_actions(actions)
     if keywords.get("starts") is not None:
         keywords["starts"] = plain_starts(task.rules, keywords["starts"])
-    if keywords.get("max_lines") is not None:
-        keywords["max_lines"] = whole_number("max_lines", keywords["max_lines"], 1)
     if (table := resolve_attack_table(keywords.pop("attack_table", None))) != resolve_attack_table(None):
         keywords["attack_table"] = table.to_dict()
-    if any(keywords.get(name) for name in ("starts", "max_lines", "attack_table")):
+    if any(keywords.get(name) for name in ("starts", "attack_table")):
         task = dataclasses.replace(task, name="custom")
     return task, keywords

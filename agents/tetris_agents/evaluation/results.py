@@ -22,10 +22,10 @@ _MATCH_KEYS = (
 _KEYS_BY_MEASURE = {"attack": _ATTACK_KEYS, "win_rate": (*_ATTACK_KEYS, *_MATCH_KEYS)}
 _COLUMNS_BY_MEASURE = {"attack": ("attack",), "win_rate": ("attack", "opponent_attack", "seat", "outcome")}
 _SAME_IF_PAIRED = (
-    *("seed", "rules", "max_pieces", "max_lines", "starts", "measure"),
+    *("seed", "rules", "max_pieces", "max_lines", "tap_frames", "starts", "measure"),
     *("attack_table", "opponent", "opponent_budget"),
 )
-_KEYS_IF_GIVEN = ("max_lines", "starts", "attack_table", "budget", "opponent_budget")
+_KEYS_IF_GIVEN = ("max_lines", "tap_frames", "starts", "attack_table", "budget", "opponent_budget")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +63,7 @@ class Evaluation:
     results: tuple[GameResult, ...] = field(repr=False)
     """Every game, in order."""
     max_lines: int | None = None
+    tap_frames: int | None = None
     starts: tuple[Snapshot | dict[str, Any], ...] = field(default=(), repr=False)
     """Those that the games began from; none for the usual start."""
     attack_table: dict[str, Any] | None = field(default=None, repr=False)
@@ -181,7 +182,8 @@ def summarise(
         decisions_per_second=sum(_column(results, "decisions")) / seconds if seconds else 0.0,
         rules=task.rules.to_dict(),
         results=tuple(results),
-        max_lines=env_kwargs.get("max_lines"),
+        max_lines=task.max_lines,
+        tap_frames=task.tap_frames,
         starts=env_kwargs.get("starts") or (),
         attack_table=env_kwargs.get("attack_table"),
         attack_mean=_mean(attacks),

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _SHORTEST_SHARE = 0.9
 """Of the steps of a group's longest run. A shorter run gets a warning."""
 _MOST_PANELS = 12
-_OF_A_TASK = (*RULE_FIELDS, "max_pieces", "measure")
+_OF_A_TASK = (*RULE_FIELDS, "max_pieces", "max_lines", "tap_frames", "measure")
 _OF_ANY_RUN = ("algo", "task", *_OF_A_TASK)
 
 
@@ -70,7 +70,8 @@ def _flat(settings: Settings) -> dict[str, Any]:
     flat: dict[str, Any] = {"algo": settings.algo, "task": task.name, **task.rules.to_dict()}
     if isinstance(timing := flat.setdefault("timing", None), Mapping):
         flat |= {"timing": "own", **{f"timing.{name}": value for name, value in timing.items()}}
-    flat |= {"max_pieces": task.max_pieces, "measure": task.measure}
+    flat |= {"max_pieces": task.max_pieces, "max_lines": task.max_lines, "tap_frames": task.tap_frames}
+    flat |= {"measure": task.measure}
     flat |= {"actions": settings.actions, "obs_type": settings.obs_type, "reward": reward}
     if isinstance(reward, Mapping):
         flat |= {"reward": "shaped", **{f"reward.{name}": weight for name, weight in reward.items()}}

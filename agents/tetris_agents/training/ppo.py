@@ -50,7 +50,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
         DEFAULT_REWARDS.get((obs_type, actions), "shaped") if settings.reward is None else settings.reward
     )
     settings = dataclasses.replace(
-        settings, actions=actions, obs_type=obs_type, reward=_spelled_out(reward), options=vars(options)
+        settings.with_actions(actions), obs_type=obs_type, reward=_spelled_out(reward), options=vars(options)
     )
     with closing(_make_env(settings, 1)) as env:  # It refuses rules that do not suit the actions.
         step_bytes = env.vector_env.bytes_per_game

@@ -40,8 +40,14 @@ class Settings:
         if not isinstance(self.options, Mapping):
             raise ValueError(f"options must map names to values; got {self.options!r}.")
 
+    def with_actions(self, actions: str) -> "Settings":
+        """A task that loses its speed limit by these actions is stored as it is played."""
+        task = self.task.with_actions(actions) if self.task.tap_frames else self.task
+        return dataclasses.replace(self, task=task, actions=actions)
+
     def to_dict(self) -> dict[str, Any]:
-        task = {**vars(self.task), "rules": self.task.rules.to_dict()}
+        task = {name: getattr(self.task, name) for name in _REQUIRED_TASK_FIELDS}
+        task |= {"rules": self.task.rules.to_dict(), **self.task.limits()}
         return {**vars(self), "task": task, "options": dict(self.options)}
 
     @classmethod
@@ -67,7 +73,8 @@ class Settings:
     def _flat(self) -> dict[str, Any]:
         fields = self.to_dict()
         task, options = fields.pop("task"), fields.pop("options")
-        return {"timing": None, **task["rules"], "max_pieces": task["max_pieces"], **fields, **options}
+        limits = {name: task.get(name) for name in ("max_pieces", "max_lines", "tap_frames")}
+        return {"timing": None, **task["rules"], **limits, **fields, **options}
 
 
 @dataclass(frozen=True)

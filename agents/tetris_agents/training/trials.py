@@ -1,6 +1,5 @@
 """Playing training games with a placement agent's weights: what `cma` and `value` share."""
 
-import dataclasses
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -41,14 +40,14 @@ def complete_for(actions: str, settings: Settings) -> Settings:
     ):
         if value not in (None, own):
             raise ValueError(f"--algo {settings.algo} cannot take {flag} {value}; that is for --algo ppo.")
-    return dataclasses.replace(settings, actions=actions)
+    return settings.with_actions(actions)
 
 
 def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62) -> TrialResult:
     """Play a game for each seed, or fewer if `most_pieces` are placed in all, or the workers are stopped."""
     agent, env = (
         CompiledAgent("trial", weights),
-        BigTetrisPlacementEnv(task.rules, max_pieces=task.max_pieces),
+        BigTetrisPlacementEnv(task.rules, max_pieces=task.max_pieces, max_lines=task.max_lines),
     )
     games = lines = score = steps = attack = 0
     for seed in seeds:

@@ -68,7 +68,7 @@ def command(
     chosen = rule_flags.task(task)
     if plot is not None:
         check_picture_path(plot)
-    if chosen.max_pieces is None and max_pieces is None:
+    if chosen.max_pieces is None and chosen.max_lines is None and max_pieces is None:
         print("This task has no cap. Ctrl-C prints the results so far.", file=sys.stderr)
     try:
         with contextlib.redirect_stdout(sys.stderr):  # What a policy prints is no part of the results.

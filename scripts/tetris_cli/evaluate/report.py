@@ -44,10 +44,16 @@ def _comparisons(evaluations: Sequence[Evaluation]) -> list[Comparison]:
 
 
 def _heading(evaluation: Evaluation) -> str:
-    limit = "a draw at {:,} turns" if evaluation.is_match else "capped at {:,} pieces"
-    cap = "no cap" if evaluation.max_pieces is None else limit.format(evaluation.max_pieces)
+    caps = {
+        "turns" if evaluation.is_match else "pieces": evaluation.max_pieces,
+        "lines": evaluation.max_lines,
+    }
+    ends = " or ".join(f"{count:,} {unit}" for unit, count in caps.items() if count is not None)
+    cap = f"{'a draw' if evaluation.is_match else 'capped'} at {ends}" if ends else "no cap"
     if evaluation.task in TASKS and TASKS[evaluation.task].max_pieces != evaluation.max_pieces:
         cap += " (not the task's own cap)"
+    if evaluation.tap_frames is not None:
+        cap += f", tap_frames={evaluation.tap_frames}"
     heading = f"Task {evaluation.task}, {cap}, seed {evaluation.seed}."
     if evaluation.is_match:
         opponent = _with_budget(evaluation.opponent, evaluation.opponent_budget)
