@@ -95,6 +95,11 @@ class Game(ReadOnlySettings):
         return self._batch.options.tap_frames
 
     @property
+    def max_lines(self) -> int | None:
+        """The lines at which its environment ends the episode, if it has such a limit."""
+        return self._env_stepper.config.max_lines if self._env_stepper else None
+
+    @property
     def over(self) -> bool:
         return bool(self._batch.field(0, "over"))
 

@@ -81,6 +81,7 @@ class StepConfig:
             params["reward"][name] = factor
         params.max_pieces = _limit("max_pieces", max_pieces)
         params.max_lines = _limit("max_lines", max_lines)
+        self.max_lines = None if max_lines is None else int(params.max_lines)
         params.max_steps_per_piece = _limit("max_steps_per_piece", max_steps_per_piece)
         params.max_steps = _limit("max_episode_steps", max_episode_steps)
         params.autoreset = autoreset

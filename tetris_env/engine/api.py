@@ -35,6 +35,7 @@ from tetris_env.engine.game.drops import (
     is_unmasked,
     list_drops,
 )
+from tetris_env.engine.game.frames import gravity_ticks
 from tetris_env.engine.game.garbage import add_due_garbage
 from tetris_env.engine.game.keys import move_by_key
 from tetris_env.engine.game.locking import lock_piece, spin_of
@@ -59,7 +60,8 @@ from tetris_env.engine.game.sketch import (
     row_of,
     sketch_game,
 )
-from tetris_env.engine.game.spec import FULL_SPIN, NO_SPIN, Spec
+from tetris_env.engine.game.sketch_moves import list_moves_on_sketch
+from tetris_env.engine.game.spec import FULL_SPIN, NO_SPIN, TICKS, Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
 from tetris_env.engine.game.tables import SpecOptions, build_spec
 from tetris_env.engine.game.versus import (
@@ -112,6 +114,7 @@ __all__ = [
     "NO_PIECE",
     "NO_SPIN",
     "ROW_TRANSITIONS",
+    "TICKS",
     "Board",
     "Bool",
     "Drop",
@@ -154,6 +157,7 @@ __all__ = [
     "end_list",
     "find_slots",
     "ghost_y",
+    "gravity_ticks",
     "inlined",
     "is_unmasked",
     "is_unmasked_move",
@@ -164,6 +168,7 @@ __all__ = [
     "list_current_moves",
     "list_drops",
     "list_moves_of_piece",
+    "list_moves_on_sketch",
     "lock_action",
     "lock_on_sketch",
     "lock_piece",

@@ -87,6 +87,12 @@ def move_in_frame(spec: Spec, game: GameState, board: Board, pressed: int) -> bo
 
 
 @inlined
+def gravity_ticks(spec: Spec, lines: int) -> int:
+    """For each row, after so many lines; 0 without gravity."""
+    return as_int64(spec.timing.row_ticks[0, min(lines, MOST_TIMED_LINES)])
+
+
+@inlined
 def ticks_per_row(spec: Spec, game: GameState) -> int:
     """Of gravity or of a rush, whichever is faster; 0 if the piece does not fall by itself."""
     return as_int64(spec.timing.row_ticks[as_int64(game.dropping), min(game.lines, MOST_TIMED_LINES)])
