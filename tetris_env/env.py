@@ -83,6 +83,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         max_steps_per_piece: int | None = None,
         max_moves: int | None = None,
         tap_frames: int | None = None,
+        agent_tap_frames: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
         **overrides: Any,
@@ -103,6 +104,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             max_steps_per_piece=max_steps_per_piece,
             max_moves=max_moves,
             tap_frames=tap_frames,
+            agent_tap_frames=agent_tap_frames,
         )
         self._set_up_rendering(render_mode, theme, rules)
         self._attach(self._new_stepper(config, starts))

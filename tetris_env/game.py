@@ -8,13 +8,15 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.actions import Placement
+from tetris_env.actions import Button, Placement
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.batch_state import BatchState
-from tetris_env.core.step_config import checked_tap_frames
+from tetris_env.core.step_config import StepConfig, checked_tap_frames
 from tetris_env.core.stepper import Stepper, stepper_for
 from tetris_env.engine.game.keys import FALL
+from tetris_env.engine.game.move_list import Move
 from tetris_env.engine.game.tables import SpecOptions
+from tetris_env.engine.tap_routes import route_to
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 from tetris_env.rules.read_only import ReadOnlySettings
@@ -54,7 +56,7 @@ class Game(ReadOnlySettings):
     ) -> None:
         """`tap_frames` limits its moves, as it does those of `BigTetris-Moves-v0`."""
         rules = resolve_rules(rules)
-        tap_frames = checked_tap_frames(tap_frames, rules, action_kind("moves"))
+        tap_frames = checked_tap_frames(tap_frames, rules)
         self._attach(BatchState(rules, 1, options=SpecOptions(tap_frames=tap_frames)))
         self._stepper().reset([key_for(seed)])
 
@@ -239,6 +241,32 @@ class Game(ReadOnlySettings):
         """Return what an action of this kind stands for now: an `Action`, a `Button` or a `Placement`."""
         action = whole_number("action", action, 0, self.action_count(actions) - 1)
         return self._batch.decode(action_kind(actions), [action])[0]
+
+    def frames_for(self, action: int) -> list[Button]:
+        """Return the buttons of each frame, up to the lock, that play this action of moves.
+
+        The game must have `tap_frames`, and the presses keep to it.
+        """
+        return list(map(Button, self.route_to(action)[:, -1].tolist()))
+
+    def route_to(self, action: int, holds_down: bool = False) -> NDArray[np.int32]:
+        """For code written with `engine.api`: for each of `frames_for`, its `ROUTE_FIELDS` and its buttons."""
+        if self.tap_frames is None:
+            raise ValueError("Frames may not reach a move of a game without tap_frames. Give it tap_frames.")
+        action = whole_number("action", action, 0, self.action_count("moves") - 1)
+        with self._batch.lock:
+            if not (listed := self.listed_moves().tolist()):
+                raise ValueError("No piece is falling, so an action stands for no move.")
+            return self.call(route_to, self._batch.scratch, Move(*listed[action % len(listed)]), holds_down)
+
+    def copy_by_moves(self, tap_frames: int) -> Game:
+        """Return the position as a game by moves, with the reward and the caps of its environment."""
+        own = self._own_stepper().config
+        caps = {name: own.remake.keywords[name] for name in ("max_pieces", "max_lines")}
+        config = StepConfig(self.rules, "moves", reward=own.reward, tap_frames=tap_frames, **caps)
+        copy = Game.of(Stepper(BatchState(self.rules, 1, self._batch, config.spec_options), config))
+        copy.restore_state(self.clone_state())
+        return copy
 
     def action_count(self, actions: str) -> int:
         """The size of this kind's action space. By moves it is the `max_moves` of the game's environment."""

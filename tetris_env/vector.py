@@ -92,6 +92,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         max_steps_per_piece: int | None = None,
         max_moves: int | None = None,
         tap_frames: int | None = None,
+        agent_tap_frames: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -118,6 +119,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             max_steps_per_piece=max_steps_per_piece,
             max_moves=max_moves,
             tap_frames=tap_frames,
+            agent_tap_frames=agent_tap_frames,
             max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
             autoreset=_AUTORESET[mode],
         )

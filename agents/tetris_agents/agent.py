@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tetris_agents.agent_state import PerThread, agent_generator
 from tetris_agents.batches import Batch, is_batch, single_envs
 from tetris_agents.model_player import ModelPlayer, Wrapped
+from tetris_env.actions import ACTION_KINDS
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
 from tetris_env.rules.shapes import Shape
@@ -40,10 +41,8 @@ class Forfeit(Exception):
 def single_env(env: object) -> TetrisEnv:
     core = getattr(env, "unwrapped", env)
     if not isinstance(core, TetrisEnv):
-        raise ValueError(
-            "An agent plays one BigTetris-v0, BigTetris-Placement-v0 or BigTetris-Moves-v0; "
-            f"got {type(core).__name__}."
-        )
+        ids = ", ".join(each.env_id for each in ACTION_KINDS.values())
+        raise ValueError(f"An agent plays one game of {ids}; got {type(core).__name__}.")
     return core
 
 
@@ -68,9 +67,9 @@ class Agent(ABC):
 
     name: str = "agent"
     actions: str | None = None
-    """What it chooses among, "keys", "placements" or "moves"; `None` if that is up to the environment."""
+    """What it chooses among, "keys", "placements", "moves" or "frames"; `None` for any of them."""
     adapts_actions = False
-    """Whether it can play by the other two as well."""
+    """Whether it can play by the other kinds as well."""
     env_kwargs: Mapping[str, Any] = {}
     """Keywords that its environment must be made with."""
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.agent import Playable, Suggestion, game_of
+from tetris_agents.agent import Suggestion
+from tetris_agents.placement.drop_moves import straight_drops
 from tetris_agents.placement.path_finder import RatedMoves
 from tetris_agents.placement.planning import PlanningAgent
 from tetris_env.actions import Placement
@@ -18,7 +19,7 @@ from tetris_env.game import Game
 class MoveAgent(PlanningAgent):
     """A subclass needs only `rate_moves`, which is called once for each piece.
 
-    By keys it plays the best move that the piece can still reach, and by placements the best straight drop.
+    By keys or frames it plays the best move within reach, and by placements the best straight drop.
     """
 
     actions = "moves"
@@ -30,24 +31,21 @@ class MoveAgent(PlanningAgent):
         Those of masked actions are ignored. A move of -inf is played only for want of another.
         """
 
-    def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
-        game = game_of(env)
-        if game.over:
-            return []
+    def _suggestions(self, game: Game, count: int) -> list[Suggestion]:
         if game.actions == "keys":  # The list changes as the piece moves, and the plan does not.
             self._keys_to_press(game)
-            return game.call(_suggestions, self._finder.ratings_followed(game), count)
+            return game.call(_as_suggestions, self._finder.ratings_followed(game), count)
         actions, ratings = self._ranked(game)
         if game.actions == "placements":
-            drops = _straight_drops(game)
+            drops = straight_drops(game)
             actions = actions[np.isin(actions, list(drops))]
-        return game.call(_suggestions, RatedMoves(game.listed_moves()[actions], ratings[actions]), count)
+        return game.call(_as_suggestions, RatedMoves(game.listed_moves()[actions], ratings[actions]), count)
 
     def _action_by_moves(self, game: Game) -> int:
         return int(self._ranked(game)[0][0])
 
     def _action_by_placements(self, game: Game) -> int:
-        drops = _straight_drops(game)
+        drops = straight_drops(game)
         best = next((drops[action] for action in self._ranked(game)[0].tolist() if action in drops), None)
         return int(game.action_masks("placements").argmax()) if best is None else best
 
@@ -77,14 +75,7 @@ def every_move(game: Game) -> Iterator[Placement]:
     yield from (game.decode(action, "moves") for action in np.flatnonzero(is_masked).tolist())
 
 
-def _straight_drops(game: Game) -> dict[int, int]:
-    """The placement action of each move that has one."""
-    drops = {(each.hold, each.cells, each.spin): each.action for each in game.placements()}
-    moves = {(each.hold, each.cells, each.spin): each.action for each in game.placements("moves")}
-    return {action: drops[lock] for lock, action in moves.items() if lock in drops}
-
-
-def _suggestions(specs: Records[Spec], state: State, rated: RatedMoves, count: int) -> list[Suggestion]:
+def _as_suggestions(specs: Records[Spec], state: State, rated: RatedMoves, count: int) -> list[Suggestion]:
     """A `Suggestion` has no spin, so each place is given once, with its best rating."""
     found: dict[tuple[int, ...], Suggestion] = {}
     for (holds, form, x, y, _), rating in zip(rated.moves.tolist(), rated.ratings.tolist(), strict=True):

@@ -18,6 +18,7 @@ from tetris_agents.shipped import shipped_weights
 from tetris_agents.sparse.row_sums import sum_rows
 from tetris_env.actions import VERSUS
 from tetris_env.env import OBS_TYPES, BigTetrisMovesEnv, BigTetrisPlacementEnv
+from tetris_env.game import Game
 from tetris_env.tasks import ENV_IDS, TASKS
 from tetris_env.vector import BigTetrisPlacementVectorEnv
 
@@ -37,6 +38,7 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     for agent in ("best", "search"):
         for model, task in _TASKS_BY_MODEL.items():
             jobs[f"{agent}, with {model}"] = functools.partial(_placement_agent, agent, task)
+    jobs["tap_frames, and the path finder for frames"] = _taps
     jobs["matches"] = _matches
     jobs["rival and its training"] = _rival
     jobs["networks and training"] = _networks
@@ -63,6 +65,10 @@ def _queries() -> None:
     envs.restore_state([env.clone_state()], seed=0)
     envs.copy_games([0], [0])
     envs.position_hashes()
+
+
+def _taps() -> None:
+    Game(seed=0, tap_frames=1).frames_for(0)
 
 
 def _matches() -> None:

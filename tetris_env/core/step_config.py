@@ -41,12 +41,16 @@ class StepConfig:
         max_episode_steps: int | None = None,
         max_moves: int | None = None,
         tap_frames: int | None = None,
+        agent_tap_frames: int | None = None,
         autoreset: int = DISABLED,
     ) -> None:
         self.rules = rules
         self.max_moves = _checked_max_moves(max_moves, action_kind(actions))
         self.kind = action_kind(actions).with_max_moves(self.max_moves)
-        self.tap_frames = checked_tap_frames(tap_frames, rules, self.kind)
+        _refuse_misplaced_taps(tap_frames, agent_tap_frames, self.kind)
+        self.tap_frames = checked_tap_frames(tap_frames, rules) or checked_tap_frames(
+            agent_tap_frames, rules, "agent_tap_frames"
+        )
         self.obs_type = choose("obs_type", obs_type, OBSERVATIONS)
         self.reward = resolve_reward(reward)  # Not the caller's dict, which may change.
         self.kind.check_rules(rules)
@@ -104,6 +108,7 @@ class StepConfig:
             max_episode_steps=max_episode_steps,
             max_moves=max_moves,
             tap_frames=tap_frames,
+            agent_tap_frames=agent_tap_frames,
             autoreset=autoreset,
         )
         """Makes another like it, with any keywords changed."""
@@ -169,15 +174,24 @@ def _checked_max_moves(value: int | None, kind: ActionKind) -> int | None:
     return None if value is None else whole_number("max_moves", value, 1, MAX_MOVES)
 
 
-def checked_tap_frames(value: int | None, rules: Rules, kind: ActionKind) -> int | None:
+def _refuse_misplaced_taps(tap_frames: int | None, agent_tap_frames: int | None, kind: ActionKind) -> None:
+    if tap_frames is not None and not kind.lists_moves:
+        advice = " It does not limit buttons; agent_tap_frames limits the agents that choose moves."
+        raise ValueError(
+            f"tap_frames limits the list of moves, and this game is played by {kind.name}."
+            + advice * kind.by_frames
+        )
+    if agent_tap_frames is not None and not kind.by_frames:
+        raise ValueError(f"agent_tap_frames is for frames, and this game is played by {kind.name}.")
+
+
+def checked_tap_frames(value: int | None, rules: Rules, name: str = "tap_frames") -> int | None:
     if value is None:
         return None
-    if not kind.lists_moves:
-        raise ValueError(f"tap_frames limits the list of moves, and this game is played by {kind.name}.")
     timing = rules.resolved_timing
     if not (timing.gravity or timing.hard_drop) and timing.soft_drop == "exclusive":
         raise ValueError(
-            "With tap_frames, no piece could lock under this timing: it has no gravity and no hard_drop, "
+            "Presses of one frame cannot lock a piece under this timing: it has no gravity and no hard_drop, "
             'and its "exclusive" soft_drop needs down to be held.'
         )
-    return whole_number("tap_frames", value, 1, MAX_FRAMES)
+    return whole_number(name, value, 1, MAX_FRAMES)

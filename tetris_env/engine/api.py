@@ -94,6 +94,7 @@ from tetris_env.engine.observe.slots import find_slots, slot_layout
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.positions import cells_of, new_games
 from tetris_env.engine.step import play_action
+from tetris_env.engine.tap_routes import ROUTE_FIELDS
 from tetris_env.engine.turns import lock_action, play_turn
 
 __all__ = [
@@ -113,6 +114,7 @@ __all__ = [
     "NOTHING_HELD",
     "NO_PIECE",
     "NO_SPIN",
+    "ROUTE_FIELDS",
     "ROW_TRANSITIONS",
     "TICKS",
     "Board",

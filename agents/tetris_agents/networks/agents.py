@@ -112,7 +112,7 @@ class _KeyAgent(Agent):
 
     def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
         game = game_of(env)
-        if game.over or self._rater.network.obs_type not in SCORED:
+        if not game.has_piece or self._rater.network.obs_type not in SCORED:
             return []
         ratings = self._finder.ratings_followed(game)
         return best_suggestions(game, self._rater.rate(game) if ratings is None else ratings, count)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.agent import Playable, Suggestion, game_of
-from tetris_agents.placement.drop_moves import best_moves
+from tetris_agents.agent import Suggestion
+from tetris_agents.placement.drop_moves import best_moves, straight_drops
 from tetris_agents.placement.path_finder import checked_ratings
 from tetris_agents.placement.planning import PlanningAgent
 from tetris_env.game import Game, action_kind
@@ -16,7 +16,7 @@ PLACEMENTS = action_kind("placements")
 
 
 class PlacementAgent(PlanningAgent):
-    """A subclass needs only `rate`. By keys or moves, it plays the best placement within reach."""
+    """A subclass needs only `rate`. By other actions, it plays the best placement within reach."""
 
     actions = "placements"
 
@@ -24,9 +24,12 @@ class PlacementAgent(PlanningAgent):
     def rate(self, game: Game) -> NDArray[np.floating[Any]]:
         """Return a value for each placement action, higher for better, and -inf for a masked one."""
 
-    def suggest(self, env: Playable, count: int = 3) -> list[Suggestion]:
-        game = game_of(env)
-        return [] if game.over else best_suggestions(game, self.rate(game), count)
+    def _suggestions(self, game: Game, count: int) -> list[Suggestion]:
+        ratings = self.rate(game)
+        if game.tap_frames:  # Many drops are then out of reach.
+            is_listed = np.isin(np.arange(len(ratings)), list(straight_drops(game).values()))
+            ratings = np.where(is_listed, ratings, -np.inf)
+        return best_suggestions(game, ratings, count)
 
     def _action_by_placements(self, game: Game) -> int:
         return int(np.asanyarray(self.rate(game)).argmax())

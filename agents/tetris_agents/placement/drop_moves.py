@@ -22,8 +22,16 @@ from tetris_env.engine.api import (
     move_at,
     new_records,
 )
+from tetris_env.game import Game
 
 _local = threading.local()
+
+
+def straight_drops(game: Game) -> dict[int, int]:
+    """The placement action of each move that has one."""
+    drops = {(each.hold, each.cells, each.spin): each.action for each in game.placements()}
+    moves = {(each.hold, each.cells, each.spin): each.action for each in game.placements("moves")}
+    return {action: drops[lock] for lock, action in moves.items() if lock in drops}
 
 
 def best_moves(specs: Records[Spec], state: State, ratings: NDArray[np.float64]) -> NDArray[np.int64]:

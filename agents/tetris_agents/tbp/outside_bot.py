@@ -95,7 +95,8 @@ class OutsideBot(MoveAgent):
     def _ask(self, game: Game, position: Position, placements: list[Placement]) -> _Answer:
         client = self._client_for(randomizer_of(game.rules))
         named = client.suggestion(position, self._last_move, self.think_ms / 1000)
-        if game.actions == "keys":  # The piece may have left its spawn, which the bot cannot be told.
+        # The piece may have left its spawn, or have too little time, which the bot cannot be told.
+        if game.actions == "keys" or game.tap_frames:
             coming = {position.queue[0], position.hold or position.queue[1]}
             placements = [each for piece in coming for each in position.moves_of(piece)]
         moves = _legal_moves(named, placements)

@@ -36,7 +36,9 @@ def command(
     opponent: Opponent = None,
     actions: Annotated[
         str | None,
-        typer.Option(metavar="keys|placements|moves", help="How to play, in place of the task's own way."),
+        typer.Option(
+            metavar="keys|placements|moves|frames", help="How to play, in place of the task's own way."
+        ),
     ] = None,
     games: Annotated[int, typer.Option(help="Games for each agent; matches are rounded up to a pair.")] = 20,
     seed: Annotated[

@@ -39,7 +39,10 @@ def command(
     opponent: Opponent = None,
     actions: Annotated[
         str | None,
-        typer.Option(metavar="keys|placements|moves", help="How to play; by keys if the agent can."),
+        typer.Option(
+            metavar="keys|placements|moves|frames",
+            help="How to play; by keys if the agent can, or by frames where the rules have a timing.",
+        ),
     ] = None,
     obs_type: Annotated[
         str | None, typer.Option(help="What a module:attribute policy is shown; by default the board.")

@@ -15,7 +15,7 @@ from tetris_cli.arcade.recording import Recorder
 from tetris_cli.watch.shows import GameShow, Show
 from tetris_env import Action
 from tetris_env.render.view import Marks, View
-from tetris_env.replays.format import KEY_WORDS, Totals
+from tetris_env.replays.format import Totals, keys_in
 from tetris_env.scene import Scene
 
 if TYPE_CHECKING:
@@ -101,12 +101,14 @@ class GamePlayback(Playback[GameShow]):
     _scene: Scene | None
 
     def step(self) -> None:
+        had_piece = self.show.game.has_piece
         if self.show.finished or (move := self.show.step()) is None:
             return
         self.recorder.add_move(move, Totals.of(self.show.game))
         self.flashes[0].start(move.outcome.cleared_rows)
         self._last_move, self._scene = move.word, None
-        if move.outcome.locked or (move.outcome.moved and move.word == KEY_WORDS[Action.HOLD]):
+        holds = move.outcome.moved and Action.HOLD in keys_in(move.word)
+        if move.outcome.locked or holds or not had_piece:
             self._suggestions = None
 
     def picture(self) -> Picture:

@@ -14,12 +14,12 @@ from tetris_agents.agent import Agent, Forfeit, Suggestion
 from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import Move, Opening, Replay, Totals, action_word, apply_move
+from tetris_env.replays.format import FRAME_MS, Move, Opening, Replay, Totals, action_word, apply_move
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
 
-STEP_MS = {"keys": 80, "placements": 320, "moves": 320}
+STEP_MS = {"keys": 80, "placements": 320, "moves": 320, "frames": FRAME_MS}
 
 
 class Show(ABC):

@@ -35,7 +35,7 @@ from tetris_env.engine.jit.heap import allocator, free
 from tetris_env.engine.jit.records import Bool, Int32, Int64, Record, Records, dtype_of
 
 _WAIT = 0
-_CHOICES = (LEFT, RIGHT, CW, CCW, LEFT | CW, RIGHT | CW, LEFT | CCW, RIGHT | CCW, _WAIT, DOWN)
+_CHOICES = (LEFT, RIGHT, CW, CCW, LEFT | CW, RIGHT | CW, LEFT | CCW, RIGHT | CCW, DOWN, _WAIT)
 _SPIN_COUNT = len(SPINS)
 
 FIRST_CAPACITY, MOST_NODES = 2**11, 2**23
