@@ -250,7 +250,7 @@ class Game(ReadOnlySettings):
         return list(map(Button, self.route_to(action)[:, -1].tolist()))
 
     def route_to(self, action: int, holds_down: bool = False) -> NDArray[np.int32]:
-        """For code written with `engine.api`: for each of `frames_for`, its `ROUTE_FIELDS` and its buttons."""
+        """For code written with `engine.api`: each frame of `frames_for`, after its `ROUTE_FIELDS`."""
         if self.tap_frames is None:
             raise ValueError("Frames may not reach a move of a game without tap_frames. Give it tap_frames.")
         action = whole_number("action", action, 0, self.action_count("moves") - 1)

@@ -82,7 +82,8 @@ def _write_route(
         progress, locks = allocate_progress(1), allocate_locks(lock_count(spec))
         progress[0].missing, locks[lock_index(spec, move.form, move.x, move.y, move.spin)] = 1, WANTED
         nodes, _ = find_locks(spec, game, board, Search(locks, games[1], progress[0]))
-        if is_found := progress[0].missing == 0:
+        is_found = progress[0].missing == 0
+        if is_found:
             _follow(spec, player, nodes, progress[0])
             _finish(spec, player, holds_down)
         free(nodes)

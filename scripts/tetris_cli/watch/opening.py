@@ -28,7 +28,7 @@ def open_game(
     seed: int,
 ) -> Iterator[AgentShow]:
     if actions is None:
-        in_real_time = task.rules.timing is not None or task.tap_frames is not None
+        in_real_time = task.rules.timing is not None
         actions = ("frames" if in_real_time else "keys") if agent.adapts_actions else agent.actions
     make_env = functools.partial(task.make, actions, max_pieces=None)
     shown = inferred_obs_type(agent, make_env, wrappers) if obs_type is None else {"obs_type": obs_type}
