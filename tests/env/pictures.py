@@ -6,7 +6,7 @@ import tetris_env
 
 KEYS, PLACEMENTS, MOVES = "BigTetris-v0", "BigTetris-Placement-v0", "BigTetris-Moves-v0"
 FRAMES = "BigTetris-Frames-v0"
-IDS = [KEYS, PLACEMENTS, MOVES]
+IDS = [KEYS, PLACEMENTS, MOVES, FRAMES]
 OBS_TYPES = ["board", "features", "afterstates", "pixels"]
 PRESETS = list(tetris_env.PRESETS)
 

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 from tetris_env import Action
 
-from .pictures import IDS, KEYS, MOVES, OBS_TYPES, PLACEMENTS, PRESETS, bare
+from .pictures import FRAMES, IDS, KEYS, MOVES, OBS_TYPES, PLACEMENTS, PRESETS, bare
 from .trajectories import assert_same, play_to_the_end, random_steps, tidy_placement
 
 SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
@@ -32,7 +32,12 @@ SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
     },
 }
 INFO_KEYS = {"lines", "score", "pieces", "cleared", "locked", "holes", "stack_height"}
-OWN_INFO_KEYS = {KEYS: set(), PLACEMENTS: {"illegal_action"}, MOVES: {"illegal_action", "moves_cut"}}
+OWN_INFO_KEYS = {
+    KEYS: set(),
+    FRAMES: set(),
+    PLACEMENTS: {"illegal_action"},
+    MOVES: {"illegal_action", "moves_cut"},
+}
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
@@ -76,6 +81,7 @@ def test_gymnasium_checker_with_every_render_mode(env_id):
         (KEYS, {}, "board piece orientation position queue timers"),
         (KEYS, {"rules": "guideline"}, "board piece orientation position queue hold can_hold timers"),
         (KEYS, {"preview": 0, "gravity_steps": 0}, "board piece orientation position"),
+        (FRAMES, {"rules": "nes"}, "board piece orientation position queue buttons timers"),
         (PLACEMENTS, {"rules": "guideline"}, "board piece queue hold"),
         (PLACEMENTS, {"rules": "research"}, "board piece"),
         (MOVES, {"rules": "guideline"}, "board piece queue hold moves"),
@@ -114,7 +120,7 @@ def test_no_observation_shows_pieces_beyond_the_preview(env_id, obs_type):
 
 
 def test_the_ids_time_limits():
-    assert [gym.spec(env_id).max_episode_steps for env_id in IDS] == [20_000, 5_000, 5_000]
+    assert [gym.spec(env_id).max_episode_steps for env_id in IDS] == [20_000, 5_000, 5_000, 216_000]
 
 
 @pytest.mark.parametrize("env_id", IDS)

@@ -16,7 +16,7 @@ from .trajectories import assert_same
 def test_it_plays_the_same_game_as_the_environments(env_id, obs_type):
     env, game = bare(env_id, rules="guideline", obs_type=obs_type), Game("guideline", seed=3)
     actions = env.actions
-    play = {"keys": game.press, "placements": game.place, "moves": game.move}[actions]
+    play = {"keys": game.press, "placements": game.place, "moves": game.move, "frames": game.frame}[actions]
     rng, terminated = random.Random(0), False
     env.reset(seed=3)
     while not terminated:

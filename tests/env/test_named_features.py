@@ -16,7 +16,7 @@ from tetris_env import AFTERSTATE_FEATURES, Game
 from tetris_env.features import FEATURE_NAMES
 
 from .lockstep import WEIGHTS
-from .pictures import IDS, KEYS, PLACEMENTS, bare, staged
+from .pictures import FRAMES, IDS, KEYS, PLACEMENTS, bare, staged
 from .random_games import SEEDS, any_rules, examples, rough_stack
 
 DQN = ["lines", "holes", "bumpiness", "height_sum"]
@@ -88,7 +88,9 @@ def test_the_observation_has_the_named_columns(env_id):
         assert np.array_equal(observation["valid"], ten["valid"])
         found = observation["features"].reshape(-1, 4)
         assert np.array_equal(found[:, [1, 3]], ten["features"].reshape(-1, 10)[:, [5, 4]])
-        listed = env.game.afterstate_features(names, "placements" if env_id == KEYS else env.actions)
+        listed = env.game.afterstate_features(
+            names, "placements" if env_id in (KEYS, FRAMES) else env.actions
+        )
         assert set(map(tuple, found)) <= {(0, 0, 0, 0), *map(tuple, listed)}
     np.testing.assert_equal(env.game.observe("afterstates", env.actions), ten)
     np.testing.assert_equal(copy.deepcopy(env).step(0), env.step(0))

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tetris_env import Action, RewardWeights
+from tetris_env import RewardWeights
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare, cells_of, frames, staged
-from .trajectories import assert_same, differ, play_to_the_end, random_steps, tidy_placement
+from .pictures import FRAMES, IDS, KEYS, PLACEMENTS, bare, cells_of, frames, staged
+from .trajectories import assert_same, differ, dropping, play_to_the_end, random_steps, tidy_placement
 
 TERMS = [field.name for field in dataclasses.fields(RewardWeights)]
 NOTHING = dict.fromkeys(TERMS, 0.0)
@@ -38,8 +38,9 @@ COVERS, UNCOVERS, TRIPLE = frames("""
 def test_each_weight_multiplies_its_quantity(env_id, rows, piece, orientation, expected):
     def paid(term):
         keywords = {"reward": NOTHING | {term: -3.0}, "spawn": "center"}
-        if env_id == KEYS:
-            return staged(rows, piece + "O", orientation, **keywords).step(Action.HARD_DROP)[1] / -3
+        if env_id in (KEYS, FRAMES):
+            env = staged(rows, piece + "O", orientation, env_id, **keywords)
+            return env.step(next(dropping(env, 0)))[1] / -3
         env = staged([row.replace("o", ".") for row in rows], piece + "O", env_id=env_id, **keywords)
         columns = {column for _, column in cells_of(rows)}
         drop = next(each for each in env.placements() if {column for _, column in each.cells} == columns)
@@ -106,13 +107,12 @@ def test_the_score_is_never_shaped():
 def test_on_forty_rows_dropping_and_surviving_earn_less_than_one_row(env_id):
     """A whole game of pieces dropped in one place, beside the lock that clears a single row."""
     env = bare(env_id, rotation="box", spawn="left")
-    drop = Action.HARD_DROP if env_id == KEYS else 0
     env.reset(seed=0, options={"board": ["...." + "#" * 16], "queue": "I"})
-    one_row = env.step(drop)[1]
+    one_row = env.step(next(dropping(env, 0)))[1]
     env.reset(seed=0, options={"queue": "I" * 40})  # flat on each other, so that they make no holes
-    rewards, terminated = [], False
+    rewards, terminated, drops = [], False, dropping(env, 0)
     while not terminated:
-        _, reward, terminated, _, _ = env.step(drop)
-        rewards.append(reward)
+        _, reward, terminated, _, info = env.step(next(drops))
+        rewards += [reward] * info["locked"]
     assert len(rewards) == 36
     assert max(rewards) * 5 < one_row  # five pieces make a row

@@ -12,12 +12,18 @@ import pytest
 
 from tetris_env import PRESETS, TASKS, Action, Rules
 
-from .pictures import IDS, KEYS, MOVES, PLACEMENTS, bare
+from .pictures import FRAMES, IDS, KEYS, MOVES, PLACEMENTS, bare
 from .random_games import rubble
 from .trajectories import differ, random_steps, tidy_placement
 
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
-IN_ALL_PRESETS = {"gravity_steps": "4", "piece_set": "IOTSZJL", "garbage_rows": "0", "garbage_every": "0"}
+IN_ALL_PRESETS = {
+    "gravity_steps": "4",
+    "piece_set": "IOTSZJL",
+    "garbage_rows": "0",
+    "garbage_every": "0",
+    "start_level": "0",
+}
 
 
 def test_the_presets_are_as_the_manual_has_them():
@@ -56,6 +62,7 @@ def test_rules_survive_json_and_pickle_and_can_be_keys():
         ("gravity_steps", 0, 1_000_000),
         ("lock_delay_steps", 0, 1_000_000),
         ("garbage_every", 0, 1_000_000),
+        ("start_level", 0, 29),
     ],
 )
 def test_limits(field, low, high):
@@ -134,14 +141,17 @@ CHANGES = {
     "piece_set": "SZ",
     "garbage_rows": 1,
     "garbage_every": 5,
+    "start_level": 3,
+    "timing": "nes",
     "obs_type": "features",
     "reward": "lines",
     "max_pieces": 3,
 }
 NO_EFFECT = {
-    KEYS: set(),
-    PLACEMENTS: {"teleport", "soft_drop_rows", "lock_delay_steps", "gravity_steps", "spawn"},
-    MOVES: {"lock_delay_steps", "gravity_steps"},
+    KEYS: {"timing"},
+    PLACEMENTS: {"teleport", "soft_drop_rows", "lock_delay_steps", "gravity_steps", "spawn", "timing"},
+    MOVES: {"lock_delay_steps", "gravity_steps", "timing"},
+    FRAMES: {"gravity_steps"},
 }
 
 
@@ -153,15 +163,15 @@ def test_the_changes_cover_every_field():
 @pytest.mark.parametrize("env_id", IDS)
 def test_each_option_alone_changes_behaviour_where_the_rules_give_it_an_effect(env_id, option):
     def behaviour(**change):
-        env = bare(env_id, **{"width": 6, "height": 8} | change)
+        env = bare(env_id, **{"width": 6, "height": 8, "extra_info": ["level"]} | change)
         env.reset(seed=0)
-        tidy = [env.step(tidy_placement(env)) for _ in range(8)] if env_id != KEYS else []
+        tidy = [env.step(tidy_placement(env)) for _ in range(8)] if env_id in (PLACEMENTS, MOVES) else []
         # What can be reached shows only in a stack that is high or full of holes.
         messy = []
         for seed in range(60 * (env_id == MOVES)):
             with contextlib.suppress(ValueError):  # The piece does not fit.
                 messy.append(env.reset(options={"board": rubble(random.Random(seed), env.rules.width, 11)}))
-        return [tidy, messy, random_steps(env, 150)]
+        return [tidy, messy, random_steps(env, 600 if env_id == FRAMES else 150)]
 
     expected = option not in NO_EFFECT[env_id]
     assert differ(behaviour(**{option: CHANGES[option]}), behaviour()) == expected

@@ -14,7 +14,7 @@ from oracle import moves, named
 
 from tetris_env import Snapshot
 
-from .pictures import IDS, KEYS, MOVES, PLACEMENTS, bare
+from .pictures import KEYS, MOVES, PLACEMENTS, bare
 from .random_games import SEEDS, any_rules, examples
 
 
@@ -26,7 +26,7 @@ def started(count=6, env_id=PLACEMENTS, steps=3, **keywords):
     return batch
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", [KEYS, PLACEMENTS, MOVES])
 def test_copies_and_hashes_agree_with_the_oracle(env_id):
     seen, play = Counter(), {KEYS: oracle.Game.press, PLACEMENTS: oracle.place, MOVES: moves.play}[env_id]
     games = 5 if env_id == MOVES else 25  # The oracle searches for every move.

@@ -11,9 +11,9 @@ import pytest
 from gymnasium.vector import AutoresetMode
 from hypothesis import given
 
-from tetris_env import Game
+from tetris_env import Button, Game
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare
+from .pictures import FRAMES, IDS, KEYS, PLACEMENTS, bare
 from .random_games import SEEDS, any_rules, examples, rough_stack
 
 BASIC = {"rules": "basic"}
@@ -76,7 +76,8 @@ def test_a_batch_begins_each_episode_as_single_environments_do(env_id, mode):
         if step == 40:
             for batch in (native, singles):
                 batch.call("set_starts", [stack_of(5)])
-        (found, *_, info), (expected, *_) = (batch.step(np.full(5, 6)) for batch in (native, singles))
+        action = Button.DROP * (step % 2) if env_id == FRAMES else 6
+        (found, *_, info), (expected, *_) = (batch.step(np.full(5, action)) for batch in (native, singles))
         np.testing.assert_equal(found, expected)
         heights |= set(info["stack_height"][info["pieces"] == 0].tolist())
     assert heights == {9, 8, 0, 5}

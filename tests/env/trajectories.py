@@ -1,11 +1,12 @@
 """Seeded play, and comparison of what it returns."""
 
 import copy
+import itertools
 import random
 
 import numpy as np
 
-from tetris_env import Action
+from tetris_env import Action, Button
 
 
 def assert_same(found, expected, where="result"):
@@ -42,10 +43,16 @@ def random_steps(env, count, seed=0):
     return results
 
 
+def dropping(env, column):
+    """Endless actions that drop each piece: in this column, unless the piece is steered."""
+    if env.unwrapped.actions == "frames":
+        return itertools.cycle([Button.DROP, 0])
+    return itertools.repeat(Action.HARD_DROP if env.unwrapped.actions == "keys" else column)
+
+
 def play_to_the_end(env):
     """Drop every piece in the middle, and return the last step."""
-    action = env.unwrapped.rules.width // 2 - 1 if env.action_space.n > len(Action) else Action.HARD_DROP
-    for _ in range(5_000):
+    for action in itertools.islice(dropping(env, env.unwrapped.rules.width // 2 - 1), 5_000):
         result = env.step(action)
         if result[2] or result[3]:
             return result

@@ -42,6 +42,15 @@ def batch(env_id: str, games: int, seed: int, **keywords: Any) -> Workload:
     return _stepping_batch(*started(env_id, games, seed, **keywords))
 
 
+def holding(env_id: str, games: int, seed: int, steps: int, **keywords: Any) -> Workload:
+    """A batch that repeats each random action for so many steps. The games change at different times."""
+    envs, _ = started(env_id, games, seed, **keywords)
+    generator, count = np.random.default_rng(seed), _ACTIONS_DRAWN // games
+    drawn = generator.integers(envs.single_action_space.n, size=(count // steps + 2, games))
+    turns = (np.arange(count)[:, None] + generator.integers(steps, size=games)) // steps
+    return _stepping_batch(envs, itertools.cycle(list(np.take_along_axis(drawn, turns, axis=0))))
+
+
 def digest(env_id: str, games: int, seed: int, **keywords: Any) -> bytes:
     """A hash of a batch's play, long enough for games to end: two that race must do the same work."""
     envs, actions = started(env_id, games, seed, **keywords)
