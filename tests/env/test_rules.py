@@ -151,7 +151,7 @@ NO_EFFECT = {
     KEYS: {"timing"},
     PLACEMENTS: {"teleport", "soft_drop_rows", "lock_delay_steps", "gravity_steps", "spawn", "timing"},
     MOVES: {"lock_delay_steps", "gravity_steps", "timing"},
-    FRAMES: {"gravity_steps"},
+    FRAMES: {"gravity_steps", "soft_drop_rows"},  # These rules have a rush, and no soft drop.
 }
 
 
