@@ -7,7 +7,7 @@ a subcommand through its context: `RuleFlags.of(context)` and `config_tables(con
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import typer
 from typer.core import TyperCommand
@@ -50,6 +50,7 @@ ThinkMs = Annotated[
 EVERY_CONFIG_KEY = "tetris_cli.every_config_key"
 """In `context.meta`: a function that returns the keys of all the subcommands."""
 _SHARED_VALUES = "tetris_cli.shared_values"
+_Value = TypeVar("_Value")
 
 _ALLOWED = {
     "rules": ", ".join(PRESETS),
@@ -115,6 +116,11 @@ def _timing_changes(table: Mapping[str, Any]) -> dict[str, Any]:
 
 def config_tables(context: typer.Context) -> dict[str, dict[str, Any]]:
     return context.ensure_object(Config).tables
+
+
+def if_given(context: typer.Context, name: str, value: _Value) -> _Value | None:
+    """A flag's value if it was typed or is in the config file; `None` if it is only the default."""
+    return value if _is_typed(name, context) or name in context.ensure_object(Config).flags else None
 
 
 def _rule(name: str, meaning: str) -> Any:

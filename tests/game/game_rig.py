@@ -5,8 +5,10 @@ from pathlib import Path
 
 from tetris_cli.arcade.keys import SCANCODES
 from tetris_cli.arcade.loop import run_frame
+from tetris_env import Button
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import surface_pixels
+from tetris_env.replays.format import FRAME_MS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -70,6 +72,24 @@ class Person:
 class Player(Person):
     """At `bigtetris play`."""
 
+    def send(self, kind, **attributes):
+        """A press that steers also takes the frames that it needs: one, or two for the same key again."""
+        super().send(kind, **attributes)
+        while self.session.match.controller.has_presses:
+            self.frames(1)
+
+    def frames(self, count):
+        for _ in range(count):
+            run_frame(self.app, FRAME_MS)
+
+    def at_once(self, events):
+        """Within one frame, and with no time after them: "+a" presses, "-a" releases, and "a" does both."""
+        for event in events.split():
+            kinds = {"+": [pygame.KEYDOWN], "-": [pygame.KEYUP]}.get(event[0], [pygame.KEYDOWN, pygame.KEYUP])
+            for kind in kinds:
+                post(kind, scancode=SCANCODES[event.lstrip("+-")], key=0, mod=0)
+        run_frame(self.app, 0)
+
     @property
     def session(self):
         return self.app.session
@@ -90,6 +110,10 @@ class Player(Person):
     def left(self):
         return min(column for _, column in self.scene.falling)
 
+    @property
+    def row_ms(self):
+        return self.session.match.game.observe(actions="frames")["timers"][0] * FRAME_MS
+
     def snapshot(self):
         return self.session.match.game.clone_state().to_dict()
 
@@ -98,7 +122,6 @@ class Player(Person):
         match = self.session.match
         match.game.reset(0, options)
         match.scene = match.game.scene()
-        match.timers.lowest_row = max(row for row, _ in match.scene.falling)
         self.tap("enter")
 
     def wait_for_agent(self):
@@ -106,9 +129,19 @@ class Player(Person):
             time.sleep(0.01)
         run_frame(self.app, 0)
 
+    def drop(self):
+        """Lock the piece by Space, or where there is no hard drop by holding Down, and wait for the next."""
+        if self.session.match.has_button(Button.DROP):
+            return self.tap("space")
+        pieces = self.scene.pieces
+        self.hold("down")
+        while self.state == "PLAYING" and (self.scene.pieces == pieces or self.scene.piece is None):
+            self.frames(1)
+        self.let_go("down")
+
     def lose(self):
         while self.state == "PLAYING":
-            self.tap("space")
+            self.drop()
 
     def quit(self):
         self.tap("esc")

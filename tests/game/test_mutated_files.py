@@ -9,7 +9,7 @@ from game_rig import FIXTURES
 from tetris_cli.play.profile import read_profile
 from tetris_cli.play.saves import read_save
 from tetris_cli.watch.shows import ReplayShow
-from tetris_env import Action, Snapshot
+from tetris_env import Button, Snapshot
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import draw_scene
 from tetris_env.render.view import View
@@ -59,9 +59,9 @@ def use_save(path):
 
 def play_on(match):
     Snapshot.from_dict(match.game.clone_state().to_dict())
-    for action in Action:
-        match.advance(700)
-        match.press(action)
+    for button in filter(match.has_button, Button):
+        match.controller.press(button, button)
+        match.advance(100)
     check_game(match.game, match.theme)
 
 
@@ -85,8 +85,10 @@ def use_profile(path):
     ("pattern", "use"),
     [
         ("data-v1/saves/*.json", use_save),
+        ("data-v2/saves/*.json", use_save),
         ("data-v1/profile.json", use_profile),
         ("replay-v1-resumed.json", use_replay),
+        ("replay-v2-frames.json", use_replay),
         ("replay-v1-placements.json", use_replay),
     ],
 )

@@ -64,6 +64,25 @@ def test_effects_sound_only_while_the_sound_is_on(play):
     assert not pygame.mixer.get_busy()
 
 
+def test_each_key_has_its_effect_and_a_fall_has_none(play):
+    player = play("--rules", "guideline")
+    player.set_up(board=["########.."], queue="OT")
+    heard = []
+    player.session.audio.play = heard.append
+    player.wait(1500)
+    player.tap("up c down z left space c" + " right" * 6 + " space")
+    assert list(filter(None, heard)) == [
+        "turn",
+        "hold",
+        "turn",
+        "move",
+        "lock",
+        "hold",
+        *["move"] * 4,
+        "clear",
+    ]
+
+
 def test_no_audio_device_means_silence(play, monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "no-such-device")
     player = play(sound=True)

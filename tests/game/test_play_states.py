@@ -24,14 +24,14 @@ def test_nothing_moves_before_enter(play):
 def test_a_paused_game_stands_still(play, pause, resume):
     player = play("--rules", "stone")
     player.tap("enter")
-    player.wait(490)
+    player.frames(29)
     player.tap(pause)
     before = player.snapshot()
     player.tap("left up down space")
     player.wait(3000)
     assert (player.state, player.snapshot()) == ("PAUSED", before)
     player.tap(resume)
-    player.wait(10)
+    player.frames(1)
     assert player.top == 1
 
 
@@ -80,10 +80,10 @@ def test_restart_resets_the_score_and_the_speed(play, yes):
     player = play("--width", 4)
     player.set_up(board=["###."] * 4, queue="I", position=(0, 10, 3))
     player.tap("space")
-    assert (player.scene.score, player.session.match.row_ms) == (4, 396)
+    assert (player.scene.score, round(player.row_ms)) == (4, 396)
     player.tap(f"n {yes}")
     assert (player.state, player.scene.score, player.scene.pieces) == ("PLAYING", 0, 0)
-    assert player.session.match.row_ms == 400
+    assert round(player.row_ms) == 400
     assert player.session.picture().marks.best_score == 4
 
 
@@ -121,14 +121,14 @@ def test_the_ready_screen_sets_size_and_difficulty(play):
     player = play()
     player.tap("right down right right down left down right enter")
     match = player.session.match
-    assert (match.rules, match.row_ms) == (PRESETS["stone"].replace(width=12, height=19), 250)
+    assert (match.rules, round(player.row_ms)) == (PRESETS["stone"].replace(width=12, height=19), 250)
 
 
 def test_the_ready_screen_works_by_mouse_and_stops_at_the_limits(play):
     player = play()
     arrow = player.button(Adjust("preset", 1))
-    player.click(Adjust("preset", -1))
-    player.click(Adjust("preset", -1))
+    for _ in range(3):
+        player.click(Adjust("preset", -1))
     assert player.button(Adjust("preset", 1)) == arrow
     player.click(Adjust("width", -1), hold_ms=1000)
     player.click(Command.START)

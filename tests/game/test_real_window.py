@@ -96,7 +96,9 @@ def test_a_killed_game_resumes(desktop):
     expected = Game(saved.rules, seed=7)
     for name in ["LEFT", "ROTATE_CW", "HARD_DROP", "RIGHT", "HARD_DROP", "LEFT", "HARD_DROP", "ROTATE_CCW"]:
         expected.press(Action[name])
-    assert saved.to_dict() == expected.clone_state().to_dict()
+    resumed = Game(saved.rules)
+    resumed.restore_state(saved)
+    assert resumed.scene() == expected.scene()
 
 
 def test_a_terminated_watch_finishes_its_recording(desktop, tmp_path):

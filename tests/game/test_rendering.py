@@ -14,7 +14,7 @@ import pytest
 from game_rig import post
 from gymnasium.utils.play import play as gymnasium_play
 
-from tetris_env import PRESETS, Action, Game
+from tetris_env import PRESETS, Action, Button, Game
 from tetris_env.render import THEMES, viewer
 from tetris_env.render.backend import pygame
 from tetris_env.render.layout import HEIGHT, natural_size, plan
@@ -99,6 +99,29 @@ def test_any_game_keeps_one_even_frame_size_from_start_to_end(keywords):
     last = env.render()
     assert (first.shape, first.dtype, first.shape[0], first.shape[1] % 2) == (last.shape, np.uint8, HEIGHT, 0)
     assert (first != last).any()
+
+
+def test_nes_has_no_ghost_and_other_colors_at_each_level():
+    def colors(level):
+        env = made("rgb_array", options={"queue": "S"}, rules="nes", start_level=level)
+        return [tuple(color) for color in cell_colors(env, "nes")[2:].reshape(-1, 3) if color.any()]
+
+    assert colors(0) == [THEMES["nes"].colors["S"]] * 4 != colors(1)
+
+
+def test_no_mode_shows_a_piece_during_an_entry_delay():
+    options = {"queue": "OT", "position": (0, 20, 0)}
+    text, array, human = (
+        made(mode, "BigTetris-Frames-v0", options, rules="nes", theme="basic")
+        for mode in ("ansi", "rgb_array", "human")
+    )
+    for env in (text, array, human):
+        for _ in range(4):
+            env.step(Button.DOWN)
+    assert [text.render().count(mark) for mark in ("#", "@", "|+", "GAME OVER")] == [4, 0, 0, 0]
+    assert (cell_colors(array, "basic")[2:] != THEMES["basic"].chrome.well).any(axis=2).sum() == 4
+    assert (window() == array.render()).all()
+    human.close()
 
 
 def test_a_board_of_100_by_200_is_legible_on_a_small_laptop():

@@ -37,26 +37,39 @@ def test_a_human_game_plays_back_exactly_and_so_does_its_resumption(play, specta
         player = play("--rules", preset, "--garbage-every", 4, "--record", path)
         fumble(player)
         document = json.loads(path.read_text())
-        assert ("F" in document["moves"], document["start"] is not None) == (True, resumed)
+        assert (document["environment"], document["start"] is not None) == ("BigTetris-Frames-v0", resumed)
         assert played_back(spectate, path) == player.snapshot()
 
 
 def test_a_replay_keeps_the_pace_but_not_the_pauses(play, spectate, path):
     player = play("--rules", "stone", "--record", path)
     player.tap("enter")
-    player.wait(1200)
+    player.frames(71)
     player.tap("p")
     player.wait(9000)
     player.tap("p space")
     player.quit()
-    assert json.loads(path.read_text())["moves"] == "+500 F F +200 D"
+    assert json.loads(path.read_text())["moves"] == "B0*71 B32"
     watcher = spectate("replay", path)
     for _ in range(2):
         watcher.wait(1190)
         assert watcher.app.playback.show.game.pieces == 0
-        watcher.wait(10)
+        watcher.wait(11)
         assert watcher.app.playback.show.game.pieces == 1
         watcher.tap("n")
+
+
+def test_a_change_of_pace_begins_another_replay(play, spectate, tmp_path):
+    player = play("--rules", "stone", "--record", tmp_path / "game.json")
+    ends = []
+    for keys in ("enter", "b up right enter"):
+        player.tap(keys)
+        player.hold("left")
+        player.wait(12_000, frame_ms=100)
+        ends.append(player.snapshot())
+    player.quit()
+    assert (player.session.match.difficulty, ends[0]["pieces"], ends[1]["pieces"] > 2) == ("hard", 1, True)
+    assert [played_back(spectate, tmp_path / name) for name in ("game.json", "game-2.json")] == ends
 
 
 def test_each_game_of_a_sitting_gets_its_own_file(play, tmp_path):
@@ -97,13 +110,14 @@ def test_a_replay_that_fills_up_ends_there_and_still_opens(bigtetris, path, monk
 @pytest.mark.parametrize(
     ("name", "totals"),
     [
-        ("keys", "lines 11, score 2,414, pieces 30"),
-        ("resumed", "lines 15, score 3,620, pieces 40"),
-        ("placements", "lines 18, score 18, pieces 50"),
+        ("v1-keys", "lines 11, score 2,414, pieces 30"),
+        ("v1-resumed", "lines 15, score 3,620, pieces 40"),
+        ("v1-placements", "lines 18, score 18, pieces 50"),
+        ("v2-frames", "lines 3, score 1,200, pieces 11"),
     ],
 )
-def test_version_1_replays_play(bigtetris, name, totals):
-    finished = bigtetris("replay", FIXTURES / f"replay-v1-{name}.json", "--headless")
+def test_stored_replays_play(bigtetris, name, totals):
+    finished = bigtetris("replay", FIXTURES / f"replay-{name}.json", "--headless")
     assert (finished.status, finished.out.endswith(f"finished: {totals}\n")) == (0, True)
 
 

@@ -4,7 +4,9 @@ import errno
 import json
 import os
 import shutil
+from dataclasses import replace
 
+import gymnasium as gym
 import pytest
 from game_rig import FIXTURES
 
@@ -21,16 +23,19 @@ def big_save(data_folder):
 def carry_on(player):
     player.tap("enter")
     for _ in range(4):
-        player.wait(730)
-        player.tap("left up space")
-    return player.snapshot(), player.session.match.timers
+        player.frames(44)
+        player.tap("left up")
+        player.drop()
+    return player.snapshot()
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_next_play_resumes_the_exact_game_paused(play, preset):
     first = play("--rules", preset, "--difficulty", "hard", "--garbage-every", 3)
-    first.tap("enter c space right up")
-    first.wait(333)
+    first.tap("enter c")
+    first.drop()
+    first.tap("right up")
+    first.frames(20)
     first.tap("p")
     picture = first.look()
     first.quit()
@@ -46,7 +51,43 @@ def test_every_lock_is_saved(play, big_save):
     for pieces in (1, 2, 3):
         player.tap("space")
         saved = json.loads(big_save.read_text())
-        assert (saved["version"], saved["pieces"]) == (1, pieces)
+        assert (saved["version"], saved["pieces"]) == (2, pieces)
+
+
+def test_a_key_that_was_down_at_the_save_can_be_pressed_at_once(play):
+    play().tap("enter space")
+    player = play()
+    player.tap("enter space")
+    assert player.scene.pieces == 2
+
+
+def test_the_pace_is_no_part_of_the_name_of_a_save(play, big_save):
+    play("--difficulty", "hard", "--theme", "mini", "--repeat-rate", 7).tap("enter space")
+    assert list(big_save.parent.iterdir()) == [big_save]
+    resumed = play("--difficulty", "easy", "--theme", "big")
+    assert (resumed.scene.pieces, round(resumed.row_ms)) == (1, 600)
+
+
+@pytest.mark.parametrize(("first", "second"), [("nes", "stone"), ("stone", "big"), ("big", "nes")])
+@pytest.mark.parametrize("frames", [3, 25])
+def test_a_game_that_changes_pace_stays_inside_the_observation_space(play, first, second, frames):
+    player = play("--rules", "stone", "--theme", first, "--repeat-rate", 1, "--repeat-delay", 0)
+    player.set_up(queue="OT", position=(0, 11, 4))
+    player.hold("left")
+    player.frames(2)
+    player.let_go("left")
+    player.hold("down")
+    player.frames(frames)
+    player.quit()
+    resumed = play("--theme", second)
+    game = resumed.session.match.game
+    space = gym.make("BigTetris-Frames-v0", rules=game.rules).observation_space
+    assert replace(resumed.scene, rules=player.scene.rules) == player.scene
+    assert not resumed.snapshot().get("dropping")
+    resumed.tap("enter")
+    for _ in range(3):
+        assert game.observe(actions="frames") in space
+        resumed.frames(1)
 
 
 def test_each_set_of_rules_has_its_own_save(play):
@@ -122,7 +163,7 @@ def test_a_save_file_brings_its_own_rules(play, bigtetris, tmp_path, data_folder
         (lambda text: text.replace('"position": [0', '"position": [9'), "damaged", "orientation"),
         (lambda text: text.replace('"pieces": 1,', '"pieces": 7,', 1), "damaged", "pieces disagree"),
         (lambda text: text.replace('"width": 20', '"width": 21', 1), "damaged", "width is 20, not 21"),
-        (lambda text: text.replace('"version": 1', '"version": 2', 1), "newer", "Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 3', 1), "newer", "Upgrade"),
         (lambda text: text.replace('{"version": 1', '{"version": 2'), "newer", "Upgrade"),
     ],
 )
@@ -200,3 +241,42 @@ def test_a_version_1_data_folder_opens(play, data_folder):
         dealt += scene.rules.piece_names[player.scene.piece]
         player.tap("space")
     assert dealt == "ZJOISTILZ"
+
+
+@pytest.mark.parametrize(
+    ("timers", "row", "frames"),
+    [
+        ({}, 20, 6),  # 303.5 of the 396.5 ms that a row takes have passed.
+        ({"fall_ms": 1e300}, 20, 1),
+        ({"rest_ms": 400, "restarts": 15, "lowest_row": 39}, 37, 6),
+    ],
+)
+def test_the_timers_of_a_version_1_save_run_on(play, data_folder, timers, row, frames):
+    shutil.copytree(FIXTURES / "data-v1", data_folder)
+    (path,) = data_folder.glob("saves/*")
+    document = json.loads(path.read_text())
+    document["timers"] |= timers
+    document["state"] |= {"position": [1, row, 3], "rest": 12}
+    path.write_text(json.dumps(document))
+    player = play()
+    before = player.scene
+    player.tap("enter")
+    assert player.snapshot()["restarts"] == document["timers"]["restarts"]
+    player.frames(frames - 1)
+    assert player.scene == before
+    player.frames(1)
+    assert player.scene != before
+
+
+def test_a_version_2_data_folder_opens(play, data_folder):
+    shutil.copytree(FIXTURES / "data-v2", data_folder)
+    player = play()
+    match = player.session.match
+    assert (player.state, player.told, match.difficulty) == ("PAUSED", "", "easy")
+    assert match.rules == PRESETS["nes"].replace(start_level=9)
+    assert (player.scene.lines, player.scene.score, player.scene.piece) == (3, 1200, None)
+    player.tap("enter")
+    player.frames(22)
+    assert player.scene.piece is None
+    player.frames(1)
+    assert match.rules.piece_names[player.scene.piece] == "Z"

@@ -45,16 +45,35 @@ def test_they_are_what_the_environment_gives(bigtetris, tmp_path, actions, keywo
     assert terminated
 
 
-def test_a_fall_by_the_clock_is_no_key(play, tmp_path):
-    player = play("--rules", "stone", "--record", tmp_path / "game.json")
-    player.tap("enter")
-    player.wait(1200)
-    player.tap("space")
+@pytest.mark.parametrize(
+    "flags",
+    ["--rules big", "--rules nes --start-level 15", "--rules guideline --difficulty easy --repeat-rate 3"],
+)
+@pytest.mark.parametrize("obs_type", ["board", "features"])
+def test_a_humans_game_is_an_episode_by_frames(play, tmp_path, flags, obs_type):
+    path = tmp_path / "game.json"
+    player = play(*flags.split(), "--height", 8, "--record", path)
+    player.tap("enter c up")
+    player.hold("left")
+    player.wait(700)
+    player.let_go("left")
+    player.lose()
     player.quit()
-    steps = list(transitions(tmp_path / "game.json", reward={"piece": 100}))
-    assert [step.action for step in steps] == [Action.NOOP, Action.NOOP, Action.HARD_DROP]
-    assert [step.observation["position"][0] for step in steps] == [0, 1, 2]
-    assert [step.reward > 0 for step in steps] == [False, False, True]
+    document = json.loads(path.read_text())
+    env = gym.make(document["environment"], rules=document["rules"], obs_type=obs_type)
+    expected, _ = env.reset(seed=document["seed"])
+    for observation, action, reward, terminated in transitions(path, obs_type):
+        np.testing.assert_equal(observation, expected)
+        assert observation in env.observation_space and action in env.action_space
+        expected, *outcome, _, _ = env.step(action)
+        assert [reward, terminated] == outcome
+    assert terminated and env.unwrapped.game.scene() == player.scene
+
+
+def test_a_fall_by_the_clock_of_version_1_is_no_key():
+    steps = list(transitions(FIXTURES / "replay-v1-resumed.json"))[:3]
+    assert [step.action for step in steps] == [Action.NOOP] * 3
+    assert [step.observation["position"][0] for step in steps] == [20, 21, 22]
 
 
 @pytest.mark.parametrize("name", ["keys", "placements", "resumed"])

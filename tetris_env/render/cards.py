@@ -42,8 +42,9 @@ def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout)
         slots = [pen.part(next_card(PIECE_CARD_HEIGHT, "Next"), 14, 32, INFO_WIDTH - 28, 52)]
     else:
         slots = _draw_queue_card(pen, layout.queue, rules.preview)
+    first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
     for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
-        _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, scene.pieces + 1 + place))
+        _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, first_serial + place))
 
     totals = [(name, getattr(scene, name)) for name in view.totals]
     if marks.best_score is not None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from tetris_env.render.backend import pygame
@@ -18,6 +20,7 @@ def draw_scene(
     surface: pygame.Surface, scene: Scene, view: View, marks: Marks = NO_MARKS, sidebar: int = 0
 ) -> tuple[Pen, Layout]:
     """Fill ``surface`` with the scene. The result is what a caller needs to add to the picture."""
+    view = replace(view, theme=view.theme.at_level(scene.level))
     rules, chrome = scene.rules, view.theme.chrome
     layout = plan(rules, view, surface.get_size(), sidebar)
     pen = Pen(surface, chrome, layout.unit)

@@ -1,9 +1,9 @@
-"""Themes: how a game looks, and how it feels in real time. They never change the rules."""
+"""Themes: how a game looks. They never change the rules."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,7 +11,7 @@ from tetris_env.rules import Rules
 from tetris_env.support.checks import choose
 
 Color = tuple[int, int, int]
-TileStyle = Literal["soft", "bevel", "outline"]
+TileStyle = Literal["soft", "bevel", "outline", "pixel"]
 
 
 def parse_color(text: object) -> Color:
@@ -71,16 +71,16 @@ def _chrome(text: str) -> Chrome:
 
 @dataclass(frozen=True)
 class Theme:
-    """The colours, the speed and the key handling of the keyboard game."""
+    """The colours and the switches of a game. In `play`, the timing of the same name gives its pace."""
 
     name: str
     chrome: Chrome
     colors: Mapping[str, Color]  # by standard letter; a piece without an entry gets a random colour
-    row_ms: Callable[[int, int], float]  # (lines, level) -> milliseconds that a row's fall takes
     tiles: TileStyle = "soft"
     locked_color: Color | None = None  # None: locked cells keep their piece's colour
+    level_colors: tuple[Mapping[str, Color], ...] = ()  # `colors` by level, round and round
+    ghost: bool = True
     guide_line: bool = False
-    rush_ms: float | None = None  # one press of Down makes the piece fall this fast until it locks
     up_turns_clockwise: bool = True
     overrides: Mapping[str, Color] = field(default_factory=dict)  # the user's, by piece name
 
@@ -94,6 +94,10 @@ class Theme:
             piece = name if name in known else choose("a piece in [colors]", name, known)
             overrides[piece] = parse_color(text)
         return replace(self, overrides=overrides)
+
+    def at_level(self, level: int) -> Theme:
+        palettes = self.level_colors
+        return replace(self, colors=palettes[level % len(palettes)]) if palettes else self
 
     def color_table(self) -> dict[str, str]:
         """The overrides, as `with_colors` reads them."""
@@ -116,18 +120,26 @@ class Theme:
         return self.locked_color or self.piece_color(rules, piece)
 
 
-def _steady(milliseconds: float) -> Callable[[int, int], float]:
-    return lambda lines, level: milliseconds
+def _in_three_colors(text: str) -> dict[str, Color]:
+    """One for the symmetrical pieces, and one for each side of the two mirrored pairs."""
+    even, first, second = _colors(text)
+    return dict.fromkeys("IOT", even) | dict.fromkeys("SJ", first) | dict.fromkeys("ZL", second)
 
 
-def _faster_by_line(lines: int, level: int) -> float:
-    return max(50, 400 - lines)
-
-
-def _faster_by_level(lines: int, level: int) -> float:
-    steps = min(level, 20) - 1
-    return 1000 * (0.8 - 0.007 * steps) ** steps
-
+_NES_COLORS = tuple(
+    map(
+        _in_three_colors,
+        (
+            "#F2E9D0 #2FA8C9 #F2643C",
+            "#EAF5D8 #3FB56B #F2B531",
+            "#FBE3F0 #8A63F0 #F2558F",
+            "#DDF1FA #3F73F0 #35C9A8",
+            "#FCEBC8 #D93F4C #F29A2E",
+            "#E6E4FA #5BBF3F #B85AE0",
+            "#F5F0D0 #7C8FA6 #E8C02E",
+        ),
+    )
+)
 
 THEMES: Mapping[str, Theme] = {
     theme.name: theme
@@ -136,22 +148,18 @@ THEMES: Mapping[str, Theme] = {
             "big",
             _chrome("#141826 #1F2538 #0A0C14 #1B2030 #F1F3FA #8F99B8 #FFD700 #5C647C"),
             _by_letter("#1E90FF #FFD700 #BA55D3 #DC143C #3CB371 #FFC0CB #DAA520"),
-            _faster_by_line,
             guide_line=True,
-            rush_ms=10,
         ),
         Theme(
             "stone",
             _chrome("#1E272E #2A363F #12181D #1A2229 #ECF0F1 #95A5A6 #F5A94A #55605F"),
             {},
-            _steady(500),
             locked_color=parse_color("#7F8C8D"),
         ),
         Theme(
             "compact",
             _chrome("#FBF3E6 #F3E2C7 #FFE4C4 #F5D7B2 #43301B #7D6444 #B4530F #C2A582"),
             dict.fromkeys("IOTSZJL", parse_color("#FFFF00")),
-            _steady(1000),
             tiles="outline",
             up_turns_clockwise=False,
         ),
@@ -159,34 +167,31 @@ THEMES: Mapping[str, Theme] = {
             "mini",
             _chrome("#231A36 #32264C #140E22 #1E1631 #F7F1FF #AA9BCB #FF8FB1 #675C80"),
             _by_letter("#2BC4D9 #F5C033 #A562E8 #4CC764 #EE4F5F #4579F0 #F58A33"),
-            _steady(1000),
             tiles="bevel",
         ),
         Theme(
             "basic",
             _chrome("#12211F #1C312E #091312 #12211F #EDF7F3 #8AB0A6 #6FE0B0 #51665F"),
             _by_letter("#5FD4D0 #F2D479 #B892E8 #7FD68A #F07F7F #6F9FF0 #F2A765"),
-            _steady(583),
         ),
         Theme(
             "guideline",
             _chrome("#0F1118 #1B1E2B #050609 #14161F #F5F7FF #8C93AD #19D9F0 #6B6F7B"),
             _by_letter("#19D9F0 #F7DF1E #AA3CE8 #3BD63B #F03038 #2C5CF5 #F7931E"),
-            _faster_by_level,
         ),
         Theme(
             "research",
             _chrome("#F4F6F9 #E5E9F0 #FFFFFF #ECEFF4 #1F2937 #5B6779 #0072B2 #9AA3B0"),
             # Okabe and Ito's palette for colour-blind readers, its yellow darkened to show on white.
             _by_letter("#56B4E9 #E8D92E #CC79A7 #009E73 #D55E00 #0072B2 #E69F00"),
-            _steady(583),
         ),
         Theme(
             "nes",
-            _chrome("#17181C #26282F #000000 #0E0F13 #FAFAF5 #9DA0A8 #FF9F43 #6A6D75"),
-            _by_letter("#F4F1E8 #F4F1E8 #F4F1E8 #3D7BFF #FF6B3D #3D7BFF #FF6B3D"),
-            _steady(800),
-            tiles="bevel",
+            _chrome("#23242B #121318 #000000 #0C0D10 #F7F3E8 #9A9DA8 #F2643C #6A6D75"),
+            _NES_COLORS[0],
+            tiles="pixel",
+            level_colors=_NES_COLORS,
+            ghost=False,
         ),
     )
 }

@@ -14,6 +14,9 @@ WHITE, BLACK, INK = (255, 255, 255), (0, 0, 0), (92, 62, 20)
 SMALLEST_DETAILED = 7  # pixels; smaller cells read best as plain squares
 OVERSAMPLING = 4
 
+# A block of the "pixel" style, by shade: 0 is the ground, 1 shadow, 2 its colour, 3 light and 4 a glint.
+PIXEL_BLOCK = ("0333330", "3442221", "3422221", "3222221", "3222211", "3222111", "0111110")
+
 Pixels = NDArray[np.uint8]
 
 
@@ -30,6 +33,8 @@ def block_tile(size: int, color: Color, ground: Color, style: TileStyle) -> Pixe
     if size < SMALLEST_DETAILED:
         # Without room for its outline, a pale block would vanish into a pale well.
         return np.full((size, size, 3), mix(color, INK, 0.4) if style == "outline" else color, np.uint8)
+    if style == "pixel":
+        return _pixel_block(size, color, ground)
     side = size * OVERSAMPLING
     image = Image.new("RGB", (side, side), ground)
     draw = ImageDraw.Draw(image)
@@ -50,6 +55,17 @@ def block_tile(size: int, color: Color, ground: Color, style: TileStyle) -> Pixe
         draw.rounded_rectangle((0, 0, end, end - lip), radius, mix(color, WHITE, 0.35))
         draw.rounded_rectangle((0, lip, end, end - lip), radius, color)
     return np.asarray(image.reduce(OVERSAMPLING))
+
+
+def _pixel_block(size: int, color: Color, ground: Color) -> Pixels:
+    """Its edges are not smoothed."""
+    shades = (ground, mix(color, BLACK, 0.38), color, mix(color, WHITE, 0.3), mix(color, WHITE, 0.85))
+    picture = np.array([[shades[int(shade)] for shade in row] for row in PIXEL_BLOCK], np.uint8)
+    side = size - max(1, size // 14)
+    places = (2 * np.arange(side) + 1) * len(picture) // (2 * side)
+    tile = np.full((size, size, 3), ground, np.uint8)
+    tile[:side, :side] = picture[np.ix_(places, places)]
+    return tile
 
 
 @lru_cache(maxsize=128)

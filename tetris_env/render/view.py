@@ -32,7 +32,7 @@ class View:
     @classmethod
     def of(cls, theme: Theme) -> View:
         """How ``render()`` and spectators see a game."""
-        return cls(theme, guide_line=theme.guide_line)
+        return cls(theme, ghost=theme.ghost, guide_line=theme.guide_line)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ def transitions(
     replay.check_result(path, game)
     if len(kinds) > 1:
         first, second, *_ = sorted(kinds)
-        raise ValueError(f"{path} has both {first} and {second}, and no environment takes both.")
+        cause = " The agent has played in it." if kinds == {"frames", "keys"} else ""
+        raise ValueError(f"{path} has both {first} and {second}, and no environment takes both.{cause}")
     actions = kinds.pop() if kinds else "keys"
     tap_frames = game.tap_frames if actions == "moves" else None
     config = StepConfig(

@@ -1,6 +1,6 @@
 """`bigtetris play`: the keyboard game.
 
-launch -> app (events) -> session (states) -> match (the engine on a clock)
+launch -> app (events) -> session (states) -> match (the engine's frames on a clock) -> controller, pace
              |               |-> lobby, menu, coach, audio, game_recorder
              v               '-> storage -> saves, profile
           screen, dialogs
@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from tetris_cli.arcade.flags import RecordFile, ThemeFlags, ThemeName
-from tetris_cli.options import RuleFlags, Seed, config_tables
+from tetris_cli.options import RuleFlags, Seed, config_tables, if_given
 from tetris_env.support.checks import choose
 
 NO_DISPLAY_ADVICE = (
@@ -36,7 +36,9 @@ def command(
     save: Annotated[bool, typer.Option(help="Resume, autosave and keep best scores.")] = True,
     sound: Annotated[bool, typer.Option("--sound/--mute", help="Music and effects.")] = True,
     record: RecordFile = None,
-    ghost: Annotated[bool, typer.Option(help="Show where the piece would land.")] = True,
+    ghost: Annotated[
+        bool, typer.Option(help="Show where the piece would land.", show_default="as the theme has it")
+    ] = True,
     guide_line: Annotated[
         bool | None, typer.Option(help="Dashes down from the piece; by default as the theme has it.")
     ] = None,
@@ -44,17 +46,31 @@ def command(
         bool, typer.Option("--show-hidden", help="Show up to four of the hidden rows.")
     ] = False,
     repeat_delay: Annotated[
-        int, typer.Option(metavar="MS", min=0, max=5000, help="How long a held key waits before it repeats.")
+        int,
+        typer.Option(
+            metavar="MS",
+            min=0,
+            max=5000,
+            help="How long a held key waits before it repeats.",
+            show_default="170, or the timing's",
+        ),
     ] = 170,
     repeat_rate: Annotated[
-        int, typer.Option(metavar="N", min=1, max=1000, help="How often a held key repeats in a second.")
+        int,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=1000,
+            help="How often a held key repeats in a second.",
+            show_default="30, or the timing's",
+        ),
     ] = 30,
 ) -> None:
     """Play in a window. The game is saved as you go, and the next `play` resumes it."""
     from tetris_cli.arcade.loop import require_display, run_window, starting
     from tetris_cli.arcade.recording import recorder_for
     from tetris_cli.play.launch import PlayFlags, build_app
-    from tetris_cli.play.match import DIFFICULTIES
+    from tetris_cli.play.pace import DIFFICULTIES, Handling
     from tetris_cli.play.screen import window_size
     from tetris_cli.play.session import Switches
 
@@ -71,9 +87,10 @@ def command(
         save_file=save_file.resolve() if save and save_file else None,
         new=new,
         sound=sound,
-        switches=Switches(ghost, guide_line, show_hidden),
-        repeat_delay_ms=repeat_delay,
-        repeats_per_second=repeat_rate,
+        switches=Switches(if_given(context, "ghost", ghost), guide_line, show_hidden),
+        handling=Handling(
+            if_given(context, "repeat_delay", repeat_delay), if_given(context, "repeat_rate", repeat_rate)
+        ),
     )
     flags.check()
     recorder = recorder_for(record)

@@ -7,31 +7,34 @@ from typing import Literal
 import numpy as np
 
 from tetris_cli.play import music
-from tetris_env import Action
+from tetris_env.game import Outcome
 from tetris_env.render.backend import pygame, quiet_drivers
-from tetris_env.replays.format import KEYS, Move
+from tetris_env.rules.shapes import Shape
+from tetris_env.scene import Scene
 
 MusicState = Literal["stopped", "playing", "paused"]
 
 
-_KEY_EFFECTS = {
-    Action.LEFT: "move",
-    Action.RIGHT: "move",
-    Action.ROTATE_CW: "turn",
-    Action.ROTATE_CCW: "turn",
-    Action.HOLD: "hold",
-}
-
-
-def effect_of(move: Move) -> str | None:
-    outcome = move.outcome
+def effect_of(outcome: Outcome, before: Scene, after: Scene) -> str | None:
     if outcome.over:
         return "game_over"
     if outcome.cleared_rows:
         return "big_clear" if len(outcome.cleared_rows) >= 4 else "clear"
     if outcome.locked:
         return "lock"
-    return _KEY_EFFECTS.get(KEYS.get(move.word, Action.NOOP)) if outcome.moved else None
+    if not outcome.moved:
+        return None
+    if before.can_hold != after.can_hold:
+        return "hold"
+    (old_left, old_shape), (left, shape) = _left_and_shape(before.falling), _left_and_shape(after.falling)
+    if shape != old_shape or after.falling == before.falling:  # An O turns onto its own cells.
+        return "turn"
+    return "move" if left != old_left else None
+
+
+def _left_and_shape(cells: Shape) -> tuple[int, set[tuple[int, int]]]:
+    top, left = map(min, zip(*cells, strict=True))
+    return left, {(row - top, column - left) for row, column in cells}
 
 
 class Audio:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from enum import StrEnum, auto
 
 from tetris_cli.arcade.keys import SCANCODES, key_name
+from tetris_env import Button
 from tetris_env.support.checks import choose, nearest_hint
 
 
@@ -31,6 +32,17 @@ class Command(StrEnum):
     HIDDEN_ROWS = auto()
     QUIT = auto()
 
+
+BUTTONS = {
+    Command.LEFT: Button.LEFT,
+    Command.RIGHT: Button.RIGHT,
+    Command.TURN: Button.CW,
+    Command.TURN_BACK: Button.CCW,
+    Command.DOWN: Button.DOWN,
+    Command.DROP: Button.DROP,
+    Command.HOLD: Button.HOLD,
+}
+"""The commands that steer the piece."""
 
 Bindings = Mapping[Command, tuple[str, ...]]
 

@@ -41,12 +41,15 @@ class Coach:
     def advance(self, match: Match, ms: float) -> None:
         if self.driving:
             match.assisted = True
-            match.wait(ms)
             self._owed_ms += ms
             while self._owed_ms >= KEY_MS and not match.scene.over:
                 self._owed_ms -= KEY_MS
-                match.press(Action(self._agent_for(match).result().act(match.game)))
-        if self.hinting and not (self._hinted or match.scene.over):
+                agent = self._agent_for(match).result()
+                # Any key ends an entry delay.
+                match.press_key(
+                    Action(agent.act(match.game)) if match.game.has_piece else Action.NOOP, KEY_MS
+                )
+        if self.hinting and not self._hinted and match.game.has_piece:
             suggestions = self._agent_for(match).result().suggest(match.game, 1)
             self.hint, self._hinted = next(iter(suggestions), None), True
 
@@ -60,6 +63,6 @@ class Coach:
 def _load_agent(rules: Rules) -> Agent:
     agent, warm_up = tetris_agents.load(AGENT), Game(rules)
     agent.suggest(warm_up, 1)
-    agent.act(warm_up)
+    warm_up.press(agent.act(warm_up))
     agent.reset()
     return agent

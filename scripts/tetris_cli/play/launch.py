@@ -17,10 +17,10 @@ from tetris_cli.play.game_recorder import GameRecorder
 from tetris_cli.play.lobby import Lobby
 from tetris_cli.play.menu import Choice
 from tetris_cli.play.notices import Notices
-from tetris_cli.play.repeats import Repeats
+from tetris_cli.play.pace import Handling
 from tetris_cli.play.session import Session, Switches
 from tetris_cli.play.storage import Storage, data_folder
-from tetris_env import Action, Game
+from tetris_env import Game
 from tetris_env.render import THEMES
 from tetris_env.rules import nearest_preset
 
@@ -37,8 +37,7 @@ class PlayFlags:
     new: bool
     sound: bool
     switches: Switches
-    repeat_delay_ms: float
-    repeats_per_second: float
+    handling: Handling
 
     def check(self) -> None:
         """Refuse what is wrong, before a file is touched or a display is looked for."""
@@ -51,15 +50,14 @@ class PlayFlags:
 def build_app(flags: PlayFlags, recorder: Recorder) -> PlayApp:
     notices = Notices()
     storage = Storage(data_folder() if flags.save else None, flags.save_file, notices)
-    lobby = Lobby(_first_choice(flags, storage), storage, flags.theme, flags.seed)
+    lobby = Lobby(_first_choice(flags, storage), storage, flags.theme, flags.handling, flags.seed)
     # Read even with --new, so that a damaged or newer save is kept aside before anything replaces it.
     saved = lobby.saved_match(keep_its_difficulty=flags.difficulty is None and not flags.new)
     match = lobby.new_match() if saved is None or flags.new else saved
-    Game(match.game.rules).press(Action.HARD_DROP)  # compiled now, and not at the first key
+    Game(match.game.rules).frame()  # compiled now, and not once the game has started
     game_recorder = GameRecorder(recorder, notices)
     session = Session(match, lobby, storage, Audio(flags.sound), game_recorder, notices, flags.switches)
-    repeats = Repeats(flags.repeat_delay_ms, flags.repeats_per_second)
-    return PlayApp(session, bindings_from(flags.keys), repeats)
+    return PlayApp(session, bindings_from(flags.keys))
 
 
 def _first_choice(flags: PlayFlags, storage: Storage) -> Choice:

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tetris_cli.play.match import DIFFICULTIES
+from tetris_cli.play.pace import DIFFICULTIES
 from tetris_env import PRESETS, Rules
+from tetris_env.rules import RULE_FIELDS
 
 FIELDS = ("preset", "width", "height", "difficulty")
+_ON_SCREEN = {"width", "height", "start_level"}
 
 
 class Adjust(NamedTuple):
@@ -27,11 +29,9 @@ class Choice:
 
     def shown(self, field: str) -> str:
         if field == "preset":
-            resized = PRESETS[self.preset].to_dict() | {
-                "width": self.rules.width,
-                "height": self.rules.height,
-            }
-            return self.preset if resized == self.rules.to_dict() else "custom"
+            preset = PRESETS[self.preset]
+            changed = {name for name in RULE_FIELDS if getattr(self.rules, name) != getattr(preset, name)}
+            return self.preset if changed <= _ON_SCREEN else "custom"
         return self.difficulty if field == "difficulty" else str(getattr(self.rules, field))
 
     def adjusted(self, field: str, step: int) -> Choice:

@@ -8,8 +8,8 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tetris_cli.play.match import DIFFICULTIES
 from tetris_cli.play.menu import Choice
+from tetris_cli.play.pace import DIFFICULTIES
 from tetris_env import PRESETS, Rules
 from tetris_env.replays.documents import naming, table
 from tetris_env.support.checks import choose, whole_number

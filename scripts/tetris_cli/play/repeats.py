@@ -1,32 +1,26 @@
-"""Keys and buttons that repeat while they are held."""
+"""The first screen's arrows, which repeat while they are held."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 
-
-@dataclass
-class _Held:
-    act: Callable[[], None]
-    axis: str
-    wait_ms: float
+DELAY_MS = 350
+INTERVAL_MS = 40
 
 
 class Repeats:
-    """Of the keys held on one axis, such as Left and Right, only the latest repeats."""
+    """Only the latest of the held keys and buttons repeats."""
 
-    def __init__(self, delay_ms: float, per_second: float) -> None:
-        self._delay_ms = delay_ms
-        self._interval_ms = 1000 / per_second
-        self._held: dict[Hashable, _Held] = {}
+    def __init__(self) -> None:
+        self._held: dict[Hashable, Callable[[], None]] = {}
+        self._wait_ms = 0.0
 
     def __bool__(self) -> bool:
         return bool(self._held)
 
-    def hold(self, source: Hashable, axis: str, act: Callable[[], None]) -> None:
+    def hold(self, source: Hashable, act: Callable[[], None]) -> None:
         self.release(source)
-        self._held[source] = _Held(act, axis, self._delay_ms)
+        self._held[source], self._wait_ms = act, DELAY_MS
 
     def release(self, source: Hashable) -> None:
         self._held.pop(source, None)
@@ -34,15 +28,8 @@ class Repeats:
     def release_all(self) -> None:
         self._held.clear()
 
-    def delay(self, axis: str) -> None:
-        """Make an axis wait as if its key had only now been pressed."""
-        for held in self._held.values():
-            if held.axis == axis:
-                held.wait_ms = max(self._delay_ms, self._interval_ms)
-
     def advance(self, ms: float) -> None:
-        for held in {held.axis: held for held in self._held.values()}.values():
-            held.wait_ms -= ms
-            while held.wait_ms <= 0 and self._held:
-                held.wait_ms += self._interval_ms
-                held.act()
+        self._wait_ms -= ms
+        while self._held and self._wait_ms <= 0:
+            self._wait_ms += INTERVAL_MS
+            next(reversed(self._held.values()))()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tetris_cli.arcade.pointer import Pointer
 from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, KeyRow, Panel, columns
-from tetris_cli.play.bindings import Bindings, Command
+from tetris_cli.play.bindings import BUTTONS, Bindings, Command
 from tetris_cli.play.callouts import draw_callout
 from tetris_cli.play.dialogs import draw_dialog
 from tetris_cli.play.menu import Adjust
@@ -62,9 +62,13 @@ def _draw_buttons(panel: Panel[Command | Adjust], sidebar: pygame.Rect, session:
     panel.button(sound, Command.SOUND, "Sound on" if session.audio.on else "Sound off")
 
     turns = ("turn", "turn_back") if session.match.theme.up_turns_clockwise else ("turn_back", "turn")
-    upper = [(Command.TURN_BACK, turns[1]), (Command.TURN, turns[0]), (Command.DROP, "drop")]
-    if session.match.rules.hold:
-        upper.insert(0, (Command.HOLD, "hold"))
+    upper = [
+        (Command.HOLD, "hold"),
+        (Command.TURN_BACK, turns[1]),
+        (Command.TURN, turns[0]),
+        (Command.DROP, "drop"),
+    ]
+    upper = [(command, icon) for command, icon in upper if session.match.has_button(BUTTONS[command])]
     lower = [(Command.LEFT, "left"), (Command.DOWN, "down"), (Command.RIGHT, "right")]
     for top, pad in ((98, upper), (156, lower)):
         for rect, (command, icon) in zip(row(top, 50, len(pad)), pad, strict=True):
@@ -92,7 +96,8 @@ def _key_rows(session: Session, bindings: Bindings) -> list[tuple[Command | Adju
         Command.GUIDE_LINE: ("Guide line", view.guide_line),
         Command.HIDDEN_ROWS: ("Hidden rows", session.switches.hidden_rows),
     }
-    unused = {Command.HOLD: not rules.hold, Command.HIDDEN_ROWS: not rules.hidden_rows}
+    unused = {command: not session.match.has_button(button) for command, button in BUTTONS.items()}
+    unused[Command.HIDDEN_ROWS] = not rules.hidden_rows
     return [
         (None if on is None else command, KeyRow(label, bindings[command], on))
         for command, (label, on) in rows.items()

@@ -8,13 +8,14 @@ READY -> PLAYING <-> PAUSED          NEW leads through ASKING to a new match,
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from tetris_cli.arcade.flash import Flash
 from tetris_cli.arcade.pictures import Picture
 from tetris_cli.play.audio import Audio, MusicState, effect_of
-from tetris_cli.play.bindings import Command
+from tetris_cli.play.bindings import BUTTONS, Command
 from tetris_cli.play.callouts import Callout
 from tetris_cli.play.coach import Coach
 from tetris_cli.play.game_recorder import GameRecorder
@@ -23,19 +24,12 @@ from tetris_cli.play.match import Match
 from tetris_cli.play.menu import Adjust
 from tetris_cli.play.notices import Notices
 from tetris_cli.play.storage import Storage
-from tetris_env import Action
 from tetris_env.render.view import Marks, View
-from tetris_env.replays.format import KEY_WORDS, Move, Totals
+from tetris_env.replays.format import Move, Totals
 from tetris_env.scene import Scene
 
-_ACTIONS = {
-    Command.LEFT: Action.LEFT,
-    Command.RIGHT: Action.RIGHT,
-    Command.DROP: Action.HARD_DROP,
-    Command.HOLD: Action.HOLD,
-}
-_TURNS = (Command.TURN, Command.TURN_BACK)
-STEERING = (*_ACTIONS, *_TURNS, Command.DOWN)
+_OTHER_TURN = {Command.TURN: Command.TURN_BACK, Command.TURN_BACK: Command.TURN}
+_STOP_THE_CLOCK = (Command.PAUSE, Command.NEW, Command.MENU, Command.AGENT, Command.QUIT)
 
 
 class State(Enum):
@@ -51,8 +45,10 @@ _MUSIC: dict[State, MusicState] = {State.PLAYING: "playing", State.OVER: "stoppe
 
 @dataclass(frozen=True)
 class Switches:
-    ghost: bool = True
-    guide_line: bool | None = None  # None: as the theme has it
+    """`None` is as the theme has it."""
+
+    ghost: bool | None = None
+    guide_line: bool | None = None
     hidden_rows: bool = False
 
 
@@ -79,9 +75,10 @@ class Session:
     @property
     def view(self) -> View:
         theme, switches = self.match.theme, self.switches
+        ghost = theme.ghost if switches.ghost is None else switches.ghost
         guide_line = theme.guide_line if switches.guide_line is None else switches.guide_line
         # The agent steers its piece before it leaves the hidden rows.
-        return View(theme, switches.hidden_rows or self.coach.driving, switches.ghost, guide_line)
+        return View(theme, switches.hidden_rows or self.coach.driving, ghost, guide_line)
 
     def picture(self) -> Picture:
         hint = self.coach.hint
@@ -89,10 +86,17 @@ class Session:
         marks = Marks(outlines, self.flash.rows, self.flash.strength, self.storage.best_score(self.match))
         return Picture(self.match.scene, self.view, marks)
 
+    def steer(self, command: Command, source: Hashable) -> None:
+        """Hold one of the `BUTTONS`, until the controller is told to release that source."""
+        if not self.match.theme.up_turns_clockwise:
+            command = _OTHER_TURN.get(command, command)
+        if self.state is State.PLAYING and not self.coach.driving and self.match.has_button(BUTTONS[command]):
+            self.match.controller.press(source, BUTTONS[command])
+
     def do(self, command: Command) -> None:
+        if command in _STOP_THE_CLOCK:
+            self.match.finish_presses()
         match command, self.state:
-            case _, State.PLAYING if command in STEERING:
-                self._steer(command)
             case Command.START | Command.YES, State.ASKING:
                 self._restart()
             case Command.NEW | Command.QUIT, State.ASKING:
@@ -119,6 +123,7 @@ class Session:
         self._take(self.lobby.switch(self.match, self.lobby.choice.adjusted(*change)))
 
     def pause(self) -> None:
+        self.match.finish_presses()
         if self.state is State.PLAYING:
             self._enter(State.PAUSED)
             self._save()
@@ -129,27 +134,21 @@ class Session:
         self.notices.advance(ms)
         self.flash.advance(ms)
         self.callout = self.callout and self.callout.aged(ms)
-        if self.state is State.PLAYING and not self.coach.is_loading(self.match):
-            if not self.coach.driving:
-                self.match.advance(ms)
-            self.coach.advance(self.match, ms)
-            self.game_recorder.add_picture(self.picture(), ms)
+        if self.state is not State.PLAYING or self.done:
+            return
+        if self.coach.is_loading(self.match):
+            self.match.finish_presses()
+            return
+        if not self.coach.driving:
+            self.match.advance(ms)
+        self.coach.advance(self.match, ms)
+        self.game_recorder.add_picture(self.picture(), ms)
 
     def close(self) -> None:
+        self.match.finish_presses()
         self._save()
         self.game_recorder.close()
         self.audio.close()
-
-    def _steer(self, command: Command) -> None:
-        if self.coach.driving:
-            return
-        if command is Command.DOWN:
-            self.match.press_down()
-        elif command in _TURNS:
-            clockwise = (command is Command.TURN) == self.match.theme.up_turns_clockwise
-            self.match.press(Action.ROTATE_CW if clockwise else Action.ROTATE_CCW)
-        else:
-            self.match.press(_ACTIONS[command])
 
     def _switch(self, command: Command) -> None:
         match command:
@@ -160,7 +159,7 @@ class Session:
             case Command.AGENT:
                 self.coach.driving = not self.coach.driving
             case Command.GHOST:
-                self.switches = replace(self.switches, ghost=not self.switches.ghost)
+                self.switches = replace(self.switches, ghost=not self.view.ghost)
             case Command.GUIDE_LINE:
                 self.switches = replace(self.switches, guide_line=not self.view.guide_line)
             case Command.HIDDEN_ROWS:
@@ -168,6 +167,7 @@ class Session:
 
     def _enter(self, state: State) -> None:
         self.state = state
+        self.match.controller.release_all()  # A held key acts only in the state that it was pressed in.
         self.audio.set_music(_MUSIC.get(state, "paused"))
 
     def _play(self) -> None:
@@ -207,8 +207,8 @@ class Session:
         self.flash.start(outcome.cleared_rows)
         if outcome.cleared_rows:
             self.callout = Callout.of(outcome.cleared_rows, before, scene)
-        self.audio.play(effect_of(move))
-        if outcome.locked or move.word == KEY_WORDS[Action.HOLD]:
+        self.audio.play(effect_of(outcome, before, scene))
+        if outcome.locked or scene.can_hold != before.can_hold:
             self.coach.reconsider()
         if outcome.locked or scene.over:
             self._save()
