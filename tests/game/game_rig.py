@@ -75,7 +75,7 @@ class Player(Person):
     def send(self, kind, **attributes):
         """A press that steers also takes the frames that it needs: one, or two for the same key again."""
         super().send(kind, **attributes)
-        while self.session.match.controller.has_presses:
+        while self.session.match.controller.has_presses and not self.app.done:
             self.frames(1)
 
     def frames(self, count):

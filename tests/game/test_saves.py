@@ -38,7 +38,6 @@ def test_the_next_play_resumes_the_exact_game_paused(play, preset):
     first.frames(20)
     first.tap("p")
     picture = first.look()
-    first.quit()
     second = play(seed=99)
     assert second.state == "PAUSED"
     assert (second.look() == picture).all()
