@@ -35,6 +35,9 @@ MOVES_ATTRIBUTE = "bigtetris_moves"
 """An action space of moves has this attribute, with the keywords that shape its list. A model that stores
 its space can thus be told from one that was made for as many placements."""
 
+FRAMES_ATTRIBUTE = "bigtetris_frames"
+"""An action space of frames has this attribute, for the same reason."""
+
 TIMERS = (
     *("frames_per_row", "fall_wait", "shift_wait", "leftward", "soft_drop_wait", "dropping"),
     *("lock_wait", "restarts", "entry_wait", "start_wait", "cycle"),

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.agent_state import PerThread, agent_generator
 from tetris_agents.batches import Batch, is_batch, single_envs
-from tetris_agents.model_player import ModelPlayer, Wrapped
+from tetris_agents.model_player import ModelPlayer, Wrapped, what_it_does
 from tetris_env.actions import ACTION_KINDS
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game
@@ -117,9 +117,9 @@ class Agent(ABC):
 
 def warn_of_other_actions(agent: Agent, actions: str) -> None:
     """Its actions may be valid numbers of the other kind, so nothing would fail. Our own agents refuse."""
-    is_other = actions != "keys" and agent.actions not in (None, actions)
+    is_other = agent.actions not in (None, actions) and (actions != "keys" or agent.actions == "frames")
     if is_other and not agent.adapts_actions and is_users_subclass(agent):
-        own = "presses keys" if agent.actions == "keys" else f"chooses {agent.actions}"
+        own = what_it_does(str(agent.actions))
         warnings.warn(f"{agent.name} {own}, but its actions are taken as {actions} here.", stacklevel=1)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import warnings
 from typing import Any
 
 import gymnasium as gym
@@ -11,15 +12,28 @@ from tetris_agents.agent_state import PerGame, PerThread
 from tetris_agents.model_inputs import ModelInputs
 from tetris_agents.named_columns import named_columns
 from tetris_agents.torch_stream import TorchStream
-from tetris_env.actions import ACTION_KINDS, MOVES_ATTRIBUTE
+from tetris_env.actions import ACTION_KINDS, FRAMES_ATTRIBUTE, MOVES_ATTRIBUTE
 from tetris_env.game import Game, action_kind
 
 Wrapped = gym.Env[Any, Any] | None
 """The environment under the user's `wrappers`, if any were given."""
 
 
+def what_it_does(actions: str) -> str:
+    """For messages about an agent of this kind of action."""
+    return {"keys": "presses keys", "frames": "holds buttons by frames"}.get(actions, f"chooses {actions}")
+
+
+def _kind_named_by(action_space: object, observation_space: object) -> str | None:
+    """Moves and frames can have as many actions as placements, so their spaces say what they are."""
+    parts = getattr(observation_space, "spaces", ())
+    if hasattr(action_space, MOVES_ATTRIBUTE) or "moves" in parts:
+        return "moves"
+    return "frames" if hasattr(action_space, FRAMES_ATTRIBUTE) or "buttons" in parts else None
+
+
 class ModelPlayer:
-    """Keys are sampled, since the likeliest tends to move back and forth."""
+    """Keys and buttons are sampled, since the likeliest tends to move back and forth."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -30,9 +44,7 @@ class ModelPlayer:
         self._takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in (first, *others))
         action_space = getattr(model, "action_space", None)
         self._choices = getattr(action_space, "n", None)
-        self._plays_moves = hasattr(action_space, MOVES_ATTRIBUTE) or "moves" in getattr(
-            getattr(model, "observation_space", None), "spaces", ()
-        )
+        self._named_kind = _kind_named_by(action_space, getattr(model, "observation_space", None))
         self.env_kwargs: dict[str, Any] = dict(getattr(action_space, MOVES_ATTRIBUTE, {}))
         """The keywords that sized its action space."""
         self._checked: PerGame[bool] = PerGame()
@@ -43,10 +55,8 @@ class ModelPlayer:
     @property
     def actions(self) -> str | None:
         """The kind that its spaces name, or else that its number of actions suggests."""
-        if self._plays_moves:
-            return "moves"
-        if self._choices is None:
-            return None
+        if self._named_kind or self._choices is None:
+            return self._named_kind
         return next(name for name in ACTION_KINDS if action_kind(name).can_have_count(self._choices))
 
     def reset(self, seed: int | None) -> None:
@@ -90,14 +100,21 @@ class ModelPlayer:
 
     def _check(self, game: Game, wrapped: Wrapped) -> None:
         name = type(self.model).__name__
-        if self._plays_moves and game.actions != "moves":
-            raise ValueError(f"{name} chooses moves, and this game is played by {game.actions}.")
+        if self._named_kind and self._named_kind != game.actions:
+            raise ValueError(
+                f"{name} {what_it_does(self._named_kind)}, and this game is played by {game.actions}."
+            )
         count: int | None = game.action_count(game.actions)
         if wrapped is not None:
             count = getattr(wrapped.action_space, "n", self._choices)
         if self._choices not in (None, count):
             raise ValueError(f"{name} chooses among {self._choices} actions, and this game has {count}.")
         self.inputs.check(game, wrapped)
+        # Only pixels look the same by frames as by placements.
+        if (game.actions, game.obs_type, self.actions, wrapped) == ("frames", "pixels", "placements", None):
+            warnings.warn(
+                f"{name} seems to choose placements, but its actions are taken as frames here.", stacklevel=1
+            )
 
     def _keywords(self, game: Game, wrapped: Wrapped) -> dict[str, Any]:
         states = self._recurrent_states.get()

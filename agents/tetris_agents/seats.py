@@ -90,6 +90,8 @@ class _SeatAtCopy(Seat):
 def seat_for(agent: Agent, match: Match, env_kwargs: Mapping[str, Any]) -> Seat:
     """`env_kwargs` say what the agent is shown. A model is shown what it was made for."""
     actions = match.actions if agent.adapts_actions else agent.actions or match.actions
+    if actions == "frames":
+        raise ValueError(f"{agent.name} holds buttons by frames, and a match goes by turns of one piece.")
     if actions != match.actions and match.actions != "moves":
         raise ValueError(f"{agent.name} plays by {actions}, and so needs a match by moves.")
     if actions == match.actions and not (env_kwargs or isinstance(agent, ModelAgent)):

@@ -28,7 +28,9 @@ def command(
     context: typer.Context,
     algo: Annotated[str | None, _flag("NAME", "ppo (the default), cma, value or rival.", "--algo")] = None,
     task: Annotated[str | None, _flag("NAME", f"One of {', '.join(_SOLO_TASKS)}; big by default.")] = None,
-    actions: Annotated[str | None, _flag("KIND", "keys, placements or moves; by default the task's.")] = None,
+    actions: Annotated[
+        str | None, _flag("KIND", "keys, placements, moves or frames; by default the task's.")
+    ] = None,
     obs_type: Annotated[
         str | None, _flag("TYPE", "What ppo sees: afterstates (the default), board, features or pixels.")
     ] = None,
@@ -40,7 +42,7 @@ def command(
         _flag("NAME=VALUE", "One of the algorithm's own settings; may be repeated.", "--set"),
     ] = None,
     minutes: Annotated[float | None, _flag("M", "Train for this long; 2 unless --steps is given.")] = None,
-    steps: Annotated[int | None, _flag("N", "Train for this many keys or pieces.")] = None,
+    steps: Annotated[int | None, _flag("N", "Train for this many keys, frames or pieces.")] = None,
     seed: Annotated[int | None, _flag("N", "Seeds the games and the learner; 0 by default.")] = None,
     out: Annotated[Path | None, _flag("DIR", "The run's folder; by default a new one in runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,

@@ -13,8 +13,10 @@ from tetris_env import Action
 from tetris_env.wrappers import TextPlay
 from tetris_env.wrappers.answers import MAX_ANSWER_LENGTH
 
-from .pictures import IDS, KEYS, MOVES, PLACEMENTS, PRESETS
+from .pictures import FRAMES, KEYS, MOVES, PLACEMENTS, PRESETS
 from .random_games import examples
+
+IDS = [KEYS, PLACEMENTS, MOVES]
 
 
 class Spy(gym.Wrapper):
@@ -252,6 +254,8 @@ def test_only_one_game_with_its_own_actions_can_be_wrapped():
         TextPlay(other)
     with pytest.raises(ValueError, match="own actions"):
         TextPlay(TextPlay(gym.make(KEYS)))
+    with pytest.raises(ValueError, match="cannot play by frames"):
+        TextPlay(gym.make(FRAMES))
 
 
 def by_moves():

@@ -21,12 +21,13 @@ from tetris_agents.sb3.storage import export_weights
 from tetris_env import PRESETS, Action, Game
 from tetris_env.tasks import ENV_IDS
 
+STEERING = ("keys", "frames")
 STOCK = {"features": "MlpPolicy", "pixels": "CnnPolicy"}
 
 
 def new_model(actions, obs_type, rules="big", n_envs=1, **keywords):
     env = make_sb3_vec_env(ENV_IDS[actions], n_envs, seed=0, obs_type=obs_type, rules=rules)
-    algorithm, policy = (PPO, KeyPolicy) if actions == "keys" else (MaskablePPO, PlacementPolicy)
+    algorithm, policy = (PPO, KeyPolicy) if actions in STEERING else (MaskablePPO, PlacementPolicy)
     policy_kwargs = {} if obs_type in STOCK else {"rules": rules}
     keywords = {"n_steps": 64, "seed": 0, "device": "cpu", "policy_kwargs": policy_kwargs} | keywords
     return algorithm(STOCK.get(obs_type, policy), env, **keywords), env
@@ -51,14 +52,14 @@ def test_exported_weights_give_the_policys_own_probabilities(actions, obs_type, 
     for _ in range(12):
         scores, first_keys = actor.scores(env.unwrapped.game)
         shares = np.exp(scores - scores.max())
-        masks = {"action_masks": env.unwrapped.action_masks()} if actions != "keys" else {}
+        masks = {"action_masks": env.unwrapped.action_masks()} if actions not in STEERING else {}
         shares *= masks.get("action_masks", 1)
         shares = shares if first_keys is None else np.bincount(first_keys, shares, env.action_space.n)
         distribution = model.policy.get_distribution(
             model.policy.obs_to_tensor(observation)[0], **masks
         ).distribution
         np.testing.assert_allclose(shares / shares.sum(), distribution.probs.detach()[0], atol=1e-4)
-        if first_keys is not None and env.unwrapped.action_masks()[3:5].all():
+        if first_keys is not None and env.unwrapped.game.action_masks()[1:5].all():
             assert agent.act(env) == model.predict(observation, deterministic=True)[0]
         observation, _, over, _, _ = env.step(env.action_space.sample())
         if over:
@@ -168,6 +169,7 @@ def test_a_model_survives_sb3s_save_and_load(tmp_path):
         (KeyPolicy, "moves", {"max_moves": 7}, "KeyPolicy is for BigTetris-v0"),
         (KeyPolicy, "placements", {}, "KeyPolicy is for BigTetris-v0"),
         (PlacementPolicy, "keys", {}, "PlacementPolicy for BigTetris-Placement-v0"),
+        (PlacementPolicy, "frames", {"width": 16}, "PlacementPolicy for BigTetris-Placement-v0"),
         (KeyPolicy, "keys", {"width": 10}, "needs their rules"),
     ],
 )

@@ -86,7 +86,7 @@ def test_the_curve_has_the_attack_where_the_task_measures_it(train, no_curve):
 
 
 @pytest.mark.parametrize("obs_type", ppo.OBS_TYPES)
-@pytest.mark.parametrize("actions", ["keys", "placements", "moves"])
+@pytest.mark.parametrize("actions", ["keys", "placements", "moves", "frames"])
 def test_each_observation_trains_resumes_and_plays(train, no_curve, actions, obs_type):
     folder = train(
         "--actions",

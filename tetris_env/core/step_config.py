@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from tetris_env.actions import MOVES_ATTRIBUTE
+from tetris_env.actions import FRAMES_ATTRIBUTE, MOVES_ATTRIBUTE
 from tetris_env.core.action_kinds import ActionKind, action_kind
 from tetris_env.core.extra_info import ExtraInfo
 from tetris_env.core.observations import OBSERVATIONS, NamedAfterstates, WithMoves, WithTimers
@@ -122,6 +122,8 @@ class StepConfig:
         if self.kind.lists_moves:
             keywords = {"max_moves": self.max_moves, "tap_frames": self.tap_frames}
             setattr(space, MOVES_ATTRIBUTE, {name: value for name, value in keywords.items() if value})
+        if self.kind.by_frames:
+            setattr(space, FRAMES_ATTRIBUTE, True)
         return space
 
     @property

@@ -37,6 +37,11 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
         gym.utils.RecordConstructorArgs.__init__(self, retries=retries)
         gym.Wrapper.__init__(self, env)
         core = getattr(env, "unwrapped", None)
+        if isinstance(core, TetrisEnv) and core.actions == "frames":
+            raise ValueError(
+                "TextPlay cannot play by frames, as a piece would take dozens of answers. Give the same "
+                "rules to BigTetris-v0, BigTetris-Placement-v0 or BigTetris-Moves-v0."
+            )
         if not isinstance(core, TetrisEnv) or core.actions not in _READERS:
             raise ValueError("TextPlay wraps one BigTetris-v0, BigTetris-Placement-v0 or BigTetris-Moves-v0.")
         if env.action_space != core.action_space:

@@ -34,7 +34,7 @@ class GameResult(NamedTuple):
     score: int
     pieces: int
     decisions: int
-    """Steps of the environment, as the agent sees it: keys, placements or moves."""
+    """Steps of the environment, as the agent sees it: keys, placements, moves or frames."""
     ending: Ending
 
 

@@ -73,7 +73,7 @@ def evaluate_all(
     Args:
         opponent: the other policy of the task "versus". An odd number of matches is rounded up, since each
             pair of seeds is played from both seats.
-        actions: "keys", "placements" or "moves", in place of the task's own.
+        actions: "keys", "placements", "moves" or "frames", in place of the task's own.
         max_pieces: a cap in place of the task's own.
         env_kwargs: keywords for the environment, such as `obs_type`. Rules among them make the task "custom".
         starts: reset options or snapshots that the games begin from. They make the task "custom" too.

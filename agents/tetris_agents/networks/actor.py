@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
+from tetris_agents.networks.frame_view import FrameView
 from tetris_agents.networks.key_table import KeyTable
 from tetris_agents.networks.layers import run_layers
 from tetris_agents.networks.move_view import MoveView
@@ -14,7 +15,7 @@ from tetris_agents.networks.network import Network
 from tetris_agents.networks.scorer_inputs import INVALID_SCORE, Floats, View
 from tetris_env import Rules
 from tetris_env.env import TetrisEnv
-from tetris_env.game import Game
+from tetris_env.game import Game, action_kind
 
 
 class Actor:
@@ -25,7 +26,7 @@ class Actor:
         self._network = network
         self._layers = network.layers_for(rules)
         self._view: View | None = None
-        keys = network.actions == "keys"
+        keys = action_kind(network.actions).steers
         if network.obs_type == "afterstates":
             space: Any = TetrisEnv(rules, actions=network.actions, obs_type="afterstates").observation_space
             slots = space["valid"].n
@@ -34,9 +35,11 @@ class Actor:
             self._view = MoveView(len(rules.piece_names))
         elif network.obs_type == "board":
             self._view = BoardView(len(rules.piece_names), KeyTable(rules) if keys else None)
+        if self._view is not None and network.actions == "frames":
+            self._view = FrameView(self._view, action_kind("frames").count(rules))
 
     def scores(self, game: Game) -> tuple[Floats, NDArray[np.int64] | None]:
-        """A score for each action; or, from a scorer that presses keys, for each drop, with its first key."""
+        """A score for each action; or, from a scorer that steers, for each drop, with its first action."""
         observation = game.observe(self._network.obs_type, self._network.actions)
         if self._view is None:
             if self._network.obs_type == "pixels":

@@ -10,6 +10,7 @@ from tetris_agents.networks.layers import Layer, check_layers, pack_layers, unpa
 from tetris_agents.networks.move_view import MoveView
 from tetris_agents.weights import AGENT_KINDS, Weights
 from tetris_env.env import TetrisEnv
+from tetris_env.game import action_kind
 from tetris_env.rules import Rules
 from tetris_env.rules.pieces import turnings
 from tetris_env.rules.shapes import Shape
@@ -70,6 +71,9 @@ class Network:
         for name in _LAYOUT_FIELDS:
             if (trained := getattr(self.rules, name)) != (given := getattr(rules, name)):
                 raise ValueError(f'it learnt from "{self.obs_type}" with {name} {trained!r}, not {given!r}')
+        kind = action_kind(self.actions)
+        if kind.by_frames and (trained := kind.count(self.rules)) != (given := kind.count(rules)):
+            raise ValueError(f"it learnt {trained} actions, and the hard_drop of this timing makes {given}")
         return self.layers
 
 

@@ -38,6 +38,9 @@ class FrameRoutes:
     def __init__(self) -> None:
         self._routes: PerGame[_Route] = PerGame()
 
+    def is_following(self, game: Game) -> bool:
+        return (route := self._routes.get(game)) is not None and _is_on(route, game.call(_sight))
+
     def buttons_left(self, game: Game, choose_move: Callable[[Game], int]) -> list[int]:
         """Those of each frame until the falling piece locks."""
         route, now = self._followed(game, choose_move)

@@ -55,6 +55,9 @@ class PlanningAgent(Agent):
             steps += core.play_actions(self._route(game)[: max_steps - steps])
         return steps
 
+    def is_on_a_route_by_frames(self, game: Game) -> bool:
+        return self._frame_routes.is_following(game)
+
     def _route(self, game: Game) -> list[int]:
         if not game.has_piece:
             return [0]

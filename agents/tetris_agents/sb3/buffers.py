@@ -1,4 +1,4 @@
-"""Discounting by the piece, for PPO on keys."""
+"""Discounting by the piece, for PPO on keys and frames."""
 
 from typing import Any
 

@@ -13,12 +13,13 @@ from torch import Tensor
 from tetris_agents.named_columns import named_columns
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
+from tetris_agents.networks.frame_view import FrameView
 from tetris_agents.networks.key_table import KeyTable
 from tetris_agents.networks.match_view import MatchView
 from tetris_agents.networks.move_view import MoveView
 from tetris_agents.networks.scorer_inputs import INVALID_SCORE, View
 from tetris_agents.sb3.scorer import Scorer
-from tetris_env import Action, Rules
+from tetris_env import Action, Button, Rules
 from tetris_env.features import PARTS_ATTRIBUTE
 from tetris_env.game import action_kind
 from tetris_env.rules import resolve_rules
@@ -48,6 +49,8 @@ class _ScorerPolicy(BasePolicy):
         if net_arch is None:
             net_arch = BOARD_HIDDEN if isinstance(self._view, BoardView | MatchView) else ()
         self._hidden = list(net_arch)
+        if "buttons" in getattr(observation_space, "spaces", ()):
+            self._view = FrameView(self._view, self._action_count)
         super().__init__(observation_space, action_space, lr_schedule, self._hidden, **kwargs)
 
     def _view_of(self, space: spaces.Space[Any]) -> View:
@@ -55,13 +58,17 @@ class _ScorerPolicy(BasePolicy):
         if "valid" not in parts and "board" not in parts:
             raise ValueError(f'{type(self).__name__} needs obs_type="afterstates" or "board".')
         kind = action_kind(self._ACTIONS)
-        if kind.steers if "moves" in parts else not kind.can_have_count(self._action_count):
+        by_frames = "buttons" in parts
+        if by_frames and self._action_count != parts["buttons"].n:
+            raise ValueError(f"{type(self).__name__} needs the game's own actions, not a wrapper's.")
+        is_named = by_frames or "moves" in parts
+        if not (kind.steers == by_frames if is_named else kind.can_have_count(self._action_count)):
             raise ValueError(
-                "KeyPolicy is for BigTetris-v0, and PlacementPolicy for BigTetris-Placement-v0 and "
-                "BigTetris-Moves-v0."
+                "KeyPolicy is for BigTetris-v0 and BigTetris-Frames-v0, and PlacementPolicy for "
+                "BigTetris-Placement-v0 and BigTetris-Moves-v0."
             )
         if "valid" in parts:
-            slots, hold = parts["valid"].shape[0], self._action_count > Action.HOLD
+            slots, hold = parts["valid"].shape[0], self._action_count > (Button if by_frames else Action).HOLD
             lowest = parts["features"].low.reshape(slots, -1)[0] if named_columns(space) else None
             if summary_parts := getattr(parts.get("player"), PARTS_ATTRIBUTE, None):
                 return MatchView(slots, lowest, summary_parts)
@@ -121,7 +128,7 @@ class KeyPolicy(_ScorerPolicy, ActorCriticPolicy):
     """For `PPO` on BigTetris-v0: a key is as likely as all the drops that begin with it.
 
     A deterministic prediction is the first key of the best drop. The likeliest key tends to move back
-    and forth.
+    and forth. On BigTetris-Frames-v0 it taps each key's button, and holds down where there is no hard drop.
 
     `policy_kwargs` may give `net_arch`, the scorer's hidden layers. With "board" observations and rules
     other than `big` they must give `rules`, for the pieces' widths and the jump between the walls.

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 
 from tetris_agents.agent import Agent, as_action
+from tetris_agents.model_player import what_it_does
 from tetris_agents.move_agent import MoveAgent
 from tetris_agents.tbp.moves import PIECES, Move
 from tetris_agents.tbp.position import GUIDELINE, Position
@@ -35,8 +36,9 @@ class Adviser:
     @functools.cached_property
     def _longest_preview(self) -> int:
         """Some networks take only the length that they learnt with. A user's policy expects guideline's."""
-        if self.agent.actions == "keys":
-            raise ValueError(f"{self.agent.name} presses keys, and a bot must name moves or placements.")
+        if self.agent.actions in ("keys", "frames"):
+            own = what_it_does(self.agent.actions)
+            raise ValueError(f"{self.agent.name} {own}, and a bot must name moves or placements.")
         longest = MAX_PREVIEW if self.agent.adapts_actions else GUIDELINE.preview
         refusals = {}
         for preview in range(longest, 0, -1):

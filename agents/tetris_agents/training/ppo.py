@@ -1,4 +1,4 @@
-"""`--algo ppo`: SB3's PPO on keys and MaskablePPO on the rest, with a policy that suits the observation."""
+"""`--algo ppo`: SB3's PPO on keys and frames, and MaskablePPO on the rest, each with a suitable policy."""
 
 import dataclasses
 import itertools
@@ -22,6 +22,7 @@ from tetris_agents.training.ppo_options import DEFAULT_OPTIONS, DEFAULT_REWARDS,
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
 from tetris_agents.weights import require_storable
+from tetris_env.game import action_kind
 from tetris_env.rewards import Reward, resolve_reward
 from tetris_env.support.checks import choose
 from tetris_env.support.memory import require_memory
@@ -146,18 +147,18 @@ def _make_env(settings: Settings, n_envs: int) -> BigTetrisVecEnv:
 
 def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | MaskablePPO:
     settings = run.settings
-    keys = settings.actions == "keys"
+    steers = action_kind(str(settings.actions)).steers
     keywords = {
         name: value for name, value in vars(options).items() if name not in ("n_envs", "net_arch", "key_cost")
     }
     policy: Any = {"features": "MlpPolicy", "pixels": "CnnPolicy"}.get(str(settings.obs_type))
     policy_kwargs: dict[str, Any] = {"net_arch": list(options.net_arch)}
     if policy is None:
-        policy = KeyPolicy if keys else PlacementPolicy
+        policy = KeyPolicy if steers else PlacementPolicy
         policy_kwargs["rules"] = settings.task.rules
     if policy == "CnnPolicy":
         policy_kwargs["features_extractor_kwargs"] = {"features_dim": _CNN_OUTPUTS}
-    if keys:
+    if steers:
         is_dict = isinstance(env.observation_space, spaces.Dict)
         keywords["rollout_buffer_class"] = DictPieceBuffer if is_dict else PieceBuffer
         keywords["rollout_buffer_kwargs"] = {"env": env, "key_cost": options.key_cost}
@@ -167,7 +168,7 @@ def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | Ma
             keywords["batch_size"] += 1
     # Game i gets seed + i, so runs with neighbouring seeds, and a resumed run, would repeat games.
     seed = int(np.random.SeedSequence([settings.seed, run.steps]).generate_state(1)[0])
-    algorithm = PPO if keys else MaskablePPO
+    algorithm = PPO if steers else MaskablePPO
     model = algorithm(
         policy, env, policy_kwargs=policy_kwargs, seed=seed, device=run.machines.device, **keywords
     )
@@ -184,8 +185,8 @@ def _measures(now: PlayCounts, before: PlayCounts, attack: int, settings: Settin
         "game_overs_per_1000_pieces": 1000 * change.game_overs / pieces,
         "reward_per_piece": change.reward / pieces,
     }
-    if settings.actions == "keys":
-        measures["keys_per_piece"] = change.steps / pieces
+    if action_kind(str(settings.actions)).steers:
+        measures[f"{settings.actions}_per_piece"] = change.steps / pieces
     if settings.task.measure == "score":
         measures["score_per_piece"] = change.score / pieces
     if settings.task.measure == "attack":

@@ -18,12 +18,12 @@ class PPOOptions:
     learning_rate: float = 0.01
     """At the start. It falls in a straight line, to 0 when the budget is spent."""
     gamma: float = 0.7
-    """This and `gae_lambda` apply once a piece, by keys too."""
+    """This and `gae_lambda` apply once a piece, by keys and frames too."""
     gae_lambda: float = 0.7
     ent_coef: float = 0.0
     clip_range: float = 0.2
     key_cost: float = 0.003
-    """Taken from the reward for each key, by the learner alone. It is not one of SB3's."""
+    """Taken from the reward for each key or frame, by the learner alone. It is not one of SB3's."""
     net_arch: tuple[int, ...] = ()
     """The sizes of the hidden layers."""
 
@@ -53,11 +53,12 @@ _BY_KEYS_OR_PLACEMENTS = {
     ("pixels", "keys"): PPOOptions(n_envs=64, batch_size=256, learning_rate=0.0005),
     ("pixels", "placements"): replace(_PLACEMENTS, n_envs=64, batch_size=256, learning_rate=0.0005),
 }
+_ALIKE = {"keys": "frames", "placements": "moves"}
 DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = _BY_KEYS_OR_PLACEMENTS | {
-    (obs_type, "moves"): options
-    for (obs_type, actions), options in _BY_KEYS_OR_PLACEMENTS.items()
-    if actions == "placements"
+    (obs_type, _ALIKE[actions]): options for (obs_type, actions), options in _BY_KEYS_OR_PLACEMENTS.items()
 }
 
 # At the usual weight, long training by keys comes to accept holes faster than it digs them out.
-DEFAULT_REWARDS: Mapping[tuple[str, str], Mapping[str, float]] = {("board", "keys"): {"holes": -0.8}}
+DEFAULT_REWARDS: Mapping[tuple[str, str], Mapping[str, float]] = {
+    ("board", actions): {"holes": -0.8} for actions in ("keys", "frames")
+}

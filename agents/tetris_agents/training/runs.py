@@ -130,7 +130,7 @@ class Run:
         return self.history[-1]["steps"] if self.history else 0
 
     def advance(self, steps: int) -> None:
-        """Count more steps: keys pressed or pieces placed."""
+        """Count more steps: keys pressed, frames played or pieces placed."""
         self.steps += int(steps)
         self._bar.update(self._bar_task, completed=self.share_used, steps=self.steps)
         if self._elapsed()[0] > self._shown_at + 2 * _LONGEST_INTERVAL:
