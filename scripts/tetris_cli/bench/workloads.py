@@ -46,7 +46,7 @@ def holding(env_id: str, games: int, seed: int, steps: int, **keywords: Any) -> 
     """A batch that repeats each random action for so many steps. The games change at different times."""
     envs, _ = started(env_id, games, seed, **keywords)
     generator, count = np.random.default_rng(seed), _ACTIONS_DRAWN // games
-    drawn = generator.integers(envs.single_action_space.n, size=(count // steps + 2, games))
+    drawn: Any = generator.integers(envs.single_action_space.n, size=(count // steps + 2, games))
     turns = (np.arange(count)[:, None] + generator.integers(steps, size=games)) // steps
     return _stepping_batch(envs, itertools.cycle(list(np.take_along_axis(drawn, turns, axis=0))))
 
