@@ -260,10 +260,11 @@ class Game(ReadOnlySettings):
             return self.call(route_to, self._batch.scratch, Move(*listed[action % len(listed)]), holds_down)
 
     def copy_by_moves(self, tap_frames: int) -> Game:
-        """Return the position as a game by moves, with the reward and the caps of its environment."""
+        """Return the position as a game by moves, with the reward and `max_lines` of its environment."""
         own = self._own_stepper().config
-        caps = {name: own.remake.keywords[name] for name in ("max_pieces", "max_lines")}
-        config = StepConfig(self.rules, "moves", reward=own.reward, tap_frames=tap_frames, **caps)
+        config = StepConfig(
+            self.rules, "moves", reward=own.reward, max_lines=own.max_lines, tap_frames=tap_frames
+        )
         copy = Game.of(Stepper(BatchState(self.rules, 1, self._batch, config.spec_options), config))
         copy.restore_state(self.clone_state())
         return copy

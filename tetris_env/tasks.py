@@ -34,7 +34,7 @@ class Task:
     measure: str = "lines"
     """One of `MEASURES`. With "win_rate" the task is a match, and the cap is in turns."""
     actions: str = "placements"
-    """How the task is played unless the caller says otherwise: "keys", "placements" or "moves"."""
+    """How the task is played unless the caller says otherwise: "keys", "placements", "moves" or "frames"."""
     max_lines: int | None = None
     tap_frames: int | None = None
     """The speed limit of its moves, as in `BigTetris-Moves-v0`."""
@@ -60,12 +60,15 @@ class Task:
 
     def env_kwargs(self, **overrides: Any) -> dict[str, Any]:
         """Return the keywords that turn an environment id into this task."""
+        limits = self.limits()
+        if self.actions == "frames" and "tap_frames" in limits:
+            limits["agent_tap_frames"] = limits.pop("tap_frames")
         return {
             "rules": self.rules.to_dict(),
             "max_pieces": self.max_pieces,
             "max_steps_per_piece": MAX_STEPS_PER_PIECE,
             "max_episode_steps": -1,
-            **self.limits(),
+            **limits,
             **({"actions": self.actions} if self.is_match else {}),
             **overrides,
         }
@@ -78,12 +81,15 @@ class Task:
 
     def _keywords(self, actions: str | None, kwargs: dict[str, Any]) -> dict[str, Any]:
         task = dataclasses.replace(self, tap_frames=None) if "tap_frames" in kwargs else self
-        return task.with_actions(actions or self.actions).env_kwargs(**kwargs)
+        return task.with_actions(actions or self.actions, chooses_moves=True).env_kwargs(**kwargs)
 
-    def with_actions(self, actions: str) -> Task:
-        """Return the task played another way. Only moves have a speed limit: without it, it is "custom"."""
+    def with_actions(self, actions: str, chooses_moves: bool = False) -> Task:
+        """Return the task played another way. Only moves have a speed limit: without it, it is "custom".
+
+        By frames, a player that `chooses_moves` keeps to the limit too.
+        """
         task = dataclasses.replace(self, actions=actions)
-        if task.tap_frames is None or task.actions == "moves":
+        if task.tap_frames is None or task.actions == "moves" or (task.actions == "frames" and chooses_moves):
             return task
         warnings.warn(
             f"The task {self.name} has tap_frames={self.tap_frames}, which limits only moves. By "

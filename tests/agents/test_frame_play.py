@@ -1,5 +1,6 @@
 """Agents that choose placements or moves, in a game by frames."""
 
+import dataclasses
 
 import gymnasium as gym
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import tetris_agents
 from tetris_agents import MoveAgent
-from tetris_env import PRESETS, Button
+from tetris_env import PRESETS, TASKS, Button
 
 FRAMES, MOVES = "BigTetris-Frames-v0", "BigTetris-Moves-v0"
 NES = {"rules": "nes", "start_level": 29}
@@ -100,3 +101,14 @@ def test_a_batch_plays_as_its_games_do_alone():
         for env, action in zip(singles, actions, strict=True):
             env.step(action)
     assert min(env.game.pieces for env in singles) >= 5
+
+
+def test_a_task_keeps_its_limit_for_an_agent_that_chooses_moves():
+    task = dataclasses.replace(TASKS["nes"], max_lines=6)
+    by_moves, by_frames = (
+        tetris_agents.evaluate("bcts", task, 2, actions=kind) for kind in ("moves", "frames")
+    )
+    assert (by_frames.task.name, by_frames.task.tap_frames) == ("nes", 2)
+    assert [game[:4] for game in by_frames.games] == [game[:4] for game in by_moves.games]
+    with pytest.warns(UserWarning, match="By frames it is played without that limit"):
+        assert tetris_agents.evaluate("random", task, 1, actions="frames").task.name == "custom"

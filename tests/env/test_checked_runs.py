@@ -16,6 +16,7 @@ HARD_ON_THE_KERNELS = [
     "test_observations.py",
     "test_placements.py",
     "test_moves.py",
+    "test_tap_frames.py",
     "test_matches.py",
     "test_reset_options.py",
     "test_rules.py",
@@ -56,6 +57,7 @@ def test_with_bounds_checks(tmp_path):
         "test_threads.py",
         "../agents/test_shared_agents.py",
         "../agents/test_move_agents.py",
+        "../agents/test_frame_play.py",
         "../agents/test_rival_search.py",
         "../agents/test_rival.py",
     ]

@@ -135,6 +135,40 @@ def test_an_agent_that_chooses_moves_is_seen_pressing_the_keys_of_its_spins(bigt
     assert sum(info["spin"] > 0 for info in infos) >= 2
 
 
+def test_nes_is_shown_by_frames_with_an_overlay_for_each_falling_piece(spectate):
+    watcher = spectate("watch", "bcts", "--task", "nes", "--seed", 1)
+    playback, seen = watcher.app.playback, set()
+    game = playback.show.game
+    watcher.wait(1000)
+    assert abs(game.step_counts()[0] - 60) <= 1
+    for _ in range(50):
+        watcher.wait(80)
+        seen.add((game.has_piece, len(playback.picture().marks.outlines)))
+    assert seen == {(True, 3), (False, 0)} and game.pieces >= 2
+
+
+def test_a_speed_limit_gives_one_game_by_moves_and_by_frames_and_in_their_replays(bigtetris, tmp_path):
+    flags, outputs = ("--task", "nes", "--start-level", 29, "--garbage-rows", 10, "--seed", 2), set()
+    for actions in ("moves", "frames"):
+        path = tmp_path / f"{actions}.json"
+        watched = bigtetris(
+            "watch", "bcts", *flags, "--actions", actions, "--max-pieces", 30, "--headless", "--record", path
+        )
+        outputs |= {
+            each.out.splitlines()[0].partition(", ")[2]
+            for each in (watched, bigtetris("replay", path, "--headless"))
+        }
+    assert len(outputs) == 1
+    path, document = tmp_path / "moves.json", json.loads((tmp_path / "moves.json").read_text())
+    assert (
+        sum(step.reward for step in tetris_agents.transitions(path, reward="score"))
+        == document["result"]["score"]
+    )
+    for tap_frames, words in [(None, "changed or damaged"), (0, "tap_frames")]:
+        path.write_text(json.dumps(document | {"tap_frames": tap_frames}))
+        assert words in bigtetris("replay", path, "--headless").err
+
+
 def test_a_training_run_is_shown_on_its_own_rules(bigtetris, tmp_path):
     run, replay = tmp_path / "run", tmp_path / "replay.json"
     assert bigtetris("train", "--algo", "cma", "--task", "sz", "--steps", 1, "--out", run).status == 0

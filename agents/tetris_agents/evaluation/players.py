@@ -20,7 +20,7 @@ def solo_player(
 ) -> SoloPlayer:
     if actions is None:
         actions = task.actions if agent.adapts_actions else agent.actions or task.actions
-    task, keywords = _task_played(task, actions, {**agent.env_kwargs, **env_kwargs})
+    task, keywords = _task_played(task, actions, {**agent.env_kwargs, **env_kwargs}, agent.adapts_actions)
     warn_of_other_actions(agent, task.actions)
     if "obs_type" not in env_kwargs:
         keywords |= inferred_obs_type(agent, task.make, wrappers)
@@ -34,7 +34,9 @@ def match_player(
     return MatchPlayer(agent, opponent, task, keywords)
 
 
-def _task_played(task: Task, actions: str, keywords: dict[str, Any]) -> tuple[Task, dict[str, Any]]:
+def _task_played(
+    task: Task, actions: str, keywords: dict[str, Any], chooses_moves: bool = False
+) -> tuple[Task, dict[str, Any]]:
     """Whatever changes the game moves into the task, so that the result says what was really played."""
     overrides = {name: keywords.pop(name) for name in RULE_FIELDS if name in keywords}
     task = task.with_rules(resolve_rules(keywords.pop("rules", task.rules), **overrides))
@@ -42,10 +44,12 @@ def _task_played(task: Task, actions: str, keywords: dict[str, Any]) -> tuple[Ta
         cap = whole_number("max_pieces", cap, 1)
     if limits := keywords.keys() & {"max_episode_steps", "max_steps_per_piece"}:
         raise ValueError(f"env_kwargs cannot set {min(limits)}: an evaluation is capped by max_pieces.")
+    if "agent_tap_frames" in keywords:
+        keywords["tap_frames"] = keywords.pop("agent_tap_frames")
     given = {name: keywords.pop(name) for name in ("max_lines", "tap_frames") if name in keywords}
     if (limited := dataclasses.replace(task, **given)) != task:
         task = dataclasses.replace(limited, name="custom")
-    task = dataclasses.replace(task, max_pieces=cap).with_actions(actions)
+    task = dataclasses.replace(task, max_pieces=cap).with_actions(actions, chooses_moves)
     if keywords.get("starts") is not None:
         keywords["starts"] = plain_starts(task.rules, keywords["starts"])
     if (table := resolve_attack_table(keywords.pop("attack_table", None))) != resolve_attack_table(None):

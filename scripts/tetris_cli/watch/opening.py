@@ -28,9 +28,10 @@ def open_game(
     seed: int,
 ) -> Iterator[AgentShow]:
     if actions is None:
-        in_real_time = task.rules.timing is not None
+        in_real_time = task.rules.timing is not None or task.tap_frames is not None
         actions = ("frames" if in_real_time else "keys") if agent.adapts_actions else agent.actions
-    make_env = functools.partial(task.make, actions, max_pieces=None)
+    task = task.with_actions(actions or task.actions, agent.adapts_actions)
+    make_env = functools.partial(task.make, max_pieces=None)
     shown = inferred_obs_type(agent, make_env, wrappers) if obs_type is None else {"obs_type": obs_type}
     with make_env(**{**agent.env_kwargs, **shown}) as env:
         warn_of_other_actions(agent, single_env(env).actions)

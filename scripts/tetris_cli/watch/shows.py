@@ -97,12 +97,14 @@ class AgentShow(GameShow):
         self._agent, self._env, self._actions, self._cap = agent, env, core.actions, cap
         self._last_action = int(core.action_space.n) - 1
         self._piece_steps = 0
-        self._begin(Opening(self.game.rules, theme, seed, tap_frames=self.game.tap_frames))
+        tap_frames = self.game.tap_frames if core.actions == "moves" else None
+        self._begin(Opening(self.game.rules, theme, seed, tap_frames=tap_frames))
         self._warm_up()
 
     @property
     def finished(self) -> bool:
         capped = self._cap is not None and self.game.pieces >= self._cap
+        capped |= self.game.max_lines is not None and self.game.lines >= self.game.max_lines
         is_lost = self.game.over or self.forfeit is not None
         return is_lost or capped or self._piece_steps >= MAX_STEPS_PER_PIECE
 

@@ -73,7 +73,7 @@ class WrappedShow(AgentShow):
         with self._noting_forfeit():
             self._wrapped.reset(seed)
         self._log.actions.clear()
-        self.game = Game(self.game.rules, seed, tap_frames=self.game.tap_frames)
+        self.game = Game(self.game.rules, seed, tap_frames=self.opening.tap_frames)
         if (state := game_of(self._env).clone_state()) != self.game.clone_state():
             self.game.restore_state(state)  # A wrapper, or `starts`, began with another position.
             self.opening = dataclasses.replace(self.opening, state=state)
