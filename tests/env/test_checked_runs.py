@@ -16,7 +16,6 @@ HARD_ON_THE_KERNELS = [
     "test_observations.py",
     "test_placements.py",
     "test_moves.py",
-    "test_tap_frames.py",
     "test_matches.py",
     "test_reset_options.py",
     "test_rules.py",
@@ -48,9 +47,16 @@ def test_with_the_jit_off(file):
 
 
 @pytest.mark.slow
+def test_tap_frames_with_the_jit_off():
+    """Interpreted, the search is too slow for the rest of that file."""
+    assert passes(["test_tap_frames.py"], "-k", "every_view", NUMBA_DISABLE_JIT=1) == 1
+
+
+@pytest.mark.slow
 def test_with_bounds_checks(tmp_path):
     files = [
         *HARD_ON_THE_KERNELS,
+        "test_tap_frames.py",
         "test_vector.py",
         "test_versus_env.py",
         "test_snapshots.py",

@@ -89,7 +89,7 @@ def _write_route(
         free(nodes)
         free(locks)
         free(progress)
-    frames = (game.frame - player.first_frame) * is_found
+    frames = as_int64(game.frame - player.first_frame) if is_found else 0
     free(games)
     return frames
 
