@@ -100,6 +100,8 @@ def test_the_keys_reach_every_move_while_time_stands_still(rotation):
         board = ["".join(rng.choice("#..") for _ in range(rules.width - 1)) + "." for _ in range(7)]
         if trial % 2:
             board = [row[2 : 2 + rules.width] for row in T_SLOT["board"]] + board[: trial // 2]
+        if rules.spawn == "nes":  # Its pieces appear in the visible rows.
+            board = board[:5]
         options = {"board": board, "queue": "T" + rng.choice("IOSZJL")}
         env, twin = started("BigTetris-v0", rules, options), started(MOVES, rules, options)
         start = env.clone_state()
