@@ -111,6 +111,14 @@ def test_each_observation_trains_resumes_and_plays(train, no_curve, actions, obs
     assert result.pieces_mean == 2
 
 
+def test_the_first_frames_of_a_game_do_not_pick_the_best_weights(train, no_curve):
+    """No piece locks in them, so they cost nothing, and an untrained policy would seem the best."""
+    folder = train("--actions", "frames", "--rules", "nes", "--start-level", 19, "--steps", 1600, *TINY)
+    assert all(row["frames_per_piece"] < 1000 and row["reward_per_piece"] for row in rows_of(folder))
+    best, latest = (load_weights(folder / name).arrays["weight0"] for name in ("best.json", "latest.json"))
+    assert best.tolist() == latest.tolist()
+
+
 def test_a_seed_and_a_step_count_fix_the_weights(train, no_curve):
     def weights(out, seed):
         folder = train("--steps", 192, "--seed", seed, *TINY, out=out)

@@ -31,6 +31,8 @@ from tetris_env.tasks import ENV_IDS
 OBS_TYPES = ("afterstates", "board", "features", "pixels")
 _CNN_OUTPUTS = 128  # SB3's 512 would make each weights file several megabytes
 _VALUES_PER_PARAMETER = 3  # in a checkpoint: itself, and Adam's two moments
+_OPENING_PIECES = 15
+_UNRANKED = -1e30  # below any reward, and finite, as a checkpoint stores it
 
 
 class _OverdueError(Exception):
@@ -89,21 +91,28 @@ def train(run: Run) -> None:
             share_used, steps_before = run.share_used, model.num_timesteps
             attack += _update(run, model)
             run.advance(model.num_timesteps - steps_before)
-            if run.record_due:
-                totals = env.totals()
+            totals = env.totals()
+            # The measures are rates for each piece, and by frames an update can pass without a lock.
+            if run.record_due and (totals.pieces > recorded.pieces or run.share_used >= 1):
                 measures, recorded, attack = _measures(totals, recorded, attack, settings), totals, 0
-                # The recent rate alone would favour the policy that happens to dig out earlier holes.
-                metric = min(measures["reward_per_piece"], totals.reward / max(totals.pieces, 1))
                 weights = export_weights(model.policy, env)
                 run.record(
                     measures,
-                    merit=metric,
+                    merit=_merit(measures["reward_per_piece"], totals, options.n_envs),
                     weights=weights,
                     state=save_state(model.policy),
                     save_may_wait=True,
                 )
             elif run.save_due:
                 run.save(weights=export_weights(model.policy, env), state=save_state(model.policy))
+
+
+def _merit(recent_rate: float, totals: PlayCounts, n_envs: int) -> float:
+    """A game's first pieces cost little however they are played, so until they are past, the latest wins."""
+    if totals.pieces < _OPENING_PIECES * n_envs:
+        return _UNRANKED
+    # The recent rate alone would favour the policy that happens to dig out earlier holes.
+    return min(recent_rate, totals.reward / totals.pieces)
 
 
 def _update(run: Run, model: PPO | MaskablePPO) -> int:
