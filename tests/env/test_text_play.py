@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tetris_env import Action
+from tetris_env import Action, Button, Game
 from tetris_env.wrappers import TextPlay
 from tetris_env.wrappers.answers import MAX_ANSWER_LENGTH
 
@@ -247,6 +247,17 @@ def test_no_text_raises(env_id):
         assert env.step(answer)[0] in env.observation_space
 
     check()
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_game_that_starts_in_an_entry_delay_waits_for_any_answer(env_id):
+    game = Game("nes", seed=0)
+    while game.has_piece:
+        game.frame(Button.DOWN)
+    env = TextPlay(gym.make(env_id, rules="nes", starts=[game.clone_state()]))
+    assert env.reset(seed=0)[0].endswith("Any answer brings it.")
+    prompt, *_, info = env.step("hm")
+    assert "Your piece:" in prompt and not (info["unreadable"] or info["locked"])
 
 
 def test_only_one_game_with_its_own_actions_can_be_wrapped():

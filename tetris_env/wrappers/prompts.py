@@ -39,6 +39,8 @@ def prompt(game: Game, problem: str = "") -> str:
     parts = [_rules(game.rules, actions), _board(scene, actions), _pieces(scene), problem]
     if scene.over:
         parts.append("The game is over.")
+    elif scene.piece is None:  # It began from a snapshot of an entry delay.
+        parts.append("The next piece has yet to appear. Any answer brings it.")
     else:
         parts.append(
             {"keys": _legal_keys, "placements": _legal_placements, "moves": _legal_moves}[actions](game)

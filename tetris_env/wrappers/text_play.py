@@ -66,7 +66,8 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
     def step(self, action: str) -> tuple[str, Any, bool, bool, dict[str, Any]]:
         game, problem = self._core.game, ""
         try:
-            move = 0 if game.over else self._read(action)
+            game.require_started()
+            move = self._read(action) if game.has_piece else 0
         except UnreadableError as error:
             self._failures += 1
             if self._failures <= self._retries:
@@ -85,7 +86,6 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
 
     def _read(self, answer: object) -> int:
         game = self._core.game
-        game.require_started()
         return _READERS[game.actions](answer, game)
 
     def _wait(self, problem: str) -> tuple[str, Any, bool, bool, dict[str, Any]]:
