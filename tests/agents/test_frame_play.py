@@ -109,6 +109,6 @@ def test_a_task_keeps_its_limit_for_an_agent_that_chooses_moves():
         tetris_agents.evaluate("bcts", task, 2, actions=kind) for kind in ("moves", "frames")
     )
     assert (by_frames.task, by_frames.tap_frames) == ("nes", 2)
-    assert [game[:4] for game in by_frames.games] == [game[:4] for game in by_moves.games]
+    assert [game[:4] for game in by_frames.results] == [game[:4] for game in by_moves.results]
     with pytest.warns(UserWarning, match="By frames it is played without that limit"):
         assert tetris_agents.evaluate("random", task, 1, actions="frames").task == "custom"
