@@ -13,6 +13,7 @@ RECORD = Path(__file__).parent / "data" / "behaviour.json"
 RECORDED_IDS = [*IDS, VERSUS]
 SEED = 2024
 SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
+    "nes": {"rules": "nes", "start_level": 18},  # From level 0, a game takes thousands of frames.
     "garbage": {"rules": "guideline", "width": 7, "teleport": True, "garbage_rows": 3, "garbage_every": 5},
     "custom": {
         "width": 8,

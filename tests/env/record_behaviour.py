@@ -7,10 +7,11 @@ import json
 import random
 
 import tetris_agents
+from tetris_env import Button
 
 from .behaviour import RECORD, RECORDED_IDS, SEED, SETTINGS, begin, behaviour_hash, recorded
 from .matches import VERSUS
-from .pictures import KEYS, OBS_TYPES, bare
+from .pictures import FRAMES, KEYS, OBS_TYPES, bare
 
 
 def telling_actions(env_id, setting):
@@ -26,6 +27,21 @@ def telling_actions(env_id, setting):
             actions.append(rng.choice(harmless) if harmless and rng.random() < 0.15 else int(agent.act(env)))
         _, _, over, _, info = env.step(actions[-1])
     assert info["lines"] > 0, f"{env_id} cleared no row of {setting}"
+    return " ".join(map(str, actions + [rng.randrange(env.action_space.n) for _ in range(6)]))
+
+
+def telling_frames(setting):
+    """Hold buttons until they repeat, and play well until a row is cleared. Then lose, and begin again."""
+    env, rng, agent = bare(FRAMES, **SETTINGS[setting]), random.Random(SEED), tetris_agents.load("bcts")
+    _, info = env.reset(seed=SEED)
+    actions, coming, over = [], [Button.LEFT] * 18 + [Button.DOWN] * 13, False
+    while not over:
+        if not coming and info["lines"]:
+            coming = [rng.choice([Button.DOWN, rng.randrange(env.action_space.n)])] * rng.choice([1, 2, 20])
+            coming += [Button.DROP] * env.rules.resolved_timing.hard_drop
+        actions.append(int(coming.pop(0) if coming else agent.act(env)))
+        _, _, over, _, info = env.step(actions[-1])
+    assert info["lines"] > 0, f"{FRAMES} cleared no row of {setting}"
     return " ".join(map(str, actions + [rng.randrange(env.action_space.n) for _ in range(6)]))
 
 
@@ -49,9 +65,8 @@ def record_what_is_missing():
         for setting in SETTINGS:
             entry = record.setdefault(env_id, {}).setdefault(setting, {})
             if "actions" not in entry:
-                entry["actions"] = (
-                    winning_actions(setting) if env_id == VERSUS else telling_actions(env_id, setting)
-                )
+                own_way = {VERSUS: winning_actions, FRAMES: telling_frames}.get(env_id)
+                entry["actions"] = own_way(setting) if own_way else telling_actions(env_id, setting)
             for obs_type in OBS_TYPES:
                 if obs_type not in entry:
                     entry[obs_type] = behaviour_hash(env_id, setting, obs_type, entry["actions"])

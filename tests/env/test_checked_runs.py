@@ -36,7 +36,9 @@ def passes(files, *options, **variables):
 
 
 def test_the_recorded_hashes_with_the_jit_off():
-    assert passes(["test_behaviour.py"], NUMBA_DISABLE_JIT=1) >= 4 * 7 * 4
+    """Games by frames are long, so only one of them is played with every observation."""
+    chosen = "not Frames or board or garbage"
+    assert passes(["test_behaviour.py"], "-k", chosen, NUMBA_DISABLE_JIT=1) >= 4 * 8 * 4
 
 
 @pytest.mark.slow
@@ -57,6 +59,8 @@ def test_with_bounds_checks(tmp_path):
     files = [
         *HARD_ON_THE_KERNELS,
         "test_tap_frames.py",
+        "test_frames.py",
+        "test_nes.py",
         "test_vector.py",
         "test_versus_env.py",
         "test_snapshots.py",

@@ -141,6 +141,7 @@ def test_a_version_1_snapshot_continues_as_it_did():
     env = bare(**BUSY)
     env.reset(seed=77)
     env.restore_state(Snapshot.from_dict(stored))
+    assert env.clone_state().to_dict() == stored
     assert_same(random_steps(env, 100), random_steps(mid_game(KEYS).unwrapped, 100))
 
 

@@ -80,6 +80,15 @@ def _is_stored(game: GameState, counter: str) -> bool:
     return counter in _REQUIRED_FIELDS or bool(game[counter])
 
 
+def _stored_rules(rules: Rules) -> dict[str, Any]:
+    """A later rule is left out at its default, so the games that do not use it keep their stored form."""
+    return {
+        name: value
+        for name, value in rules.to_dict().items()
+        if name in _REQUIRED_RULES or getattr(rules, name) != getattr(Rules, name)
+    }
+
+
 def _marks(rules: Rules) -> dict[int, str]:
     return {0: ".", GARBAGE: "#"} | dict(enumerate(rules.piece_names, 1))
 
@@ -90,7 +99,7 @@ def write_state(rules: Rules, state: State) -> dict[str, Any]:
     piece_height = build_spec(rules)[0].form_height[game.form]
     return {
         "version": VERSION,
-        "rules": rules.to_dict(),
+        "rules": _stored_rules(rules),
         "board": [row.tobytes().decode("ascii").translate(marks) for row in stack],
         "piece": names[game.form // 4],
         "position": [int(game.form % 4), int(rules.rows - game.y - piece_height), int(game.x)],
