@@ -8,7 +8,7 @@ from tetris_agents.agent import Agent, RandomAgent, as_agent
 from tetris_agents.importing import import_attribute, names_an_attribute
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
-from tetris_agents.shipped import best_weights
+from tetris_agents.shipped.best import ShippedBest
 from tetris_agents.tbp import names_a_bot
 from tetris_agents.weights import BEST_FILE, LATEST_FILE, load_weights
 from tetris_env.support.checks import flag, nearest_hint
@@ -17,8 +17,8 @@ from tetris_env.support.extras import require
 _BUILT_IN: Mapping[str, Callable[[str], Agent]] = {
     "random": lambda name: RandomAgent(),
     **dict.fromkeys(PUBLISHED, lambda name: CompiledAgent(name, PUBLISHED[name])),
-    "best": lambda name: CompiledAgent(name, best_weights),
-    "search": lambda name: CompiledAgent(name, best_weights, looks_ahead=True),
+    "best": lambda name: ShippedBest(name),
+    "search": lambda name: ShippedBest(name, looks_ahead=True),
     "ppo": lambda name: _shipped_ppo(name),
 }
 _RIVAL = "rival"
@@ -103,6 +103,10 @@ def _from_file(name: str, path: Path, nodes: int | None) -> Agent:
             from tetris_agents.rival.agent import Rival
 
             return Rival(name, weights, nodes)
+        if weights.kind == "nes":
+            from tetris_agents.nes.agent import NesAgent
+
+            return NesAgent(name, weights)
         from tetris_agents.networks import network_agent
 
         return network_agent(name, weights)

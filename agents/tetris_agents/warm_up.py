@@ -8,6 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from tetris_agents.loading import load
+from tetris_agents.nes import games as nes_games
+from tetris_agents.nes import network as nes_network
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.move_view import MoveView
 from tetris_agents.placement.backups import ExampleGames
@@ -41,6 +43,7 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     jobs["tap_frames, and the path finder for frames"] = _taps
     jobs["matches"] = _matches
     jobs["rival and its training"] = _rival
+    jobs["best and search on nes, and their training"] = _nes
     jobs["networks and training"] = _networks
     return jobs
 
@@ -97,6 +100,14 @@ def _rival() -> None:
     games = TrainingGames(task.rules, 1, 0, 0, np.random.default_rng(0))
     network = network_of(shipped_weights("rival"))
     sum_rows(network.codes, games.play(network, 1, 1, 0)[0])
+
+
+def _nes() -> None:
+    env = TASKS["nes"].make()
+    env.reset(seed=0)
+    load("search").act(env)
+    games = nes_games.TrainingGames(TASKS["nes"], 1, 0, 0, np.random.default_rng(0))
+    games.play(nes_network.network_of(shipped_weights("nes")))
 
 
 def _networks() -> None:

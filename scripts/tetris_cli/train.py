@@ -26,7 +26,9 @@ def _flag(metavar: str, text: str, *names: str) -> Any:
 
 def command(
     context: typer.Context,
-    algo: Annotated[str | None, _flag("NAME", "ppo (the default), cma, value or rival.", "--algo")] = None,
+    algo: Annotated[
+        str | None, _flag("NAME", "ppo (the default), cma, value, rival or nes.", "--algo")
+    ] = None,
     task: Annotated[str | None, _flag("NAME", f"One of {', '.join(_SOLO_TASKS)}; big by default.")] = None,
     actions: Annotated[
         str | None, _flag("KIND", "keys, placements, moves or frames; by default the task's.")

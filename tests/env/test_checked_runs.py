@@ -70,6 +70,7 @@ def test_with_bounds_checks(tmp_path):
         "../agents/test_frame_play.py",
         "../agents/test_rival_search.py",
         "../agents/test_rival.py",
+        "../agents/test_nes_agent.py",
     ]
     assert passes(files, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path) > 300
 

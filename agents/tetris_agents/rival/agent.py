@@ -10,6 +10,7 @@ from tetris_agents.move_agent import MoveAgent
 from tetris_agents.rival.inputs import check_fit
 from tetris_agents.rival.network import network_of
 from tetris_agents.rival.search import MAX_DEPTH, Workspace, new_workspace, run_search, set_root
+from tetris_agents.search_depths import ratings_by_depth
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import Records, Spec, State, board_of, call_kernel, kernel
 from tetris_env.game import Game
@@ -21,7 +22,6 @@ _OPPONENTS_SHARE = 10
 """One node in so many goes to foreseeing the opponent's attack."""
 _SPIN_BONUS = 3.0
 """In rows. Long combos pay so well that, without it, the agent passes over a T-spin double that is ready."""
-_TIE_BREAK = 1e-6
 
 
 class Rival(MoveAgent):
@@ -69,9 +69,5 @@ def _attacks_of_best_line(work: Workspace) -> NDArray[np.int64]:
 
 
 def _ratings(work: Workspace, count: int) -> NDArray[np.float64]:
-    """The values of the actions, lowered so that one that the beam dropped sooner never comes first."""
-    search, ratings = work.searches[0], np.full(count, -np.inf)
-    depths = search.action_depths[: min(search.actions, count)]
-    order = np.lexsort((-search.action_values[: len(depths)], -depths))[: np.count_nonzero(depths)]
-    ratings[order] = np.minimum.accumulate(search.action_values[order]) - _TIE_BREAK * np.arange(len(order))
-    return ratings
+    search = work.searches[0]
+    return ratings_by_depth(search.action_values, search.action_depths[: search.actions], count)

@@ -4,10 +4,10 @@ import warnings
 from typing import Any
 
 from tetris_agents.agent import Playable, Suggestion, game_of
-from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.rival.agent import Rival
 from tetris_agents.rival.inputs import misfits
-from tetris_agents.shipped import best_weights, shipped_weights
+from tetris_agents.shipped import shipped_weights
+from tetris_agents.shipped.best import ShippedBest
 
 
 class ShippedRival(Rival):
@@ -15,7 +15,7 @@ class ShippedRival(Rival):
 
     def __init__(self, name: str, nodes: int | None = None) -> None:
         super().__init__(name, shipped_weights("rival"), nodes)
-        self._substitute = CompiledAgent(name, best_weights, looks_ahead=True)
+        self._substitute = ShippedBest(name, looks_ahead=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ShippedRival, (self.name, self.nodes)

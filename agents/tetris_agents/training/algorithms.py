@@ -11,7 +11,7 @@ from tetris_agents.training.settings import Budget, Machines, Settings
 from tetris_env.support.checks import choose
 from tetris_env.support.extras import require
 
-ALGORITHMS = {name: f"tetris_agents.training.{name}" for name in ("ppo", "cma", "value", "rival")}
+ALGORITHMS = {name: f"tetris_agents.training.{name}" for name in ("ppo", "cma", "value", "rival", "nes")}
 
 
 class Algorithm(Protocol):

@@ -1,0 +1,56 @@
+"""`train --algo nes`, on budgets of steps, so that no result depends on speed."""
+
+import numpy as np
+import pytest
+import torch
+
+import tetris_agents
+from tetris_agents.nes.games import TrainingGames
+from tetris_agents.nes.inputs import CODE_COUNT
+from tetris_agents.nes.network import HIDDEN, MIDDLE, network_of, output_for, values_of_hidden
+from tetris_agents.nes.torch_network import TorchNetwork
+from tetris_agents.sparse.row_sums import sum_rows
+from tetris_env import TASKS
+
+TRAIN = ["train", "--algo", "nes", "--task", "nes"]
+
+
+def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path):
+    def lines():
+        return tetris_agents.evaluate(tmp_path, "nes", 4, max_pieces=150).lines_mean
+
+    result = bigtetris(*TRAIN, "--steps", 1, "--out", tmp_path)
+    assert result.status == 0 and "--task nes" in result.out
+    assert lines() < 25
+    assert bigtetris("train", "--resume", "--steps", 300_000, "--out", tmp_path).status == 0
+    assert lines() > 45
+
+
+def test_the_saved_network_gives_the_values_of_the_one_in_torch():
+    torch.manual_seed(0)
+    network = TorchNetwork()
+    network.codes.data = torch.randn(CODE_COUNT, HIDDEN).round(decimals=3)
+    saved = network_of(network.weights())
+    games = TrainingGames(TASKS["nes"], 16, 10, 0.5, np.random.default_rng(0))
+    codes = np.concatenate([games.play(saved)[0] for _ in range(60)])  # Its stacks reach the top.
+    assert codes.min() == 0 and codes.max() < CODE_COUNT
+    codes = codes[::50].copy()
+    middle = np.zeros(MIDDLE, np.float32)
+    values = [values_of_hidden(saved, np.maximum(sums, 0), middle) for sums in sum_rows(saved.codes, codes)]
+    assert np.allclose(output_for(np.array(values)), network(codes).detach(), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "--algo", "nes"], "Try --task nes"),
+        ([*TRAIN, "--actions", "keys"], "--actions keys"),
+        ([*TRAIN, "--workers", 2], "one core"),
+        ([*TRAIN, "--set", "drought=2"], "drought must be from 0 to 1"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_path, arguments, message):
+    result = bigtetris(*arguments, "--steps", 1, "--out", tmp_path / "run")
+    assert result.status == 2
+    assert message in " ".join(result.err.split())
+    assert not (tmp_path / "run").exists()
