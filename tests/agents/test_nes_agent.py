@@ -32,7 +32,7 @@ def test_both_score_far_more_than_bcts():
     assert search.mean > 1_100_000
 
 
-@pytest.mark.parametrize("actions", ["keys", "placements", "moves"])
+@pytest.mark.parametrize("actions", ["keys", "placements", "moves", "frames"])
 @pytest.mark.parametrize("start_level", [0, 19])
 def test_search_clears_mostly_four_rows_by_any_actions_at_any_level(actions, start_level):
     task = dataclasses.replace(SHORT, tap_frames=None).with_rules(NES.rules.replace(start_level=start_level))

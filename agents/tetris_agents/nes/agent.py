@@ -17,8 +17,6 @@ from tetris_env.engine.api import call_kernel
 from tetris_env.game import Game
 
 _NO_CAP = 2**30
-_FASTEST_TAP = 2
-"""In frames: a button must be let go before it is pressed again."""
 
 
 class NesAgent(MoveAgent):
@@ -58,5 +56,4 @@ class NesAgent(MoveAgent):
             self._local.work, self._local.rules = new_workspace(self._network, game.rules), game.rules
         work: Workspace = self._local.work
         work.scratches["only_drops"] = game.actions == "placements"
-        work.scratches["tap_frames"] = game.tap_frames or _FASTEST_TAP * (game.actions == "frames")
         return work

@@ -50,6 +50,8 @@ MOST_MOVES = 512
 PLIES = 3
 _PAR_WITHOUT, _PAR_WITH = PAR
 _FOUR_ROWS = 4
+_FASTEST_REPEAT = 2
+"""In frames: a button must be let go before it is pressed again."""
 _LINES_TO_PREPARE = 12
 _LOSS_PENALTY = 4.0
 """Without it, the last lines are worth so little that the agent would top out waiting for an I."""
@@ -73,7 +75,6 @@ class Ply(Record):
 
 class Scratch(Record):
     chances: Annotated[Float32s, (PIECES, LANES)]  # by piece, of the one after it: in both halves
-    tap_frames: Int64  # the player's, or 0 if time stands still
     speed: Int64
     only_drops: Bool
     zeros: Annotated[Float32s, HIDDEN]
@@ -121,7 +122,7 @@ def set_speed(spec: Spec, scratch: Scratch, root: Position) -> None:
     agent would top out to put it off.
     """
     row = gravity_ticks(spec, root.lines + min(_LINES_TO_PREPARE, root.lines_left - 1))
-    tap = scratch.tap_frames * TICKS
+    tap = max(spec.tap_frames, _FASTEST_REPEAT) * TICKS if spec.tap_frames else 0
     scratch.speed = int(4 * tap > 3 * row) + int(4 * tap > 5 * row) if row else 0
 
 

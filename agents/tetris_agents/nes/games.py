@@ -70,13 +70,13 @@ class TrainingGames:
         is_withheld = (first == self._rules.piece_names.index("I")) & (
             self._generator.random(len(first)) < self._droughts
         )
-        return np.where(is_withheld, second, first)
+        pieces: NDArray[np.int64] = np.where(is_withheld, second, first)
+        return pieces
 
     def play(self, network: Network) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.float32]]:
         """Play a piece in each game. Return the positions' codes, the pieces, and the two values of each."""
         count, pieces, self._next = len(self._next), self._next, self._deal()
         self._work = (self._work or new_workspace(network, self._rules))._replace(network=network)
-        self._work.scratches["tap_frames"] = self._specs["tap_frames"]
         out = Round(
             pieces=pieces,
             previews=np.where(self._sees, self._next, -1),
@@ -87,7 +87,7 @@ class TrainingGames:
         )
         _play_round(self._specs, self._work, self._positions, out)
         ended = np.flatnonzero((out.rows == LOST) | (self._positions["lines_left"] <= 0))
-        self._positions[ended] = 0
+        self._positions["sketch"][ended] = 0
         self._positions["lines_left"][ended] = MOST_LINES
         self._positions["lines"][ended] = _LATE * (self._generator.random(len(ended)) < _SHARE_LATE)
         self._moves_by_rows += np.bincount(out.rows - LOST, minlength=6)
