@@ -59,9 +59,12 @@ def test_every_agent_plays_every_preset_by_keys(name, preset, gravity_steps):
         name, "big", 5, actions="keys", max_pieces=100, env_kwargs={"rules": rules}
     )
     assert evaluation.game_overs <= (2 if preset == "mini" else 0)
+    unfinished_rows = 14 if preset == "nes" else 8  # There, best and search pile up for four-row clears.
     for game in evaluation.results:
         assert game.decisions < 12 * game.pieces
-        assert game.ending == "game_over" or (game.pieces == 100 and game.lines >= 400 / rules.width - 8)
+        assert game.ending == "game_over" or (
+            game.pieces == 100 and game.lines >= 400 / rules.width - unfinished_rows
+        )
 
 
 @pytest.mark.parametrize("preset", PRESETS)
