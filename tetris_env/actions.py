@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
+from tetris_env.rules import Rules
 from tetris_env.rules.shapes import Shape
 
 
@@ -71,6 +72,12 @@ class Button(IntFlag):
     CCW = 16
     DROP = 32
     HOLD = 64
+
+
+def button_sums(rules: Rules) -> int:
+    """How many actions there are by frames."""
+    highest = Button.HOLD if rules.hold else Button.DROP if rules.resolved_timing.hard_drop else Button.CCW
+    return 2 * int(highest)
 
 
 @dataclass(frozen=True)

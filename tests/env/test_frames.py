@@ -273,3 +273,11 @@ def test_the_hash_of_an_entry_delay_leaves_the_last_piece_out():
     envs = gym.make_vec(FRAMES, 2, rules=waiting.rules)
     envs.restore_state([waiting, Snapshot.from_dict(waiting.to_dict() | {"position": [0, 0, 0]})])
     assert len(set(envs.position_hashes())) == 1
+
+
+@pytest.mark.parametrize(
+    "damage", [{"buttons": 32}, {"entry_wait": 39}, {"shift_charge": -1}, {"drop_charge": 120_001}], ids=str
+)
+def test_a_snapshot_with_a_timer_that_its_timing_cannot_reach_is_refused(damage):
+    with pytest.raises(ValueError, match=f"damaged: {next(iter(damage))} must be"):
+        Snapshot.from_dict(Game("nes", 0).clone_state().to_dict() | damage)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import reprlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -127,7 +128,7 @@ class Rules:
     def resolved_timing(self) -> Timing:
         """The table that `timing` stands for."""
         if self.timing is None:
-            return self.at_pace_of(nearest_preset(self))
+            return _usual_timing(self)
         return TIMINGS[self.timing] if isinstance(self.timing, str) else self.timing
 
     def at_pace_of(self, name: str) -> Timing:
@@ -163,6 +164,11 @@ class Rules:
                 f"rules must be a mapping from rule names to values; got {reprlib.repr(fields)}."
             )
         return cls(**{choose("A rule's name", name, RULE_FIELDS): value for name, value in fields.items()})
+
+
+@functools.lru_cache(maxsize=256)
+def _usual_timing(rules: Rules) -> Timing:
+    return rules.at_pace_of(nearest_preset(rules))
 
 
 def _differences(ours: Rules | Timing, theirs: Rules | Timing, prefix: str = "") -> Iterator[str]:

@@ -98,6 +98,11 @@ class Timing:
                 f"{SHORTEST_PERIOD}; got {self.soft_drop_period}."
             )
 
+    @property
+    def longest_entry_delay(self) -> int:
+        """That after a clear included."""
+        return max(self.entry_delay) + self.clear_delay + self.clear_cycle - 1
+
     def replace(self, **fields: Any) -> Timing:
         """Return this timing with some fields changed. An unknown field raises `TypeError`."""
         for name in fields.keys() - TIMING_FIELDS:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.actions import Button
+from tetris_env.actions import button_sums
 from tetris_env.engine.game.spec import TICKS
 from tetris_env.engine.game.state import (
     MAX_RESTARTS,
@@ -65,15 +65,27 @@ def _counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
         "episode": (0, 2**60),
         **dict.fromkeys(("attack", "pending"), (0, 2**60)),
         "last_dealt": (0, len(rules.piece_names) if RANDOMIZERS[rules.randomizer].weights else 0),
-        # The timers are not held to the rules' timing, so that a game can go on at another pace.
+    } | _frame_counters(rules, over)
+
+
+def _frame_counters(rules: Rules, over: bool) -> dict[str, tuple[int, int]]:
+    """Within these, observations stay inside their space. The fall and the rest may be from another pace."""
+    timing = rules.resolved_timing
+    return {
         "frame": (0, 2**60),
-        "buttons": (0, sum(Button) if rules.hold else sum(Button) - Button.HOLD),
-        "entry_wait": (0, 0 if over else 3 * MAX_FRAMES),
+        "buttons": (0, button_sums(rules) - 1),
+        "entry_wait": (0, 0 if over else max(timing.longest_entry_delay, 1)),
         "rest_frames": (0, MAX_LOCK_DELAY),
         "fall_ticks": (0, TICKS * MAX_FRAMES),
-        **dict.fromkeys(("shift_charge", "drop_charge"), (-TICKS * MAX_FRAMES, TICKS * MAX_FRAMES)),
+        "shift_charge": _charge_limits(timing.shift_delay, timing.shift_period),
+        "drop_charge": _charge_limits(timing.soft_drop_delay, timing.soft_drop_period),
         **dict.fromkeys(("leftward", "dropping", "down_was_pressed"), (0, 1)),
     }
+
+
+def _charge_limits(delay: float, period: float) -> tuple[int, int]:
+    highest = round(TICKS * delay)
+    return min(highest - round(TICKS * max(period, 1)), 0), highest
 
 
 def _is_stored(game: GameState, counter: str) -> bool:

@@ -40,7 +40,7 @@ def timer_limits(rules: Rules) -> NDArray[np.float32]:
         "soft_drop_wait": max(timing.soft_drop_delay, timing.soft_drop_period),
         "lock_wait": timing.lock_delay,
         "restarts": MAX_RESTARTS,
-        "entry_wait": max(timing.entry_delay) + timing.clear_delay + timing.clear_cycle - 1,
+        "entry_wait": timing.longest_entry_delay,
         "start_wait": timing.start_delay,
         "cycle": timing.clear_cycle - 1,
     }
