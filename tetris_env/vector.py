@@ -13,13 +13,20 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from tetris_env.actions import Placement
+from tetris_env.core.batch_arguments import (
+    AUTORESET,
+    Seeds,
+    checked_autoreset_mode,
+    checked_reset_mask,
+    rng_keys_of,
+)
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.keywords import refuse_unknown_keywords, take_actions
 from tetris_env.core.rendering import Rendering
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
-from tetris_env.engine.params import DISABLED, NEXT_STEP, SAME_STEP
+from tetris_env.engine.params import DISABLED
 from tetris_env.engine.results import TERMINATED, TRUNCATED, Results
 from tetris_env.env import (
     BigTetrisEnv,
@@ -33,12 +40,13 @@ from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot
-from tetris_env.support.checks import checked_indices, choose, whole_number
+from tetris_env.support.checks import checked_indices, whole_number
 from tetris_env.support.memory import require_memory
 from tetris_env.support.moved import renamed
-from tetris_env.support.seeds import generator_for, key_for, keys_for, take_key
+from tetris_env.support.seeds import generator_for, keys_for, take_key
 
 __all__ = [
+    "BigTetrisFramesVectorEnv",
     "BigTetrisMovesVectorEnv",
     "BigTetrisPlacementVectorEnv",
     "BigTetrisVectorEnv",
@@ -47,13 +55,7 @@ __all__ = [
 ]
 
 _MAX_THREADS = 1024
-_AUTORESET = {
-    AutoresetMode.NEXT_STEP: NEXT_STEP,
-    AutoresetMode.SAME_STEP: SAME_STEP,
-    AutoresetMode.DISABLED: DISABLED,
-}
 
-Seeds = int | Sequence[int | None] | None
 Indices = Sequence[int] | NDArray[np.integer[Any]]
 _Result = TypeVar("_Result")
 
@@ -106,7 +108,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         refuse_unknown_keywords(TetrisVectorEnv.__init__, overrides)
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.rules = resolve_rules(rules, **overrides)
-        mode = _autoreset_mode(autoreset_mode)
+        mode = checked_autoreset_mode(autoreset_mode)
         config = StepConfig(
             self.rules,
             self.actions,
@@ -121,7 +123,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             tap_frames=tap_frames,
             agent_tap_frames=agent_tap_frames,
             max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
-            autoreset=_AUTORESET[mode],
+            autoreset=AUTORESET[mode],
         )
         num_threads = whole_number("num_threads", num_threads, 1, _MAX_THREADS)
         require_memory(f"num_envs={self.num_envs:,}", self.num_envs * config.bytes_per_game)
@@ -180,7 +182,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         """As `reset`, where some games, by index, have options of their own."""
         mask = None
         if isinstance(options, Mapping) and "reset_mask" in options:
-            mask = self._checked_mask(options["reset_mask"])
+            mask = checked_reset_mask(options["reset_mask"], self.num_envs)
             options = {name: value for name, value in options.items() if name != "reset_mask"}
         with self._stepper.batch.lock:
             observations, info = self._begin(seed, mask, options, own_options)
@@ -192,7 +194,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
     def _begin(self, seed: Seeds, mask: Any, options: object, own_options: Mapping[int, object]) -> Any:
         """Return the observations and the info, with the lock held."""
-        rng_keys = _rng_keys(seed, range(self.num_envs))
+        rng_keys = rng_keys_of(seed, range(self.num_envs))
         if not self._stepper.batch.started:
             rng_keys, mask = [take_key(self.np_random) if key is None else key for key in rng_keys], None
         results = self._stepper.reset(rng_keys, options, mask, own_options)
@@ -293,7 +295,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self._restore(chosen, snapshots, seed)
 
     def _restore(self, chosen: Sequence[int], snapshots: Sequence[object], seed: Seeds) -> None:
-        self._stepper.batch.restore(chosen, snapshots, _rng_keys(seed, chosen))
+        self._stepper.batch.restore(chosen, snapshots, rng_keys_of(seed, chosen))
 
     def copy_games(self, sources: Indices | int, targets: Indices, seed: int | None = None) -> None:
         """Make game `targets[i]` a copy of game `sources[i]`, as it was before any was copied.
@@ -342,13 +344,6 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         chosen: list[int] = checked_indices("indices", indices, self.num_envs, distinct=distinct).tolist()
         return chosen
 
-    def _checked_mask(self, mask: object) -> NDArray[np.bool_]:
-        if not isinstance(mask, np.ndarray) or mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
-            raise ValueError(
-                f"reset_mask must be a bool array of length {self.num_envs}; got {reprlib.repr(mask)}."
-            )
-        return mask
-
     def _info(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_], mask: Any = None) -> dict[str, Any]:
         info = self._stepper.config.info_of_batch(scalars, flags)
         masks = self._all_true.copy() if mask is None else self._all_true & mask
@@ -370,30 +365,6 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             "final_info": info,
             "_final_info": ended.copy(),
         }
-
-
-def _rng_keys(seed: Any, indices: Sequence[int]) -> list[int | None]:
-    return [None if each is None else key_for(each) for each in seeds_of(seed, indices)]
-
-
-def seeds_of(seed: Any, indices: Sequence[int]) -> Sequence[int | None]:
-    """Deal a seed, or a list of them, to the games with these indices."""
-    if seed is None:
-        return [None] * len(indices)
-    if not isinstance(seed, list | tuple | range | np.ndarray):
-        first = whole_number("seed", seed, 0)
-        seed = [first + index for index in indices]
-    if len(seed) != len(indices):
-        raise ValueError(f"A list of seeds must have {len(indices)}, one for each game; got {len(seed)}.")
-    return list(seed)
-
-
-def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
-    if isinstance(mode, AutoresetMode):
-        return mode
-    modes = {each.value: each for each in AutoresetMode}
-    spelling = mode.replace("_", "").replace("-", "") if isinstance(mode, str) else mode
-    return modes[choose("autoreset_mode", spelling, modes)]
 
 
 class BigTetrisVectorEnv(TetrisVectorEnv):

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
+from tetris_env.core.batch_arguments import Seeds, seeds_of
 from tetris_env.core.keywords import refuse_unknown_keywords
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
@@ -22,7 +23,7 @@ from tetris_env.rules.attack import AttackTable, resolve_attack_table
 from tetris_env.snapshot.match import MatchSnapshot
 from tetris_env.support.memory import require_memory
 from tetris_env.support.seeds import keys_for, take_key
-from tetris_env.vector import AfterstateVectorEnv, Indices, Seeds, TetrisVectorEnv, seeds_of
+from tetris_env.vector import AfterstateVectorEnv, Indices, TetrisVectorEnv
 from tetris_env.versus.env import BigTetrisVersusEnv
 from tetris_env.versus.opponent import SELF, Opponent, is_self
 from tetris_env.versus.seats import keys_for_seats, names_players, options_for_seats
