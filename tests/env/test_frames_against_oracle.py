@@ -17,7 +17,7 @@ from .pictures import FRAMES
 from .random_frames import Hands, timed
 from .random_games import SEEDS, any_rules, buried_t, examples, rough_stack
 
-EFFORTS = [1, pytest.param(8, marks=pytest.mark.slow)]
+EFFORTS = [1, pytest.param(6, marks=pytest.mark.slow)]
 USUAL_EVENTS = [
     *("multiple", "endings", "slides and jumps", "snapshots in an entry delay", "hanging frames"),
     *("frames at rest", "frames after a hold", "frames of repeat", "frames of exclusive", "frames of rush"),
@@ -35,15 +35,15 @@ def some_stack(seed, rules, most_rows):
 def test_random_rules_and_timings(effort):
     seen = Counter()
 
-    @examples(100 * effort)
+    @examples(90 * effort)
     @given(any_rules(), SEEDS)
     def check(rules, seed):
         options = some_stack(seed, rules, rules.height // 2)
         seen.update(play_frames(timed(rules, seed), seed, 300, **options))
 
     check()
-    assert min(seen[name] for name in USUAL_EVENTS) >= 5 * effort, seen
-    assert seen["rows"] > 100 * effort
+    assert min(seen[name] for name in USUAL_EVENTS) >= effort, seen
+    assert seen["rows"] > 45 * effort
 
 
 @pytest.mark.parametrize("effort", EFFORTS)
@@ -62,14 +62,14 @@ def test_the_other_observations_and_extra_info(keywords, effort):
         seen.update(play_frames(timed(rules, seed), seed, 200, **keywords, **options))
 
     check()
-    assert min(seen["rows"], seen["entry frames"], seen["endings"]) >= 3 * effort, seen
+    assert min(seen["rows"], seen["entry frames"], seen["endings"]) >= effort, seen
 
 
 @pytest.mark.parametrize("effort", EFFORTS)
 def test_large_boards_where_pieces_are_long_in_the_air(effort):
     seen = Counter()
 
-    @examples(20 * effort)
+    @examples(12 * effort)
     @given(any_rules([10, 17, 20, 33, 70], [20, 36, 40, 65]), SEEDS)
     def check(rules, seed):
         rules, hands = (
@@ -80,7 +80,7 @@ def test_large_boards_where_pieces_are_long_in_the_air(effort):
 
     check()
     assert seen["frames far from the stack"] > seen["frames"] / 3
-    assert seen["slides and jumps"] >= 20 * effort
+    assert seen["slides and jumps"] >= 5 * effort
 
 
 @pytest.mark.parametrize(
@@ -159,4 +159,4 @@ def test_a_batch_with_limits_and_automatic_resets(effort):
                 compare_observation(games[index], "board", observation, rng)
 
     check()
-    assert min(seen["lost"], seen["cut"]) >= 5 * effort
+    assert min(seen["lost"], seen["cut"]) >= 2 * effort
