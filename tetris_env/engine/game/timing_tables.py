@@ -24,15 +24,7 @@ _IN_TICKS = ("shift_delay", "shift_period", "soft_drop_delay", "soft_drop_period
 def add_timing(spec: Spec, rules: Rules) -> None:
     """The spec has its scoring already."""
     record, timing = spec.timing, rules.resolved_timing
-    for name in (
-        "wall_charge",
-        "hard_drop",
-        "lock_delay",
-        "start_delay",
-        "clear_delay",
-        "clear_cycle",
-        "clear_phase",
-    ):
+    for name in _AS_GIVEN:
         record[name] = getattr(timing, name)
     for name in _IN_TICKS:
         record[name] = round(TICKS * getattr(timing, name))
