@@ -45,6 +45,11 @@ def test_search_keeps_its_stack_low_enough_for_level_29():
     assert tetris_agents.evaluate("search", SHORT, 3, seed=1, env_kwargs={"start_level": 29}).game_overs == 0
 
 
+def test_search_goes_on_into_level_29_where_no_cap_ends_the_game():
+    evaluation = tetris_agents.evaluate("search", NES, 2, seed=1, env_kwargs={"max_lines": 250})
+    assert evaluation.game_overs == 0
+
+
 def test_best_does_not_see_the_preview_and_search_sees_no_further():
     def ratings(looks_ahead, queue, seed):
         game = started({"board": READY, "queue": queue}, seed).unwrapped.game
