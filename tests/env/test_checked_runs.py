@@ -35,10 +35,16 @@ def passes(files, *options, **variables):
     return int(re.search(r"(\d+) passed", report)[1])
 
 
-def test_the_recorded_hashes_with_the_jit_off():
-    """Games by frames are long, so only one of them is played with every observation."""
-    chosen = "not Frames or board or garbage"
-    assert passes(["test_behaviour.py"], "-k", chosen, NUMBA_DISABLE_JIT=1) >= 4 * 8 * 4
+@pytest.mark.parametrize(
+    ("chosen", "count"),
+    [
+        ("garbage or (board and not Frames)", 5 * 4 + 4 * 9),
+        # Games by frames are long, so the others of them are played with one observation.
+        pytest.param("not garbage and (board or not Frames)", 4 * 9 * 4 + 9, marks=pytest.mark.slow),
+    ],
+)
+def test_the_recorded_hashes_with_the_jit_off(chosen, count):
+    assert passes(["test_behaviour.py"], "-k", chosen, NUMBA_DISABLE_JIT=1) >= count
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from tetris_env import Action, Game, Rules
 
 from .children import run_python
 from .matches import VERSUS
-from .pictures import IDS, KEYS, OBS_TYPES, PRESETS, bare
+from .pictures import FRAMES, IDS, KEYS, OBS_TYPES, PRESETS, bare
 from .probes import edit, probe
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="the JIT is off")
@@ -56,7 +56,7 @@ def use_every_kernel():
             for actions in [read_only, frozen, read_only.astype(np.uint8), read_only.tolist()]:
                 batch.step(actions)
             batch.action_masks()
-            if env_id != KEYS:
+            if env_id not in (KEYS, FRAMES):
                 for each in (env, batch):
                     each.afterstate_features(), each.afterstate_boards()
             batch.close()

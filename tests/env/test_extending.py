@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tetris_env import Game, Snapshot
+from tetris_cli.play.saves import read_save
+from tetris_env import Game
 from tetris_env.engine import api
 
 from .children import run_python
@@ -86,7 +87,6 @@ def test_stored_games_survive_a_new_rule_and_a_new_counter(package):
     edit(package / "engine/game/state.py", "    episode: Int64\n", "    episode: Int64\n    gusts: Int64\n")
     edit(package / "snapshot/format.py", '"episode": (', '"gusts": (0, 9), "episode": (')
     (save,) = (TESTS / "game/fixtures/data-v1/saves").iterdir()
-    state = json.loads(save.read_text(encoding="utf-8"))["state"]
     program = f"""
 import json, pickle
 from pathlib import Path
@@ -101,8 +101,7 @@ print(tetris_env.Snapshot.from_dict(stored | {{"gusts": 5}}).to_dict()["gusts"])
 """
     names, stored, gusts = play(package, program, jit=False)
     assert names == f"{save.stem} 3 3"
-    expected = Snapshot.from_dict(state).to_dict()
-    assert json.loads(stored) == expected | {"rules": expected["rules"] | {"wind": 3}}
+    assert json.loads(stored) == read_save(save).game.clone_state().to_dict()
     assert gusts == "5"
 
 

@@ -78,7 +78,7 @@ def test_the_agent_takes_over_in_an_entry_delay_and_its_replay_plays_back(play, 
     player.tap("tab left")
     player.drop()
     player.quit()
-    assert player.scene.lines > 0
+    assert player.scene.pieces > 5
     assert bigtetris("replay", path, "--headless").out.endswith(f"finished: {Totals.of(player.scene)}\n")
     with pytest.raises(ValueError, match="both frames and keys"):
         tetris_agents.transitions(path)
