@@ -15,6 +15,7 @@ SECTIONS = (
     "keys",
     "placements",
     "moves",
+    "frames",
     "versus",
     "observations",
     "unused-rules",
