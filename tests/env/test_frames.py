@@ -199,6 +199,11 @@ def test_a_timing_travels_as_plain_data():
     assert Rules(timing="NES").timing == "nes" and "timing" not in Rules().to_dict()
 
 
+@pytest.mark.parametrize("table", [[3, 2, 1], range(3, 0, -1), np.linspace(3, 1, 3)])
+def test_a_table_may_be_any_usual_sequence(table):
+    assert Timing(frames_per_row=table).frames_per_row == (3, 2, 1)
+
+
 def test_a_timing_reaches_worker_processes():
     timing = Timing(frames_per_row=7)
     envs = gym.make_vec(FRAMES, 2, vectorization_mode="async", timing=timing)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
+
 from tetris_env.support.checks import choose, finite_number, flag, unknown_keyword, whole_number
 
 FRAMES_PER_SECOND = 60
@@ -127,7 +129,9 @@ TIMING_FIELDS: tuple[str, ...] = tuple(field.name for field in dataclasses.field
 
 def _entries(name: str, value: object) -> Iterable[object]:
     """One number stands for a table of one entry."""
-    if not isinstance(value, list | tuple):
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, list | tuple | range):
         return (value,)
     if not 1 <= len(value) <= MAX_ENTRIES:
         raise ValueError(f"The timing's {name} must have 1 to {MAX_ENTRIES} entries; got {len(value):,}.")
