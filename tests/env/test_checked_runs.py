@@ -35,10 +35,32 @@ def passes(files, *options, **variables):
     return int(re.search(r"(\d+) passed", report)[1])
 
 
+@pytest.mark.slow
+def test_with_bounds_checks(tmp_path):
+    """The longest of these stands first, so that the others run beside it."""
+    files = [
+        *HARD_ON_THE_KERNELS,
+        "test_tap_frames.py",
+        "test_frames.py",
+        "test_nes.py",
+        "test_vector.py",
+        "test_versus_env.py",
+        "test_snapshots.py",
+        "test_threads.py",
+        "../agents/test_shared_agents.py",
+        "../agents/test_move_agents.py",
+        "../agents/test_frame_play.py",
+        "../agents/test_rival_search.py",
+        "../agents/test_rival.py",
+        "../agents/test_nes_agent.py",
+    ]
+    assert passes(files, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path) > 300
+
+
 @pytest.mark.parametrize(
     ("chosen", "count"),
     [
-        ("garbage or (board and not Frames)", 5 * 4 + 4 * 9),
+        ("garbage", 5 * 4),
         # Games by frames are long, so the others of them are played with one observation.
         pytest.param("not garbage and (board or not Frames)", 4 * 9 * 4 + 9, marks=pytest.mark.slow),
     ],
@@ -58,27 +80,6 @@ def test_with_the_jit_off(file):
 def test_tap_frames_with_the_jit_off():
     """Interpreted, the search is too slow for the rest of that file."""
     assert passes(["test_tap_frames.py"], "-k", "every_view", NUMBA_DISABLE_JIT=1) == 1
-
-
-@pytest.mark.slow
-def test_with_bounds_checks(tmp_path):
-    files = [
-        *HARD_ON_THE_KERNELS,
-        "test_tap_frames.py",
-        "test_frames.py",
-        "test_nes.py",
-        "test_vector.py",
-        "test_versus_env.py",
-        "test_snapshots.py",
-        "test_threads.py",
-        "../agents/test_shared_agents.py",
-        "../agents/test_move_agents.py",
-        "../agents/test_frame_play.py",
-        "../agents/test_rival_search.py",
-        "../agents/test_rival.py",
-        "../agents/test_nes_agent.py",
-    ]
-    assert passes(files, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path) > 300
 
 
 @pytest.mark.slow
