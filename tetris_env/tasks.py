@@ -113,6 +113,7 @@ TASKS: Mapping[str, Task] = MappingProxyType(
             Task("big", _BIG, 5_000, actions="keys"),
             Task("big-score", _BIG.replace(scoring="squared"), 5_000, measure="score"),
             Task("big-flood", _BIG.replace(garbage_every=10), 50_000),
+            Task("big-storm", _BIG.replace(garbage_every=5, gravity_steps=1), 50_000, actions="keys"),
             Task("research-10x10", _RESEARCH.replace(height=10), None),
             Task("research-10x20", _RESEARCH, None),
             Task("sz", _RESEARCH.replace(piece_set="SZ"), None),

@@ -183,6 +183,7 @@ def test_each_option_alone_changes_behaviour_where_the_rules_give_it_an_effect(e
         ("big", "big", {}, 5_000, "lines"),
         ("big-score", "big", {"scoring": "squared"}, 5_000, "score"),
         ("big-flood", "big", {"garbage_every": 10}, 50_000, "lines"),
+        ("big-storm", "big", {"garbage_every": 5, "gravity_steps": 1}, 50_000, "lines"),
         ("research-10x10", "research", {"height": 10}, None, "lines"),
         ("research-10x20", "research", {}, None, "lines"),
         ("sz", "research", {"piece_set": "SZ"}, None, "lines"),
@@ -193,6 +194,6 @@ def test_tasks(name, preset, fields, cap, measure):
     assert (task.max_pieces, task.measure) == (cap, measure)
     env, batch = task.make(), task.make_vec(2)
     assert env.unwrapped.rules == batch.unwrapped.rules == rules
-    assert env.spec.id == (KEYS if name == "big" else PLACEMENTS)
+    assert env.spec.id == (KEYS if name in ("big", "big-storm") else PLACEMENTS)
     assert env.spec.max_episode_steps is None
     assert batch.single_action_space == env.action_space
