@@ -1,4 +1,4 @@
-"""Confidence intervals: Student's for a mean, and Wilson's for a win rate."""
+"""Confidence intervals: Student's for a mean, Wilson's for a win rate, and Garwood's for a count."""
 
 import math
 import statistics
@@ -32,6 +32,23 @@ def win_rate_interval_95(groups: Sequence[Sequence[float]]) -> tuple[float, floa
     middle = (rate + weight / 2) / (1 + weight)
     half = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
     return 0.0 if rate == 0 else middle - half, 1.0 if rate == 1 else middle + half
+
+
+def poisson_interval_95(count: int) -> tuple[float, float]:
+    """Garwood's exact 95% interval for the mean of a Poisson count."""
+    return _poisson_mean(count - 1, 0.975) if count else 0.0, _poisson_mean(count, 0.025)
+
+
+def _poisson_mean(count: int, chance: float) -> float:
+    """The mean at which a Poisson variable is at most `count` with this chance, found by bisection."""
+    reach = 3 * math.isqrt(count) + 6
+    low, high = max(0.0, count - reach), float(count + reach)
+    likely = range(max(0, count - 4 * reach), count + 1)  # Lower counts add nothing to a float.
+    for _ in range(60):
+        mean = (low + high) / 2
+        at_most = sum(math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in likely)
+        low, high = (mean, high) if at_most > chance else (low, mean)
+    return mean
 
 
 def _t_95(freedom: int) -> float:

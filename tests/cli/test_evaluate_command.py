@@ -33,7 +33,19 @@ def test_json_has_the_figures_of_the_python_call(bigtetris):
         *("agent", "task", "measure", "actions", "max_pieces", "seed", "rules", "partial"),
         *("games", "game_overs", "capped", "unfinished", "pieces_mean"),
         *("lines_mean", "lines_ci95", "lines_median", "score_mean", "score_ci95", "score_median"),
+        *("lines_per_game_over", "lines_per_game_over_low", "lines_per_game_over_high"),
     }
+
+
+def test_capped_games_add_a_table_of_lines_per_game_over(bigtetris):
+    arguments = ["evaluate", "bcts", "random", "--task", "research-10x20", "--games", 3, "--max-pieces", 500]
+    safe, lost = report_of(bigtetris(*arguments, "--json"))["agents"]
+    assert (safe["game_overs"], lost["game_overs"]) == (0, 3)
+    assert (safe["lines_per_game_over"], safe["lines_per_game_over_high"]) == (None, None)
+    assert table_rows(bigtetris(*arguments).out)[3:5] == [
+        ["agent", "lines per game over", "95% interval"],
+        ["bcts", "-", f"above {sum(safe['results']['lines']) / 3.6889:.0f}"],
+    ]
 
 
 def test_several_agents_are_paired_and_plotted(bigtetris, tmp_path):

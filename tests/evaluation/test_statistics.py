@@ -5,7 +5,7 @@ import pytest
 
 from tetris_agents.evaluation import GameResult, compare, plot_evaluations
 from tetris_agents.evaluation.results import summarise
-from tetris_agents.intervals import half_width_95, win_rate_interval_95
+from tetris_agents.intervals import half_width_95, poisson_interval_95, win_rate_interval_95
 from tetris_env import TASKS
 
 
@@ -34,6 +34,41 @@ def test_a_summary_counts_endings_apart():
     assert (summary.score_mean, summary.score_median) == (96, 97.5)
     assert summary.lines_ci95 == pytest.approx(6.496, abs=0.001)
     assert summary.decisions_per_second == 48
+
+
+@pytest.mark.parametrize(
+    ("count", "low", "high"),  # Halves of the chi-squared quantiles at 2 count and 2 count + 2 degrees.
+    [
+        (0, 0, 3.688879),
+        (1, 0.02531781, 5.571643),
+        (2, 0.2422093, 7.224688),
+        (10, 4.795389, 18.390356),
+        (100, 81.36399, 121.62679),
+        (10_000, 9804.952, 10197.952),
+    ],
+)
+def test_the_interval_of_a_count_is_garwoods(count, low, high):
+    assert poisson_interval_95(count) == pytest.approx((low, high), rel=1e-6)
+
+
+def survival(summary):
+    return summary.lines_per_game_over_low, summary.lines_per_game_over, summary.lines_per_game_over_high
+
+
+def test_lines_per_game_over_counts_the_lines_of_every_game():
+    summary = evaluation_of([10, 20, 60, 10], ["game_over", "game_over", "capped", "unfinished"])
+    assert survival(summary) == pytest.approx((100 / 7.224688, 50, 100 / 0.2422093))
+
+
+def test_without_a_game_over_there_is_only_a_lower_bound():
+    assert survival(evaluation_of([40, 60], ["capped"] * 2)) == (pytest.approx(100 / 3.688879), None, None)
+    assert survival(evaluation_of([])) == (None, None, None)
+
+
+def test_a_match_has_no_lines_per_game_over():
+    summary = evaluation_of([4, 6], task="versus")
+    assert survival(summary) == (None, None, None)
+    assert "lines_per_game_over" not in summary.to_dict()
 
 
 def test_too_few_games_give_no_figure():

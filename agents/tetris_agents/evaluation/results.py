@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tetris_agents.evaluation.games import GameDetails, GameResult
-from tetris_agents.intervals import half_width_95, win_rate_interval_95
+from tetris_agents.intervals import half_width_95, poisson_interval_95, win_rate_interval_95
 from tetris_env.snapshot import Snapshot
 from tetris_env.tasks import Task
 
@@ -19,6 +19,7 @@ _MATCH_KEYS = (
     *("opponent", "win_rate", "win_rate_ci95", "win_rate_low", "win_rate_high"),
     *("wins", "draws", "losses"),
 )
+_SURVIVAL_KEYS = ("lines_per_game_over", "lines_per_game_over_low", "lines_per_game_over_high")
 _KEYS_BY_MEASURE = {"attack": _ATTACK_KEYS, "win_rate": (*_ATTACK_KEYS, *_MATCH_KEYS)}
 _COLUMNS_BY_MEASURE = {"attack": ("attack",), "win_rate": ("attack", "opponent_attack", "seat", "outcome")}
 _SAME_IF_PAIRED = (
@@ -70,6 +71,14 @@ class Evaluation:
     """Only if it is not the usual one."""
     budget: dict[str, float] | None = None
     """The agent's "nodes" or "think_ms", if it has such a budget."""
+    lines_per_game_over: float | None = None
+    """The lines of all games, capped and unfinished ones too, over `game_overs`. `None` if none was lost.
+
+    Where the risk of losing is constant, it estimates the mean of games without a cap.
+    """
+    lines_per_game_over_low: float | None = None
+    lines_per_game_over_high: float | None = None
+    """The ends of its 95% Poisson interval. If no game was lost, there is only the low one."""
     attack_mean: float | None = None
     attack_ci95: float | None = None
     attack_median: float | None = None
@@ -141,6 +150,7 @@ class Evaluation:
         if self.forfeits or self.measure in _KEYS_BY_MEASURE:
             fields["forfeits"] = self.forfeits
         unwanted = {"details", *_ATTACK_KEYS, *_MATCH_KEYS} - set(_KEYS_BY_MEASURE.get(self.measure, ()))
+        unwanted |= set(_SURVIVAL_KEYS if self.is_match else ())
         unwanted |= {name for name in _KEYS_IF_GIVEN if fields[name] in (None, [])}
         return {name: value for name, value in fields.items() if name not in unwanted}
 
@@ -191,9 +201,16 @@ def summarise(
         attack_median=float(statistics.median(attacks)) if attacks else None,
         attack_per_piece=sum(attacks) / sum(pieces) if attacks and any(pieces) else None,
         details=tuple(details),
+        **({} if task.is_match or not results else _survival_figures(sum(lines), endings.count("game_over"))),
         **_match_figures(results, details),
         **labels,
     )
+
+
+def _survival_figures(lines: int, game_overs: int) -> dict[str, Any]:
+    fewest, most = poisson_interval_95(game_overs)
+    counts = zip(_SURVIVAL_KEYS, (game_overs, most, fewest), strict=True)
+    return {name: lines / count for name, count in counts if count}
 
 
 def _match_figures(results: Sequence[GameResult], details: Sequence[GameDetails]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def as_json(evaluations: Sequence[Evaluation]) -> str:
 
 
 def as_text(evaluations: Sequence[Evaluation]) -> str:
-    parts = [_heading(evaluations[0]), _results_table(evaluations)]
+    parts = [_heading(evaluations[0]), _results_table(evaluations), _survival_table(evaluations)]
     if len(evaluations) > 1:
         parts += [_comparison_table(evaluations), _bars(evaluations)]
     return "\n\n".join(filter(None, [*parts, _budgets(evaluations), *map(_forfeits, evaluations)]))
@@ -119,6 +119,19 @@ def _match_columns(evaluation: Evaluation) -> dict[str, str]:
         **{name: f"{getattr(evaluation, name):,}" for name in ("wins", "draws", "losses")},
         "attack/turn": _number(evaluation.attack_per_piece, ".3f"),
     }
+
+
+def _survival_table(evaluations: Sequence[Evaluation]) -> str:
+    """Only where games were cut short: otherwise its figure is the mean."""
+    if evaluations[0].measure != "lines" or all(each.game_overs == each.games for each in evaluations):
+        return ""
+    rows = []
+    for each in evaluations:
+        low, high = each.lines_per_game_over_low, each.lines_per_game_over_high
+        ends = "-" if low is None else f"above {low:,.0f}" if high is None else f"{low:,.0f} to {high:,.0f}"
+        rows.append([each.agent, _number(each.lines_per_game_over, ",.0f"), ends])
+    table = markdown_table(["agent", "lines per game over", "95% interval"], rows)
+    return f"{table}\n\nThat estimates games without a cap, if the risk of losing is constant."
 
 
 def _forfeits(evaluation: Evaluation) -> str:
