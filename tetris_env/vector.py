@@ -135,7 +135,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.single_action_space = config.new_action_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._stepper = self._new_stepper(config, starts)
-        self._mask_names = [f"_{name}" for name in config.info_names]
+        self._mask_names = [f"_{name}" for name in config.empty_info()]
         self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
         self._built = True
 

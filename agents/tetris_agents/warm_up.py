@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from tetris_agents.empty_infos import can_reuse
 from tetris_agents.loading import load
 from tetris_agents.nes import games as nes_games
 from tetris_agents.nes import network as nes_network
@@ -111,6 +112,7 @@ def _nes() -> None:
 
 
 def _networks() -> None:
+    can_reuse()
     env = BigTetrisPlacementEnv()
     observation, _ = env.reset(seed=0)
     load("ppo").suggest(env)

@@ -41,6 +41,18 @@ def test_it_equals_a_dummy_vec_env_across_episode_ends(env_id, obs_type):
     assert endings == {True, False}
 
 
+@pytest.mark.parametrize("garbage_rows", [0, 2])
+def test_reset_infos_follow_the_automatic_resets(garbage_rows):
+    keywords = {"max_pieces": 2, "garbage_rows": garbage_rows}
+    ours, theirs = make_sb3_vec_env(PLACEMENTS, 3, 5, **keywords), reference(PLACEMENTS, 3, 5, **keywords)
+    ours.reset(), theirs.reset()
+    for _ in range(3):
+        for _ in range(2):
+            ours.step(np.arange(3)), theirs.step(np.arange(3))
+        assert ours.reset_infos == theirs.reset_infos
+        ours.reset_infos[0]["lines"] = "the caller's"
+
+
 def test_the_ids_step_limit_applies():
     env = make_sb3_vec_env(KEYS, 1, seed=0, gravity_steps=0)
     env.reset()

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -13,8 +13,17 @@ from tetris_env.actions import SPINS, TIMERS
 from tetris_env.core.action_kinds import ActionKind, afterstate_kind
 from tetris_env.engine import results
 from tetris_env.engine.game.state import MAX_RESTARTS
-from tetris_env.engine.observe import afterstates, board, features, moves, pixels, slots, timers
-from tetris_env.engine.reports import Observe
+from tetris_env.engine.observe import (
+    afterstates,
+    board,
+    features,
+    key_afterstates,
+    moves,
+    pixels,
+    slots,
+    timers,
+)
+from tetris_env.engine.observe.memo import Observe, ObserveWithMemo, without_memo
 from tetris_env.engine.results import Results
 from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
 from tetris_env.rewards import RewardWeights
@@ -25,11 +34,22 @@ from tetris_env.rules.piece_sets import MAX_SIDE
 _LARGEST_REWARD = 1e30  # The score grows with the level, but Gymnasium warns of an infinite bound.
 
 
+class Writer(NamedTuple):
+    """What fills a game's row."""
+
+    routine: ObserveWithMemo
+    memo_length: int = 0
+    """The words that it keeps for each game."""
+
+
 class Observation:
     """An observation that is one array: the game's row of `Results.observations`, in its own shape."""
 
-    def __init__(self, write: Observe, box: spaces.Box) -> None:
-        self.write = write
+    slot_count = 0
+    """Of afterstates."""
+
+    def __init__(self, write: Observe | Writer, box: spaces.Box) -> None:
+        self.writer = write if isinstance(write, Writer) else Writer(without_memo(write))
         self.space: spaces.Space[Any] = box
         self.shape = box.shape
         self._batch_shape = (-1, *box.shape)
@@ -109,25 +129,30 @@ class _Afterstates(Observation):
         count = slots.slot_count(rules) if kind.steers else afterstate_kind(kind).count(rules)
         low, high = np.tile(_feature_limits(rules, names), count)
         named = names != AFTERSTATE_FEATURES
-        if kind.lists_moves:
+        write: Observe | Writer
+        if kind.steers:
+            memo_length = key_afterstates.memo_length(rules, len(names))
+            write = Writer(key_afterstates.key_afterstates_observer(named=named), memo_length)
+        elif kind.lists_moves:
             write = moves.move_afterstates_observer(named=named)
         else:
-            write = afterstates.afterstates_observer(steers=kind.steers, named=named)
+            write = afterstates.placement_afterstates_observer(named=named)
         self._box = spaces.Box(low, high, dtype=np.float32)
         super().__init__(write, self._box)
         self.space = spaces.Dict({"features": self._box, "valid": spaces.MultiBinary(count)})
-        self._split = self.length
-        self.length += count
+        first_flag = 4 * afterstates.flags_start(count, len(names))
+        self._features, self._flags = slice(self.length), slice(first_flag, first_flag + count)
+        self.slot_count, self.length = count, afterstates.row_length(count, len(names))
 
     def of_batch(self, batch: Results) -> Any:
         rows = batch.observations
-        return {"features": rows[:, : self._split], "valid": rows[:, self._split :].astype(np.int8)}
+        return {"features": rows[:, self._features], "valid": rows.view(np.int8)[:, self._flags].copy()}
 
     def view_of(self, rows: NDArray[Any], index: int) -> Any:
-        return rows[index, : self._split], rows[index, self._split :]
+        return rows[index, self._features], rows[index].view(np.int8)[self._flags]
 
     def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
-        return {"features": view[0].copy(), "valid": view[1].astype(np.int8)}
+        return {"features": view[0].copy(), "valid": view[1].copy()}
 
 
 class NamedAfterstates(_Afterstates):
@@ -141,17 +166,28 @@ class NamedAfterstates(_Afterstates):
         setattr(self._box, COLUMNS_ATTRIBUTE, keywords)
 
 
-class WithMoves(Observation):
+class _Extended(Observation):
+    """Another observation, with parts added from `scalars`."""
+
+    def __init__(self, inner: Observation, first_column: int) -> None:
+        vars(self).update(vars(inner))
+        self._inner, self._first_column = inner, first_column
+
+    def view_of(self, rows: NDArray[Any], index: int) -> Any:
+        return self._inner.view_of(rows, index)
+
+
+class WithMoves(_Extended):
     """A dict observation with "moves" added. The step packs those rows into the last columns of `scalars`."""
 
     def __init__(self, inner: Observation, rules: Rules, count: int, first_column: int) -> None:
         assert isinstance(inner.space, spaces.Dict)
-        self.write, self.shape, self.dtype, self.length = inner.write, inner.shape, inner.dtype, inner.length
+        super().__init__(inner, first_column)
         highest = np.tile([1, 3, rules.rows - 1, rules.width - 1, len(SPINS) - 1], (count, 1))
         self.space = spaces.Dict(
             inner.space.spaces | {"moves": spaces.Box(moves.NO_MOVE, highest, dtype=np.int16)}
         )
-        self._inner, self._first_column, self._values = inner, first_column, highest.size
+        self._values = highest.size
         self.column_count = math.ceil(highest.size / 4)
 
     def _rows(self, scalars: NDArray[np.int64]) -> NDArray[np.int16]:
@@ -161,27 +197,23 @@ class WithMoves(Observation):
     def of_batch(self, batch: Results) -> Any:
         return self._inner.of_batch(batch) | {"moves": self._rows(batch.scalars)}
 
-    def view_of(self, rows: NDArray[Any], index: int) -> Any:
-        return self._inner.view_of(rows, index)
-
     def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
         return self._inner.of_one(view, scalars[: self._first_column]) | {"moves": self._rows(scalars).copy()}
 
 
-class WithTimers(Observation):
+class WithTimers(_Extended):
     """A dict observation with "buttons" and "timers" added, from the last columns of `scalars`."""
 
     column_count = 1 + math.ceil(len(TIMERS) / 2)
 
     def __init__(self, inner: Observation, rules: Rules, count: int, first_column: int) -> None:
         assert isinstance(inner.space, spaces.Dict)
-        self.write, self.shape, self.dtype, self.length = inner.write, inner.shape, inner.dtype, inner.length
+        super().__init__(inner, first_column)
         added = {
             "buttons": spaces.Discrete(count),
             "timers": spaces.Box(0, timers.timer_limits(rules), dtype=np.float32),
         }
         self.space = spaces.Dict(inner.space.spaces | added)
-        self._inner, self._first_column = inner, first_column
         self._timers = slice(2 * (first_column + 1), 2 * (first_column + 1) + len(TIMERS))
 
     def of_batch(self, batch: Results) -> Any:
@@ -189,9 +221,6 @@ class WithTimers(Observation):
         observation["buttons"] = batch.scalars[:, self._first_column]
         observation["timers"] = batch.scalars.view(np.float32)[:, self._timers]
         return observation
-
-    def view_of(self, rows: NDArray[Any], index: int) -> Any:
-        return self._inner.view_of(rows, index)
 
     def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
         observation = self._inner.of_one(view, scalars)

@@ -92,6 +92,7 @@ class StepConfig:
         params.reports_facts, params.reports_mask = self.extra_info.has_facts, self.extra_info.has_mask
         columns = [FEATURE_NAMES.index(name) for name in features]
         params.feature_count, params.wanted_features = len(columns), sum(1 << column for column in columns)
+        params.slot_count = self.observation.slot_count
         params.feature_columns[: len(columns)] = columns
 
         self.remake = functools.partial(
@@ -153,15 +154,15 @@ class StepConfig:
             info["moves_cut"] = scalars[:, self._kind_column] != 0
         return info | self.extra_info.of_batch(scalars) if self.extra_info.names else info
 
-    @property
-    def info_names(self) -> list[str]:
-        return list(self.info_of_one(np.zeros(self.scalar_count, np.int64), [False] * FLAGS))
+    def empty_info(self) -> dict[str, Any]:
+        """Of one game, with 0 or false for each key."""
+        return self.info_of_one(np.zeros(self.scalar_count, np.int64), [False] * FLAGS)
 
     @property
     def bytes_per_game(self) -> int:
-        """The state, and three steps' results: the caller's, the next, and an episode's last."""
+        """The state, the memo, and three steps' results: the caller's, the next, and an episode's last."""
         results = self.observation.length * self.observation.dtype.itemsize + 8 * self.scalar_count
-        return bytes_per_game(self.rules) + 3 * results
+        return bytes_per_game(self.rules) + 8 * self.observation.writer.memo_length + 3 * results
 
 
 def _limit(name: str, value: int | None) -> int:

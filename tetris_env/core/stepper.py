@@ -5,7 +5,7 @@ import itertools
 import operator
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,28 +19,21 @@ from tetris_env.core.threads import StepThreads
 from tetris_env.engine.batch import step_kernel
 from tetris_env.engine.game.starts import StartTable
 from tetris_env.engine.jit.compiler import entry_point
+from tetris_env.engine.jit.records import aligned_zeros
 from tetris_env.engine.params import SAME_STEP
 from tetris_env.engine.queries import copy_actions
-from tetris_env.engine.results import FLAGS, TERMINATED, TRUNCATED, Finals, Results
+from tetris_env.engine.results import ENDED, FLAGS, TERMINATED, TRUNCATED, Finals, Results
 from tetris_env.engine.step import OBSERVE_ONLY, RESET
 from tetris_env.features import checked_features
 
 Transition = tuple[Any, float, bool, bool, dict[str, Any]]
+EndedEpisode = tuple[int, bool, Any, dict[str, Any], dict[str, Any]]
+"""One that a batch has reset within its last step: its game, whether it terminated, its last observation and
+info, and the first info of the episode in its place. A named tuple would slow SB3's batch."""
 
 _INT64 = np.dtype(np.int64)
 _NO_FLAGS = (False,) * FLAGS
 _MOST_FEATURE_LISTS = 16
-
-
-class EndedEpisode(NamedTuple):
-    """One that a batch has reset within its last step."""
-
-    game: int
-    terminated: bool
-    observation: Any
-    info: dict[str, Any]
-    next_info: dict[str, Any]
-    """Of the episode that has begun in its place."""
 
 
 class Stepper:
@@ -59,6 +52,8 @@ class Stepper:
         self.keeps_finals = bool(config.params[0].autoreset == SAME_STEP)
         final_layouts = config.result_layouts(batch.count if self.keeps_finals else 1)
         self.finals = Finals._make(itertools.starmap(np.empty, final_layouts[:2]))
+        self._writer = config.observation.writer
+        self._memos = aligned_zeros((batch.count, self._writer.memo_length), np.int64)
         self._kernel: Callable[..., int] | None = None
         self._threads = StepThreads(self.num_threads) if self.num_threads > 1 else None
         self._actions = np.zeros(batch.count, np.int64)
@@ -82,6 +77,9 @@ class Stepper:
             self.batch.make_room_for_script(used.longest_script if used else 0)
             self._starts, self._kernel = starts, None
             self._start_table: StartTable | None = used.table if used else None
+            # On an empty board, every episode begins with the same `info`.
+            varies = used or self.batch.rules.garbage_rows or self.config.kind.lists_moves
+            self._usual_first_info = None if varies else self.config.empty_info()
 
     def reset(
         self,
@@ -144,17 +142,14 @@ class Stepper:
         """`results` are those of the last step."""
         if not self.final_count:
             return []
-        games, info_of = results.ended.nonzero()[0], self.config.info_of_one
-        return [
-            EndedEpisode(
-                game,
-                flags[TERMINATED],
-                self.observation_in(self.finals, game),
-                info_of(self.finals.scalars[game], flags),
-                info_of(results.scalars[game], _NO_FLAGS),
-            )
-            for game, flags in zip(games.tolist(), results.flags.take(games, 1).T.tolist(), strict=True)
-        ]
+        (rows, all_scalars), episodes = self.finals, []
+        observation, info_of, usual = self.config.observation, self.config.info_of_one, self._usual_first_info
+        for game in results.flags[ENDED].nonzero()[0].tolist():
+            flags, scalars = results.flags[:, game].tolist(), all_scalars[game]
+            last = observation.of_one(observation.view_of(rows, game), scalars)
+            next_info = usual.copy() if usual else info_of(results.scalars[game], _NO_FLAGS)
+            episodes.append((game, flags[TERMINATED], last, info_of(scalars, flags), next_info))
+        return episodes
 
     def step_one(self, action: Any) -> Transition:
         """Check the action, step a batch of one game, and return what Gymnasium's `step` does."""
@@ -230,7 +225,8 @@ class Stepper:
         batch, actions, kernel = self.batch, self._actions, self._kernel or self._compile()
         actions[0] = action
         params, starts, results = self.config.params, self._start_table, self._one_result
-        kernel(batch.specs, batch.arrays, params, batch.scratch, starts, actions, results, self.finals, 0, 1)
+        specs, scratch, memos = batch.specs, batch.scratch, self._memos
+        kernel(specs, batch.arrays, params, scratch, memos, starts, actions, results, self.finals, 0, 1)
 
     def _first_game_of(self, results: Results) -> tuple[Any, ...]:
         """Views, as `_transition` takes them."""
@@ -272,17 +268,15 @@ class Stepper:
     def _entry_point(self) -> Callable[..., int]:
         batch, config, kind, starts = self.batch, self.config, self.config.kind, self._start_table
         write_mask = None if starts is None else kind.write_mask
-        kernel = step_kernel(
-            kind.apply, kind.fast_path, config.observation.write, write_mask, kind.extend_report
-        )
-        inputs = batch.specs, batch.arrays, config.params, batch.scratch, starts, self._actions
+        kernel = step_kernel(kind.apply, kind.fast_path, self._writer.routine, write_mask, kind.extend_report)
+        inputs = batch.specs, batch.arrays, config.params, batch.scratch, self._memos, starts, self._actions
         return entry_point(kernel, *inputs, self._one_result, self.finals, 0, 0)
 
     def _run(self, step: Callable[..., int]) -> Results:
         """Step every game by `_actions`, with the lock held."""
         batch, results = self.batch, self._new_results()
         before = batch.specs, batch.arrays, self.config.params
-        after = self._start_table, self._actions, results, self.finals
+        after = self._memos, self._start_table, self._actions, results, self.finals
         if self._threads is None:
             self.final_count = step(*before, batch.scratch, *after, 0, batch.count)
         else:

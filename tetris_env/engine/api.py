@@ -73,7 +73,15 @@ from tetris_env.engine.game.versus import (
 )
 from tetris_env.engine.jit import lanes
 from tetris_env.engine.jit.cache import CACHE_REPORT
-from tetris_env.engine.jit.compiler import as_int64, call_kernel, inlined, kernel, named_kernel, routine
+from tetris_env.engine.jit.compiler import (
+    as_int64,
+    call_kernel,
+    entry_point,
+    inlined,
+    kernel,
+    named_kernel,
+    routine,
+)
 from tetris_env.engine.jit.lanes import LANES, Lanes
 from tetris_env.engine.jit.records import (
     Bool,
@@ -157,6 +165,7 @@ __all__ = [
     "drop_of",
     "dtype_of",
     "end_list",
+    "entry_point",
     "find_slots",
     "ghost_y",
     "gravity_ticks",

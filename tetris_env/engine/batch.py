@@ -16,8 +16,9 @@ from tetris_env.engine.game.state import GameState, State, board_of
 from tetris_env.engine.jit.compiler import inlined, named_kernel, routine
 from tetris_env.engine.jit.lanes import BYTES, LANES, prefetch
 from tetris_env.engine.jit.records import Records
+from tetris_env.engine.observe.memo import ObserveWithMemo
 from tetris_env.engine.params import StepParams
-from tetris_env.engine.reports import ExtendReport, Observe, Report, WriteMask, report_for
+from tetris_env.engine.reports import ExtendReport, Report, WriteMask, report_for
 from tetris_env.engine.results import FLAGS, Finals, Results
 from tetris_env.engine.scratch import BLOCK, Scratch
 from tetris_env.engine.step import ApplyAction, BeginEpisode, step_game
@@ -37,7 +38,7 @@ def no_fast_path(spec: Spec, params: StepParams, game: GameState, action: int) -
 def step_kernel(
     apply_action: ApplyAction,
     fast_path: FastPath,
-    observe: Observe,
+    observe: ObserveWithMemo,
     write_mask: WriteMask | None,
     extend_report: ExtendReport | None,
 ) -> Callable[..., int]:
@@ -53,6 +54,7 @@ def step_kernel(
         state: State,
         all_params: Records[StepParams],
         scratches: Records[Scratch],
+        memos: NDArray[np.int64],
         starts: StartTable | None,
         actions: NDArray[np.int64],
         results: Results,
@@ -67,7 +69,7 @@ def step_kernel(
         for first in range(start, stop, BLOCK):
             last = min(first + BLOCK, stop)
             low, high = _try_fast_path(
-                spec, params, state, scratch, actions, fast_path, report, results, first, last
+                spec, params, state, scratch, memos, actions, fast_path, report, results, first, last
             )
             for place in range(low, high):
                 index = scratch.deferred[place]
@@ -78,6 +80,7 @@ def step_kernel(
                     state,
                     index,
                     scratch,
+                    memos[index],
                     starts,
                     action,
                     apply_action,
@@ -97,6 +100,7 @@ def _try_fast_path(
     params: StepParams,
     state: State,
     scratch: Scratch,
+    memos: NDArray[np.int64],
     actions: NDArray[np.int64],
     fast_path: FastPath,
     report: Report,
@@ -119,7 +123,7 @@ def _try_fast_path(
                 results.observations[index],
                 results.scalars[index],
             )
-            report(spec, params, game, board, scratch, NOTHING_CLEARED, observation, scalars)
+            report(spec, params, game, board, scratch, memos[index], NOTHING_CLEARED, observation, scalars)
         else:
             # Writing to both ends saves a branch.
             scratch.deferred[low - 1] = scratch.deferred[high] = index

@@ -38,7 +38,8 @@ class StepParams(Record):
     by_frames: Bool
     reports_facts: Bool  # whether `info` has the extra keys that describe a lock
     reports_mask: Bool
-    # The columns of the "afterstates" observation, as indices of FEATURE_NAMES.
+    slot_count: Int64  # of the "afterstates" observation
+    # Its columns, as indices of FEATURE_NAMES.
     feature_count: Int64
     wanted_features: Int64  # a bit for each of them
     feature_columns: Annotated[Int64s, len(FEATURE_NAMES)]

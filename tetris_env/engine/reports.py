@@ -14,16 +14,16 @@ from tetris_env.engine.game.moves import list_current_moves
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.observe.memo import Memo, ObserveWithMemo
 from tetris_env.engine.observe.moves import write_move_rows
 from tetris_env.engine.observe.timers import write_timers
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.results import QUEUE, write_scalars
 from tetris_env.engine.scratch import Scratch
 
-Observe = Callable[[Spec, StepParams, GameState, Board, Scratch, NDArray[Any]], None]
 WriteMask = Callable[[Spec, GameState, Board, Drops, NDArray[Any]], None]
 Report = Callable[
-    [Spec, StepParams, GameState, Board, Scratch, LockFacts, NDArray[Any], NDArray[np.int64]], None
+    [Spec, StepParams, GameState, Board, Scratch, Memo, LockFacts, NDArray[Any], NDArray[np.int64]], None
 ]
 ExtendReport = Callable[[Report], Report]
 
@@ -49,7 +49,7 @@ def fill_mask(
 
 
 @functools.cache
-def plain_report(observe: Observe) -> Report:
+def plain_report(observe: ObserveWithMemo) -> Report:
     @inlined
     def report(
         spec: Spec,
@@ -57,18 +57,19 @@ def plain_report(observe: Observe) -> Report:
         game: GameState,
         board: Board,
         scratch: Scratch,
+        memo: Memo,
         facts: LockFacts,
         observation: NDArray[Any],
         scalars: NDArray[np.int64],
     ) -> None:
-        observe(spec, params, game, board, scratch, observation)
+        observe(spec, params, game, board, scratch, memo, observation)
         write_scalars(spec, game, scalars)
 
     return report
 
 
 @functools.cache
-def report_with_extras(observe: Observe, write_mask: WriteMask) -> Report:
+def report_with_extras(observe: ObserveWithMemo, write_mask: WriteMask) -> Report:
     plain = plain_report(observe)
 
     @inlined
@@ -78,11 +79,12 @@ def report_with_extras(observe: Observe, write_mask: WriteMask) -> Report:
         game: GameState,
         board: Board,
         scratch: Scratch,
+        memo: Memo,
         facts: LockFacts,
         observation: NDArray[Any],
         scalars: NDArray[np.int64],
     ) -> None:
-        plain(spec, params, game, board, scratch, facts, observation, scalars)
+        plain(spec, params, game, board, scratch, memo, facts, observation, scalars)
         if params.reports_facts:
             _write_facts(spec, game, facts, scalars[QUEUE + spec.preview :])
         if params.reports_mask:
@@ -101,13 +103,14 @@ def report_with_moves(inner: Report) -> Report:
         game: GameState,
         board: Board,
         scratch: Scratch,
+        memo: Memo,
         facts: LockFacts,
         observation: NDArray[Any],
         scalars: NDArray[np.int64],
     ) -> None:
         moves, column = scratch.drops.moves, params.kind_column
         list_current_moves(spec, game, board, moves)
-        inner(spec, params, game, board, scratch, facts, observation, scalars[:column])
+        inner(spec, params, game, board, scratch, memo, facts, observation, scalars[:column])
         scalars[column] = moves.is_cut
         if len(scalars) > column + 1:
             write_move_rows(spec, moves, scalars[column + 1 :].view(np.int16))
@@ -124,12 +127,13 @@ def report_with_timers(inner: Report) -> Report:
         game: GameState,
         board: Board,
         scratch: Scratch,
+        memo: Memo,
         facts: LockFacts,
         observation: NDArray[Any],
         scalars: NDArray[np.int64],
     ) -> None:
         column = params.kind_column
-        inner(spec, params, game, board, scratch, facts, observation, scalars[:column])
+        inner(spec, params, game, board, scratch, memo, facts, observation, scalars[:column])
         if len(scalars) > column:
             scalars[column] = game.buttons
             write_timers(spec, game, scalars[column + 1 :].view(np.float32))
@@ -137,7 +141,7 @@ def report_with_timers(inner: Report) -> Report:
     return report
 
 
-def report_for(observe: Observe, write_mask: WriteMask | None, extend: ExtendReport | None) -> Report:
+def report_for(observe: ObserveWithMemo, write_mask: WriteMask | None, extend: ExtendReport | None) -> Report:
     """With `write_mask`, it can write extra `info`. `extend` adds what an action kind has to report."""
     report = plain_report(observe) if write_mask is None else report_with_extras(observe, write_mask)
     return report if extend is None else extend(report)

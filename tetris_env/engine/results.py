@@ -28,9 +28,9 @@ from tetris_env.engine.jit.compiler import inlined
     CAN_HOLD,
     QUEUE,
 ) = range(16)
-# The rows of `flags`. The last two describe the step even where the game was reset within it.
-TERMINATED, TRUNCATED, LOCKED, ILLEGAL = range(4)
-FLAGS = 4
+# The rows of `flags`. They describe the step even where the game was reset within it.
+TERMINATED, TRUNCATED, LOCKED, ILLEGAL, ENDED = range(5)
+FLAGS = 5
 
 
 class Results(NamedTuple):
@@ -44,7 +44,7 @@ class Results(NamedTuple):
 
     @property
     def ended(self) -> NDArray[np.bool_]:
-        ended: NDArray[np.bool_] = self.flags[TERMINATED] | self.flags[TRUNCATED]
+        ended: NDArray[np.bool_] = self.flags[ENDED]
         return ended
 
     @property

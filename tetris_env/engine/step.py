@@ -10,6 +10,7 @@ from tetris_env.engine.game.locking import NOTHING_CLEARED, LockFacts, lock_and_
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState, State, board_of
 from tetris_env.engine.jit.compiler import inlined
+from tetris_env.engine.observe.memo import Memo
 from tetris_env.engine.params import (
     NEXT_STEP,
     SAME_STEP,
@@ -20,7 +21,7 @@ from tetris_env.engine.params import (
     step_reward,
 )
 from tetris_env.engine.reports import Report
-from tetris_env.engine.results import ILLEGAL, LOCKED, TERMINATED, TRUNCATED, Finals, Results
+from tetris_env.engine.results import ENDED, ILLEGAL, LOCKED, TERMINATED, TRUNCATED, Finals, Results
 from tetris_env.engine.scratch import Scratch
 
 ApplyAction = Callable[[Spec, GameState, Board, Drops, int], Applied]
@@ -54,6 +55,7 @@ def step_game(
     state: State,
     index: int,
     scratch: Scratch,
+    memo: Memo,
     starts: Any,
     action: int,
     apply_action: ApplyAction,
@@ -69,7 +71,8 @@ def step_game(
     game, board = state.games[index], board_of(state, index)
     has_final, facts = False, NOTHING_CLEARED
     if action == OBSERVE_ONLY:
-        results.flags[TERMINATED, index], resets = game.over, False
+        results.flags[TERMINATED, index] = results.flags[ENDED, index] = game.over
+        resets = False
     else:
         resets = action == RESET or (game.ended and params.autoreset == NEXT_STEP)
         if not resets:
@@ -77,12 +80,15 @@ def step_game(
             _write_outcome(game, played, results, index)
             facts = played.facts
             resets = has_final = game.ended and params.autoreset == SAME_STEP
-    if has_final:
-        report(spec, params, game, board, scratch, facts, finals.observations[index], finals.scalars[index])
+    observation = results.observations[index]
+    if has_final:  # By way of the game's own row, which is the only one that a memo may describe.
+        report(spec, params, game, board, scratch, memo, facts, observation, finals.scalars[index])
+        for at in range(len(observation)):
+            finals.observations[index, at] = observation[at]
     if resets:
         begin_episode(spec, state, index, starts)
         facts = NOTHING_CLEARED
-    report(spec, params, game, board, scratch, facts, results.observations[index], results.scalars[index])
+    report(spec, params, game, board, scratch, memo, facts, observation, results.scalars[index])
     return has_final
 
 
@@ -157,3 +163,4 @@ def _write_outcome(game: GameState, played: Played, results: Results, index: int
     results.rewards[index] = played.reward
     flags[TERMINATED, index], flags[TRUNCATED, index] = game.over, played.truncated
     flags[LOCKED, index], flags[ILLEGAL, index] = game.locked, played.illegal
+    flags[ENDED, index] = game.ended

@@ -21,7 +21,7 @@ from tetris_env.engine.jit.records import Records
 from tetris_env.engine.observe.summary import write_summary
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.reports import ATTACK, BACK_TO_BACK, COMBO, SPIN
-from tetris_env.engine.results import ILLEGAL, LOCKED, TERMINATED, TRUNCATED
+from tetris_env.engine.results import ENDED, ILLEGAL, LOCKED, TERMINATED, TRUNCATED
 from tetris_env.engine.scratch import Scratch
 from tetris_env.engine.step import ApplyAction, Before, begin_step, check_limits, reward_of
 
@@ -152,7 +152,7 @@ def _end_turn(
     decided = first.over | second.over
     capped = check_limits(params, first) | check_limits(params, second)
     truncated = (capped & (not decided)) | (first.steps >= params.max_steps)
-    first.ended = second.ended = decided | truncated
+    first.ended = second.ended = flags[ENDED, one] = flags[ENDED, other] = decided | truncated
     flags[TERMINATED, one] = flags[TERMINATED, other] = decided
     flags[TRUNCATED, one] = flags[TRUNCATED, other] = truncated
     return decided | truncated

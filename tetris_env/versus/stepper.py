@@ -177,7 +177,8 @@ class MatchStepper(Stepper):
         """Reset or observe only these players, with the lock held."""
         batch, kernel = self.batch, self._kernel or self._compile()
         self._actions[:] = action
-        before, after = (batch.specs, batch.arrays, self.config.params), (self._start_table, self._actions)
+        before = batch.specs, batch.arrays, self.config.params
+        after = self._memos, self._start_table, self._actions
 
         def work(scratch: Records[Scratch], start: int, stop: int) -> int:
             return kernel(*before, scratch, *after, results, self.finals, start, stop)

@@ -14,7 +14,7 @@ from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
 from tetris_env.engine.params import DISABLED
-from tetris_env.engine.results import TERMINATED, TRUNCATED, Results
+from tetris_env.engine.results import ENDED, TERMINATED, TRUNCATED, Results
 from tetris_env.engine.turns import SIT_OUT
 from tetris_env.env import StartList, TetrisEnv
 from tetris_env.rewards import Reward, resolve_match_reward
@@ -164,7 +164,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
             assert finals is not None
             observation, _, terminated, _, info = finals.transition_of(row)
             info |= {"forfeit": forfeits[index]} if index in forfeits else {}
-            episodes.append(EndedEpisode(index, terminated, observation, info, report.info_of(index)))
+            episodes.append((index, terminated, observation, info, report.info_of(index)))
         return report.observations, report.results, episodes
 
     def _turn(self, actions: Any) -> _Turn:
@@ -183,7 +183,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
             chosen[restarts] = SIT_OUT
             outcomes = shown = matches.play(chosen)
             if self.autoreset_mode == AutoresetMode.SAME_STEP:
-                restarts = outcomes.flags[TERMINATED] | outcomes.flags[TRUNCATED]
+                restarts = outcomes.flags[ENDED]
                 if len(ended := np.flatnonzero(restarts[: self.num_envs])):
                     finals = matches.report(ended, outcomes)
                     shown = outcomes._replace(

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any, NamedTuple, cast
 
 import gymnasium as gym
@@ -12,19 +11,19 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from tetris_agents.empty_infos import EmptyInfos
 from tetris_env.actions import VERSUS
 from tetris_env.env import StartList
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.moved import renamed
 from tetris_env.tasks import ENV_IDS
-from tetris_env.vector import EndedEpisode, TetrisVectorEnv
+from tetris_env.vector import TetrisVectorEnv
 
 _BATCHED = (
     *("action_masks", "afterstate_features", "afterstate_boards", "clone_state", "render"),
     *("set_starts", "set_opponent"),
 )
-_TOTALS = ("lines", "score", "pieces")
 
 
 class PlayCounts(NamedTuple):
@@ -47,10 +46,21 @@ class _Statistics:
         self.locked = np.zeros(count, np.bool_)
         self.first_steps = [0] * count
         self.returns = np.zeros(count)
-        self.running = np.zeros((1, len(_TOTALS)), np.int64)
-        self.finished = dict.fromkeys(_TOTALS, 0)
-        self.finished_reward = 0.0
-        self.game_overs = 0
+        self.running = np.zeros((1, 3), np.int64)
+        # Of the episodes that have ended.
+        self.lines = self.score = self.pieces = self.game_overs = 0
+        self.reward = 0.0
+
+    def end_episode(self, index: int, terminated: bool, info: dict[str, Any]) -> dict[str, float]:
+        """Count it, and return what `Monitor` would say of it."""
+        reward, length = self.returns.item(index), self.steps - self.first_steps[index]
+        self.returns[index], self.first_steps[index] = 0.0, self.steps
+        self.lines += info["lines"]
+        self.score += info["score"]
+        self.pieces += info["pieces"]
+        self.reward += reward
+        self.game_overs += terminated
+        return {"r": reward, "l": length, "t": time.monotonic() - self.start_time}
 
 
 def make_sb3_vec_env(
@@ -88,11 +98,13 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         self.metadata = vector_env.metadata
         self._actions: object = None
         self._statistics = _Statistics(self.num_envs)
+        self._empty_infos = EmptyInfos(self.num_envs)
         self._built = True
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(renamed(attributes, games="vector_env"), _built=True)
         vars(self).setdefault("_statistics", _Statistics(self.num_envs))
+        vars(self).setdefault("_empty_infos", EmptyInfos(self.num_envs))
 
     def __setattr__(self, name: str, value: Any) -> None:
         """The batch does the rendering, so it has the one copy of these."""
@@ -158,37 +170,26 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         return self._step(actions)
 
     def _step(self, actions: object) -> VecEnvStepReturn:
-        with self.vector_env.step_lock:
-            observations, results, episodes = self.vector_env.step_arrays(actions)
-            statistics = self._statistics
+        games = self.vector_env
+        with games.step_lock:
+            observations, results, episodes = games.step_arrays(actions)
+            statistics, rewards = self._statistics, results.rewards
             statistics.locked, statistics.running = results.locked, results.totals
             statistics.steps += 1
-            statistics.returns += results.rewards
-            infos = self.vector_env.extra_infos(results) or list(map(dict.copy, repeat({}, self.num_envs)))
-            for episode in episodes:
-                infos[episode.game], self.reset_infos[episode.game] = self._end(episode), episode.next_info
-        return observations, results.rewards.astype(np.float32), results.ended, infos
-
-    def _end(self, episode: EndedEpisode) -> dict[str, Any]:
-        statistics, index, info = self._statistics, episode.game, episode.info
-        reward, length = statistics.returns.item(index), statistics.steps - statistics.first_steps[index]
-        statistics.returns[index], statistics.first_steps[index] = 0.0, statistics.steps
-        for name in _TOTALS:
-            statistics.finished[name] += info[name]
-        statistics.finished_reward += reward
-        statistics.game_overs += episode.terminated
-        info["episode"] = {"r": reward, "l": length, "t": time.monotonic() - statistics.start_time}
-        info["TimeLimit.truncated"] = not episode.terminated
-        info["terminal_observation"] = episode.observation
-        return info
+            statistics.returns += rewards
+            infos = games.extra_infos(results) or self._empty_infos.take()
+            for index, terminated, observation, info, next_info in episodes:
+                info["episode"] = statistics.end_episode(index, terminated, info)
+                info["TimeLimit.truncated"], info["terminal_observation"] = not terminated, observation
+                infos[index], self.reset_infos[index] = info, next_info
+        return observations, rewards.astype(np.float32), results.ended, infos
 
     def totals(self) -> PlayCounts:
         """What has been played so far. A good policy's episodes are too long to wait for."""
         statistics = self._statistics
-        lines, score, pieces = np.add(
-            statistics.running.sum(axis=0), [*statistics.finished.values()]
-        ).tolist()
-        reward = statistics.finished_reward + float(statistics.returns.sum())
+        finished = statistics.lines, statistics.score, statistics.pieces
+        lines, score, pieces = np.add(statistics.running.sum(axis=0), finished).tolist()
+        reward = statistics.reward + float(statistics.returns.sum())
         steps = statistics.steps * self.num_envs
         return PlayCounts(lines, score, pieces, steps, statistics.game_overs, reward)
 

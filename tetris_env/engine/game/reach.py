@@ -9,7 +9,7 @@ from tetris_env.engine.game.keys import ROTATE_CCW, ROTATE_CW
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import GameState
 from tetris_env.engine.game.tables import build_spec
-from tetris_env.engine.jit.compiler import as_int64, inlined, routine
+from tetris_env.engine.jit.compiler import as_int64, inlined
 from tetris_env.rules import Rules
 
 TURNS_BY_KEY_COUNT = (0, 1, 3, 2)
@@ -28,7 +28,7 @@ def _turning_keys(turns: int) -> tuple[int, int]:
     return ROTATE_CCW if turns == 3 else ROTATE_CW, 1 if turns == 3 else turns
 
 
-@routine
+@inlined
 def after_turns(spec: Spec, game: GameState, turns: int) -> Turned:
     """The falling piece after some clockwise turns, kept inside the walls."""
     form, x, y = as_int64(game.form), game.x, as_int64(game.y)

@@ -133,6 +133,11 @@ def _layouts(rows: int, width: int) -> dict[str, tuple[np.dtype[Any], int]]:
     }
 
 
+def filled_words(rules: Rules) -> int:
+    """The length of `Board.filled`."""
+    return _layouts(rules.rows, rules.width)["filled"][1]
+
+
 def bytes_per_game(rules: Rules) -> int:
     return sum(dtype.itemsize * length for dtype, length in _layouts(rules.rows, rules.width).values())
 

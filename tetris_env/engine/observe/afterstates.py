@@ -1,4 +1,4 @@
-"""The "afterstates" observation: some features for each slot, then one valid flag for each slot."""
+"""The "afterstates" observation: some features for each slot, then a byte that says "valid" for each slot."""
 
 import functools
 from collections.abc import Callable
@@ -12,8 +12,9 @@ from tetris_env.engine.game.drops import GROUPS, Drop, action_of, is_unmasked, l
 from tetris_env.engine.game.spec import NO_SPIN, Spec
 from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.jit.lanes import LANES
+from tetris_env.engine.observe.memo import Observe
 from tetris_env.engine.observe.named_features import measure_named, write_named
-from tetris_env.engine.observe.slots import ROW_ORDER, slot_of, slot_row
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 
@@ -48,9 +49,20 @@ def measuring_routines(named: bool) -> tuple[_Measure, _Write]:
     return (measure_named, write_named) if named else (_measure_ten, _write_ten)
 
 
+def row_length(slots: int, feature_count: int) -> int:
+    """In floats, with a margin after the flags too."""
+    return flags_start(slots, feature_count) + (slots + 3) // 4 + LANES
+
+
+@inlined
+def flags_start(slots: int, feature_count: int) -> int:
+    """In floats. There is a margin, as lanes write past the last slot's features."""
+    return slots * feature_count + LANES
+
+
 @functools.cache
-def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
-    """Return the routine for slots by distance or by action, with named features or the usual ten."""
+def placement_afterstates_observer(*, named: bool) -> Observe:
+    """Return the routine whose slots are the placement actions, with named features or the usual ten."""
     measure, write = measuring_routines(named)
 
     def by_action(
@@ -61,12 +73,11 @@ def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
         scratch: Scratch,
         out: NDArray[np.float32],
     ) -> None:
-        """A slot is a placement action."""
         drops, count = scratch.drops, params.feature_count
-        flags = len(out) // (count + 1) * count
+        valid = out[flags_start(params.slot_count, count) :].view(np.int8)
         out[:] = 0
         if not has_piece(game):
-            out[flags] = 1
+            valid[0] = 1
             return
         list_current_drops(spec, game, board, drops)
         measure(spec, params, game, board, scratch)
@@ -75,37 +86,7 @@ def afterstates_observer(*, steers: bool, named: bool) -> Callable[..., None]:
                 if is_unmasked(drops, group, x):
                     slot = action_of(spec, Drop(group, x))
                     write(spec, params, game, board, scratch, Drop(group, x), NO_SPIN, out, count * slot)
-                    out[flags + slot] = 1
+                    valid[slot] = 1
 
-    def by_distance(
-        spec: Spec,
-        params: StepParams,
-        game: GameState,
-        board: Board,
-        scratch: Scratch,
-        out: NDArray[np.float32],
-    ) -> None:
-        """The slots are those of `slots`. Drops that the piece has fallen past are left out."""
-        drops, count = scratch.drops, params.feature_count
-        flags = len(out) // (count + 1) * count
-        out[:] = 0
-        if not has_piece(game):
-            return
-        list_current_drops(spec, game, board, drops)
-        measure(spec, params, game, board, scratch)
-        groups_written = 0
-        for index in range(GROUPS):
-            row = ROW_ORDER[index]
-            start = slot_row(spec, game, row)
-            group = start.group
-            if not groups_written >> group & 1:
-                groups_written |= 1 << group
-                for x in range(drops.count[group]):
-                    if is_unmasked(drops, group, x) and drops.landing[group, x] <= start.y:
-                        slot = slot_of(spec, row, start, x)
-                        write(spec, params, game, board, scratch, Drop(group, x), NO_SPIN, out, count * slot)
-                        out[flags + slot] = 1
-
-    observe = by_distance if steers else by_action
-    observe.__qualname__ = f"{observe.__name__}{write.__name__}"  # The cache tells kernels apart by it.
-    return routine(observe)
+    by_action.__qualname__ = f"by_action{write.__name__}"  # The cache tells kernels apart by it.
+    return routine(by_action)

@@ -15,7 +15,7 @@ from tetris_env.engine.game.moves import is_safe, is_unmasked_move
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
-from tetris_env.engine.observe.afterstates import measuring_routines
+from tetris_env.engine.observe.afterstates import flags_start, measuring_routines
 from tetris_env.engine.observe.features import write_shared
 from tetris_env.engine.observe.named_features import OF_THE_CELLS
 from tetris_env.engine.params import StepParams
@@ -94,10 +94,10 @@ def move_afterstates_observer(*, named: bool) -> Callable[..., None]:
     ) -> None:
         """The straight drops are measured all at once. Any other move is measured alone."""
         drops, moves, count = scratch.drops, scratch.drops.moves, params.feature_count
-        flags = len(out) // (count + 1) * count
+        valid = out[flags_start(params.slot_count, count) :].view(np.int8)
         out[:] = 0
         if not has_piece(game):
-            out[flags] = 1
+            valid[0] = 1
             return
         list_current_drops(spec, game, board, drops)
         measure(spec, params, game, board, scratch)
@@ -110,7 +110,7 @@ def move_afterstates_observer(*, named: bool) -> Callable[..., None]:
                     if params.wanted_features & OF_THE_CELLS:
                         measure_other_lock(spec, drops, scratch.features, drop)
                 write(spec, params, game, board, scratch, drop, move.spin, out, count * slot)
-                out[flags + slot] = 1
+                valid[slot] = 1
 
     by_move.__qualname__ = f"by_move{write.__name__}"  # The cache tells kernels apart by it.
     return routine(by_move)
