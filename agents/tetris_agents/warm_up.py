@@ -13,6 +13,7 @@ from tetris_agents.nes import games as nes_games
 from tetris_agents.nes import network as nes_network
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.move_view import MoveView
+from tetris_agents.networks.pixel_view import IMAGE, PixelView
 from tetris_agents.placement.backups import ExampleGames
 from tetris_agents.placement.models import network_model
 from tetris_agents.rival.games import TrainingGames
@@ -121,5 +122,6 @@ def _networks() -> None:
     )
     observation, _ = BigTetrisMovesEnv().reset(seed=0)
     MoveView(len(env.rules.piece_names)).drops({name: part[None] for name, part in observation.items()})
+    PixelView(env.rules).drops({IMAGE: env.game.observe("pixels")[None]})
     games = ExampleGames(TASKS[_NETWORK_TASK].rules, 1, 1.0, 1.0, np.random.default_rng(0))
     games.step(network_model(shipped_weights(_NETWORK_TASK)))

@@ -119,6 +119,11 @@ def test_the_first_frames_of_a_game_do_not_pick_the_best_weights(train, no_curve
     assert best.tolist() == latest.tolist()
 
 
+def test_the_default_batch_size_shrinks_to_fit_a_small_rollout(train, no_curve):
+    folder = train("--steps", 16, "--set", "n_envs=2", "--set", "n_steps=8")
+    assert json.loads((folder / "settings.json").read_text())["settings"]["options"]["batch_size"] == 16
+
+
 def test_a_seed_and_a_step_count_fix_the_weights(train, no_curve):
     def weights(out, seed):
         folder = train("--steps", 192, "--seed", seed, *TINY, out=out)

@@ -64,12 +64,15 @@ class AfterstateView:
             inputs, valid = inputs[:, :count], valid[:, :count]
         return ScorerInputs(inputs, None, np.where(valid, self._offsets, self._if_invalid), self._first_keys)
 
+    def routes(self, observations: Observations) -> None:
+        """The slots move with the piece."""
+
     def summary(self, drops: ScorerInputs) -> Floats:
         """The features of the mean drop, on a logarithmic scale."""
         assert drops.offsets is not None
-        shares = is_valid(drops.offsets).astype(np.float32)
-        shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-        means = (shares[:, None] @ drops.inputs)[:, 0]
+        valid = is_valid(drops.offsets).astype(np.float32)
+        counts = valid @ np.ones((valid.shape[1], 1), np.float32)  # several times as fast as `sum`
+        means = (valid[:, None] @ drops.inputs)[:, 0] / np.maximum(counts, 1)
         summary: Floats = np.copysign(np.log1p(np.abs(means)), means) / 2
         return summary
 

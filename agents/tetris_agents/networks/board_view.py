@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from tetris_agents.networks.key_table import KeyTable
-from tetris_agents.networks.scorer_inputs import Floats, Observations, ScorerInputs, rescaled
+from tetris_agents.networks.scorer_inputs import Floats, Observations, Routes, ScorerInputs, rescaled
 from tetris_env.engine.api import kernel
 
 LOCKED = 1
@@ -44,19 +44,21 @@ class BoardView:
         columns = _columns(observations["board"])
         games = len(columns)
         windows = sliding_window_view(columns.reshape(games, -1), self.input_size, axis=1)[:, ::CHANNELS]
-        pieces = whole_numbers(observations["piece"])
-        swapped = self._swapped(observations) if "hold" in observations else None
-        both = pieces if swapped is None else np.hstack([pieces, swapped % self._piece_count])
-        outputs = (4 * both[:, :, None] + np.arange(4)).reshape(games, -1)
-        if self._key_table is None:
+        pieces = self._pieces(observations) % self._piece_count
+        outputs = (4 * pieces[:, :, None] + np.arange(4)).reshape(games, -1)
+        if (routes := self.routes(observations)) is None:
             return ScorerInputs(windows.copy(), outputs, None, None)
+        return ScorerInputs(windows.copy(), outputs, routes.offsets, routes.first_keys)
 
-        column = whole_numbers(observations["position"])[:, 1]
+    def routes(self, observations: Observations) -> Routes | None:
+        if self._key_table is None:
+            return None
+        pieces, column = self._pieces(observations), whole_numbers(observations["position"])[:, 1]
         keys = self._key_table.look_up(pieces[:, 0], whole_numbers(observations["orientation"])[:, 0], column)
-        if swapped is not None:
-            allowed = (whole_numbers(observations["can_hold"]) == 1) & (swapped < self._piece_count)
-            keys = self._key_table.with_hold(keys, both[:, 1], allowed)
-        return ScorerInputs(windows.copy(), outputs, *keys)
+        if "hold" in observations:
+            allowed = (whole_numbers(observations["can_hold"]) == 1) & (pieces[:, 1:] < self._piece_count)
+            keys = self._key_table.with_hold(keys, pieces[:, 1] % self._piece_count, allowed)
+        return Routes(*keys, (observations["board"] == LOCKED, pieces))
 
     def summary(self, drops: ScorerInputs) -> Floats:
         """The channels of the mean column."""
@@ -64,6 +66,11 @@ class BoardView:
             np.full(drops.inputs.shape[1], 1 / drops.inputs.shape[1], np.float32) @ drops.inputs
         )[:, CHANNELS : 2 * CHANNELS]
         return summary
+
+    def _pieces(self, observations: Observations) -> NDArray[np.int64]:
+        """A new array with the current piece and, with hold, the swapped one."""
+        swapped = [self._swapped(observations)] if "hold" in observations else []
+        return np.hstack([whole_numbers(observations["piece"]), *swapped])
 
     def _swapped(self, observations: Observations) -> NDArray[np.int64]:
         """The piece that a hold would bring; the number of pieces where it is not known yet."""

@@ -1,9 +1,10 @@
 """A scorer of drops that plays by frames: it taps the button of each key."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetris_agents.networks.board_view import whole_numbers
-from tetris_agents.networks.scorer_inputs import Floats, Observations, ScorerInputs, View, rescaled
+from tetris_agents.networks.scorer_inputs import Floats, Observations, Routes, ScorerInputs, View, rescaled
 from tetris_env import Action, Button
 from tetris_env.actions import TIMERS
 
@@ -35,13 +36,22 @@ class FrameView:
             raise rescaled("timers", "frames")
 
     def drops(self, observations: Observations) -> ScorerInputs:
-        """A button that is held must be let go before it can act again, but for down during a soft drop."""
-        drops, timers = self._by_keys.drops(observations), observations["timers"]
+        drops = self._by_keys.drops(observations)
         assert drops.first_keys is not None
-        wanted, held = self._buttons[drops.first_keys], whole_numbers(observations["buttons"])
-        spent = np.where(timers[:, _DROPPING, None] > 0, held & ~int(Button.DOWN | Button.DROP), held)
-        lets_go = (wanted & spent != 0) | (timers[:, _ENTRY_WAIT, None] > 0)
-        return drops._replace(first_keys=np.where(lets_go, 0, wanted))
+        return drops._replace(first_keys=self._first_buttons(drops.first_keys, observations))
+
+    def routes(self, observations: Observations) -> Routes | None:
+        if (routes := self._by_keys.routes(observations)) is None:
+            return None
+        return routes._replace(first_keys=self._first_buttons(routes.first_keys, observations))
 
     def summary(self, drops: ScorerInputs) -> Floats:
         return self._by_keys.summary(drops)
+
+    def _first_buttons(self, first_keys: NDArray[np.int64], observations: Observations) -> NDArray[np.int64]:
+        """A button that is held must be let go before it can act again, but for down during a soft drop."""
+        timers, held = observations["timers"], whole_numbers(observations["buttons"])
+        wanted = self._buttons[first_keys]
+        spent = np.where(timers[:, _DROPPING, None] > 0, held & ~int(Button.DOWN | Button.DROP), held)
+        lets_go = (wanted & spent != 0) | (timers[:, _ENTRY_WAIT, None] > 0)
+        return np.where(lets_go, 0, wanted)

@@ -36,8 +36,19 @@ class ScorerInputs(NamedTuple):
     inputs: Floats  # (games, sites, inputs)
     outputs: NDArray[np.int64] | None  # (games, rows): row r of the drops is this output of each site
     offsets: Floats | None  # (games, drops): added to the scores, for the keys needed or for being invalid
-    first_keys: NDArray[np.int64] | None  # (games or 1, drops); None for placements
+    first_keys: (
+        NDArray[np.int64] | None
+    )  # (games or 1, drops); None for placements; from pixels, kinds of route
     own_outputs: NDArray[np.int64] | None = None  # (games, sites): where a site is a move, its one output
+    shapes: Floats | None = None  # (games, rows, cells): from pixels, the piece in each row of the drops
+
+
+class Routes(NamedTuple):
+    """The part of `ScorerInputs` that changes with every key. It is far cheaper than the rest."""
+
+    offsets: Floats
+    first_keys: NDArray[np.int64]
+    basis: tuple[NDArray[Any], ...]  # each (games, ...): while these stay the same, so does the rest
 
 
 class View(Protocol):
@@ -52,6 +63,9 @@ class View(Protocol):
 
     def drops(self, observations: Observations) -> ScorerInputs:
         """Arrange a batch of observations."""
+
+    def routes(self, observations: Observations) -> Routes | None:
+        """`None` where the inputs change at every step."""
 
     def summary(self, drops: ScorerInputs) -> Floats:
         """One vector a game, whatever the board's size, from which to estimate its value."""

@@ -7,8 +7,9 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.torch_layers import NatureCNN
 from torch import Tensor
 
-from tetris_agents.networks.network import Network
+from tetris_agents.networks.network import Network, PixelParts
 from tetris_agents.networks.torch_layers import array_of, layers_of
+from tetris_agents.sb3.scorer import PixelScorer
 from tetris_agents.weights import Weights
 
 if TYPE_CHECKING:
@@ -20,8 +21,11 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")  # what Adam keeps for each paramet
 def export_weights(policy: BasePolicy, env: "BigTetrisVecEnv") -> Weights:
     """The actor of a `KeyPolicy`, a `PlacementPolicy`, or a stock `MlpPolicy` or `CnnPolicy`."""
     parts: Any = policy
+    pixel_parts = None
     if hasattr(policy, "scorer"):
         modules = list(parts.scorer.layers)
+        if isinstance(scorer := parts.scorer, PixelScorer):
+            pixel_parts = PixelParts(array_of(scorer.shape_weight), array_of(scorer.route_logits))
     elif env.vector_env.obs_type in ("features", "pixels"):
         extractor = parts.pi_features_extractor
         modules = [*extractor.cnn, *extractor.linear] if isinstance(extractor, NatureCNN) else []
@@ -30,8 +34,8 @@ def export_weights(policy: BasePolicy, env: "BigTetrisVecEnv") -> Weights:
         raise ValueError(
             f"A {type(policy).__name__} on {env.vector_env.obs_type!r} observations cannot be exported."
         )
-    layers = layers_of(modules)
-    return Network(env.vector_env.actions, env.vector_env.obs_type, env.rules, layers).to_weights()
+    batch = env.vector_env
+    return Network(batch.actions, batch.obs_type, env.rules, layers_of(modules), pixel_parts).to_weights()
 
 
 def save_state(policy: BasePolicy) -> Weights:

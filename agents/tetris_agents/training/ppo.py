@@ -7,18 +7,19 @@ from typing import Any, cast
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 
 from tetris_agents.sb3 import BigTetrisVecEnv, KeyPolicy, PlacementPolicy, make_sb3_vec_env
-from tetris_agents.sb3.buffers import DictPieceBuffer, PieceBuffer
+from tetris_agents.sb3.arranged_buffer import ArrangedBuffer
+from tetris_agents.sb3.buffers import PieceBuffer
+from tetris_agents.sb3.key_ppo import KeyPPO
 from tetris_agents.sb3.storage import export_weights, restore_state, save_state
 from tetris_agents.sb3.vec_env import PlayCounts
 from tetris_agents.training.devices import check_device, torch_threads
 from tetris_agents.training.folders import CHECKPOINT_FILE
-from tetris_agents.training.ppo_options import DEFAULT_OPTIONS, DEFAULT_REWARDS, PPOOptions
+from tetris_agents.training.ppo_options import DEFAULT_OPTIONS, DEFAULT_REWARDS, PPOOptions, chosen_options
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
 from tetris_agents.weights import require_storable
@@ -48,7 +49,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     check_device(machines.device)
     actions = choose("actions", settings.actions or settings.task.actions, ENV_IDS)
     obs_type = choose("obs_type", settings.obs_type or OBS_TYPES[0], OBS_TYPES)
-    options = with_options(DEFAULT_OPTIONS[obs_type, actions], settings.options)
+    options = chosen_options(DEFAULT_OPTIONS[obs_type, actions], settings.options)
     reward = (
         DEFAULT_REWARDS.get((obs_type, actions), "shaped") if settings.reward is None else settings.reward
     )
@@ -72,7 +73,7 @@ def train(run: Run) -> None:
     settings = run.settings
     options = with_options(PPOOptions(), settings.options)
     # One thread, but for the CNN: the other networks are too small to gain from more.
-    threads = torch.get_num_threads() if settings.obs_type == "pixels" else 1
+    threads = torch.get_num_threads() if _stock_policy(run) == "CnnPolicy" else 1
     with closing(_make_env(settings, options.n_envs)) as env, torch_threads(threads):
         model = _make_model(run, env, options)
         _check_checkpoint(sum(parameter.numel() for parameter in model.policy.parameters()))
@@ -154,22 +155,31 @@ def _make_env(settings: Settings, n_envs: int) -> BigTetrisVecEnv:
     return make_sb3_vec_env(settings.task.env_id(settings.actions), n_envs, **kwargs)
 
 
+def _stock_policy(run: Run) -> str | None:
+    """The name of SB3's own policy, where no scorer serves. A run that began with its CNN keeps it."""
+    if run.settings.obs_type != "pixels":
+        return "MlpPolicy" if run.settings.obs_type == "features" else None
+    began_with_cnn = run.saved_state is not None and "action_net.weight" in run.saved_state.arrays
+    return "CnnPolicy" if began_with_cnn or not action_kind(str(run.settings.actions)).steers else None
+
+
 def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | MaskablePPO:
     settings = run.settings
     steers = action_kind(str(settings.actions)).steers
     keywords = {
         name: value for name, value in vars(options).items() if name not in ("n_envs", "net_arch", "key_cost")
     }
-    policy: Any = {"features": "MlpPolicy", "pixels": "CnnPolicy"}.get(str(settings.obs_type))
+    policy: Any = _stock_policy(run)
     policy_kwargs: dict[str, Any] = {"net_arch": list(options.net_arch)}
     if policy is None:
         policy = KeyPolicy if steers else PlacementPolicy
         policy_kwargs["rules"] = settings.task.rules
     if policy == "CnnPolicy":
         policy_kwargs["features_extractor_kwargs"] = {"features_dim": _CNN_OUTPUTS}
+    if policy is KeyPolicy and run.machines.device.startswith("cpu") and torch.__version__ >= "2.4":
+        policy_kwargs["optimizer_kwargs"] = {"eps": 1e-5, "fused": True}  # SB3's Adam, in one call
     if steers:
-        is_dict = isinstance(env.observation_space, spaces.Dict)
-        keywords["rollout_buffer_class"] = DictPieceBuffer if is_dict else PieceBuffer
+        keywords["rollout_buffer_class"] = ArrangedBuffer if policy is KeyPolicy else PieceBuffer
         keywords["rollout_buffer_kwargs"] = {"env": env, "key_cost": options.key_cost}
     else:
         # MaskablePPO divides by a minibatch's standard deviation, and one of a single step has none.
@@ -177,7 +187,7 @@ def _make_model(run: Run, env: BigTetrisVecEnv, options: PPOOptions) -> PPO | Ma
             keywords["batch_size"] += 1
     # Game i gets seed + i, so runs with neighbouring seeds, and a resumed run, would repeat games.
     seed = int(np.random.SeedSequence([settings.seed, run.steps]).generate_state(1)[0])
-    algorithm = PPO if steers else MaskablePPO
+    algorithm = KeyPPO if policy is KeyPolicy else PPO if steers else MaskablePPO
     model = algorithm(
         policy, env, policy_kwargs=policy_kwargs, seed=seed, device=run.machines.device, **keywords
     )

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
+from tetris_agents.training.settings import with_options
 from tetris_env.support.checks import whole_number
 
 
@@ -39,26 +41,36 @@ class PPOOptions:
                 raise ValueError(f"{name} must be from 0 to 1; got {getattr(self, name)}.")
 
 
+def chosen_options(defaults: PPOOptions, given: Mapping[str, Any]) -> PPOOptions:
+    """The default `batch_size` shrinks to fit a smaller rollout."""
+    sizes = with_options(replace(defaults, batch_size=2), given)
+    return with_options(
+        defaults, {"batch_size": min(defaults.batch_size, sizes.n_envs * sizes.n_steps), **given}
+    )
+
+
 _PLACEMENTS = PPOOptions(n_steps=16, batch_size=512, key_cost=0.0)
 
 _BY_KEYS_OR_PLACEMENTS = {
-    ("afterstates", "keys"): PPOOptions(),
+    ("afterstates", "keys"): PPOOptions(n_envs=512, n_steps=16, batch_size=2048, learning_rate=0.02),
     ("afterstates", "placements"): _PLACEMENTS,
-    ("board", "keys"): PPOOptions(learning_rate=0.02, net_arch=(32,)),
+    ("board", "keys"): PPOOptions(n_envs=512, n_steps=64, batch_size=2048, gamma=0.85, net_arch=(32,)),
     ("board", "placements"): replace(_PLACEMENTS, learning_rate=0.02, net_arch=(32,)),
     ("features", "keys"): PPOOptions(learning_rate=0.003, net_arch=(64, 64)),
     ("features", "placements"): replace(
         _PLACEMENTS, n_steps=32, batch_size=2048, learning_rate=0.04, gamma=0.0, ent_coef=0.08
     ),
-    ("pixels", "keys"): PPOOptions(n_envs=64, batch_size=256, learning_rate=0.0005),
+    ("pixels", "keys"): PPOOptions(learning_rate=0.004, gamma=0.8),
     ("pixels", "placements"): replace(_PLACEMENTS, n_envs=64, batch_size=256, learning_rate=0.0005),
 }
 _ALIKE = {"keys": "frames", "placements": "moves"}
-DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = _BY_KEYS_OR_PLACEMENTS | {
-    (obs_type, _ALIKE[actions]): options for (obs_type, actions), options in _BY_KEYS_OR_PLACEMENTS.items()
+DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = {
+    **_BY_KEYS_OR_PLACEMENTS,
+    **{(obs_type, _ALIKE[actions]): each for (obs_type, actions), each in _BY_KEYS_OR_PLACEMENTS.items()},
+    ("afterstates", "frames"): PPOOptions(),  # 16 frames would hold too little of a piece.
 }
 
 # At the usual weight, long training by keys comes to accept holes faster than it digs them out.
 DEFAULT_REWARDS: Mapping[tuple[str, str], Mapping[str, float]] = {
-    ("board", actions): {"holes": -0.8} for actions in ("keys", "frames")
+    (obs_type, actions): {"holes": -0.8} for obs_type in ("board", "pixels") for actions in ("keys", "frames")
 }
