@@ -7,9 +7,10 @@ import torch
 import tetris_agents
 from tetris_agents.nes.games import TrainingGames
 from tetris_agents.nes.inputs import CODE_COUNT
-from tetris_agents.nes.network import HIDDEN, MIDDLE, network_of, output_for, values_of_hidden
-from tetris_agents.nes.torch_network import TorchNetwork
+from tetris_agents.nes.network import KIND, network_of, output_for, values_of_hidden
+from tetris_agents.sparse.network import HIDDEN, MIDDLE
 from tetris_agents.sparse.row_sums import sum_rows
+from tetris_agents.sparse.torch_network import TorchNetwork
 from tetris_env import TASKS
 
 TRAIN = ["train", "--algo", "nes", "--task", "nes"]
@@ -28,7 +29,7 @@ def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path):
 
 def test_the_saved_network_gives_the_values_of_the_one_in_torch():
     torch.manual_seed(0)
-    network = TorchNetwork()
+    network = TorchNetwork(KIND, CODE_COUNT, 0)
     network.codes.data = torch.randn(CODE_COUNT, HIDDEN).round(decimals=3)
     saved = network_of(network.weights())
     games = TrainingGames(TASKS["nes"], 16, 10, 0.5, np.random.default_rng(0))

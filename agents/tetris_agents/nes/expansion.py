@@ -7,14 +7,12 @@ import numpy as np
 from tetris_agents.nes.inputs import MOST_LINES, PIECES, Encoding, encode, find_change
 from tetris_agents.nes.network import (
     DISCOUNT,
-    HIDDEN,
-    MIDDLE,
     PAR,
     WITH_PREVIEW,
-    Network,
     values_of_hidden,
 )
 from tetris_agents.sparse.changes import Change, apply_change
+from tetris_agents.sparse.network import HIDDEN, MIDDLE, Network
 from tetris_env.engine.api import (
     LANES,
     LOST,

@@ -23,7 +23,8 @@ from tetris_agents.nes.expansion import (
     set_speed,
 )
 from tetris_agents.nes.inputs import CODES, MOST_LINES, PIECES
-from tetris_agents.nes.network import WITH_PREVIEW, Network
+from tetris_agents.nes.network import WITH_PREVIEW
+from tetris_agents.sparse.network import Network
 from tetris_env.engine.api import LOST, Records, Spec, SpecOptions, build_spec, kernel, lanes, new_records
 from tetris_env.tasks import Task
 

@@ -1,1 +1,1 @@
-"""A first layer whose inputs are codes, each of which picks a row of a table. `rival` and `nes` share it."""
+"""Networks whose inputs are codes, each of which picks a row of a table: of `rival`, `nes` and `dig`."""

@@ -1,22 +1,23 @@
-"""The network for NES Tetris in torch, for training."""
+"""`sparse.network` in torch, for training."""
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tetris_agents.nes.inputs import CODE_COUNT, HEIGHT_CODES
-from tetris_agents.nes.network import HIDDEN, KIND, MIDDLE
 from tetris_agents.placement.value_network import LEAK
+from tetris_agents.sparse.network import HIDDEN, MIDDLE
 from tetris_agents.sparse.torch_layer import first_layer
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import LANES
 
 
 class TorchNetwork(torch.nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, kind: str, code_count: int, random_codes: int) -> None:
+        """So many of the first codes start at random."""
         super().__init__()
-        codes = torch.zeros(CODE_COUNT, HIDDEN)  # A code that training never meets then has no effect.
-        codes[:HEIGHT_CODES] = 0.03 * torch.randn(HEIGHT_CODES, HIDDEN)
+        self.kind = kind
+        codes = torch.zeros(code_count, HIDDEN)  # A code that training never meets then has no effect.
+        codes[:random_codes] = 0.03 * torch.randn(random_codes, HIDDEN)
         self.codes = torch.nn.Parameter(codes)
         self.second = torch.nn.Linear(HIDDEN, MIDDLE)
         self.output = torch.nn.Linear(MIDDLE, LANES)
@@ -35,4 +36,4 @@ class TorchNetwork(torch.nn.Module):
         layers = {
             name: np.vstack([own[f"{name}.weight"].T, own[f"{name}.bias"]]) for name in ("second", "output")
         }
-        return Weights(KIND, {"codes": codes, **layers})
+        return Weights(self.kind, {"codes": codes, **layers})
