@@ -148,3 +148,22 @@ def test_play_out_is_the_game_that_act_plays(env_id, rules, name):
     assert agent.play_out(played, 10**6) == steps - 3
     assert agent.play_out(played, 10) == 0
     assert played.unwrapped.clone_state().to_dict() == stepped.unwrapped.clone_state().to_dict()
+
+
+@pytest.mark.parametrize("most_steps", [7, 10_000])
+@pytest.mark.parametrize(
+    "rules",
+    [{"garbage_every": 2, "gravity_steps": 1}, {"rules": "guideline", "garbage_every": 2}, {"rules": "mini"}],
+    ids=["out of reach", "hold and lock delay", "scatter"],
+)
+def test_playing_out_presses_the_keys_of_act_however_it_is_sliced(rules, most_steps):
+    agent = tetris_agents.load("bcts")
+    fast, slow = (gym.make("BigTetris-v0", max_pieces=120, **rules).unwrapped for _ in range(2))
+    for env in (fast, slow):
+        env.reset(seed=0)
+    while not fast.ended:
+        steps = agent.play_out(fast, most_steps)
+        assert steps == most_steps or (fast.ended and steps < most_steps)
+        for _ in range(steps):
+            slow.step(agent.act(slow))
+        assert fast.clone_state() == slow.clone_state()

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 import tetris_agents
+from tetris_agents.evaluation import game_seed
+from tetris_agents.placement.published import PUBLISHED
+from tetris_agents.training.trials import play
 from tetris_agents.weights import load_weights
 from tetris_env import TASKS
 
@@ -47,7 +50,7 @@ def test_cma_gives_the_same_weights_on_any_number_of_workers(bigtetris, tmp_path
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--algo", "cma", "--actions", "keys"], "--actions keys"),
+        (["--algo", "cma", "--actions", "moves"], "--actions moves"),
         (["--algo", "cma", "--set", "start=random"], "linear agent"),
         (["--algo", "cma", "--set", "population=1"], "population"),
         (["--algo", "cma", "--hold", "--preview", 0], "preview=0"),
@@ -61,6 +64,32 @@ def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_p
     assert result.status == 2
     assert message in " ".join(result.err.split())
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "actions"),
+    [
+        (["--task", "big-storm"], "keys"),
+        (["--task", "big-storm", "--actions", "placements"], "placements"),
+        ([], "placements"),
+        (["--actions", "keys"], "keys"),
+    ],
+)
+def test_cma_plays_big_storm_by_keys(bigtetris, tmp_path, flags, actions):
+    small = ["--height", 6, "--set", "population=4", "--set", "games=1", "--set", "most_pieces=20"]
+    assert bigtetris("train", "--algo", "cma", *flags, *small, "--steps", 1, "--out", tmp_path).status == 0
+    assert json.loads((tmp_path / "settings.json").read_text())["settings"]["actions"] == actions
+
+
+def test_a_trial_by_keys_is_the_game_that_is_evaluated():
+    task = TASKS["big-storm"]
+    by_keys, by_placements = (
+        play(PUBLISHED["bcts"], task, [game_seed(0, game) for game in range(3)], actions=actions)
+        for actions in ("keys", "placements")
+    )
+    evaluation = tetris_agents.evaluate("bcts", task, 3)
+    assert (by_keys.lines / 3, by_keys.pieces / 3) == (evaluation.lines_mean, evaluation.pieces_mean)
+    assert by_keys.pieces < by_placements.pieces
 
 
 def test_adversity_is_stored_under_its_released_name(bigtetris, tmp_path):

@@ -37,7 +37,7 @@ from tetris_env.engine.game.drops import (
 )
 from tetris_env.engine.game.frames import gravity_ticks
 from tetris_env.engine.game.garbage import add_due_garbage
-from tetris_env.engine.game.keys import move_by_key
+from tetris_env.engine.game.keys import apply_key, move_by_key
 from tetris_env.engine.game.locking import lock_piece, spin_of
 from tetris_env.engine.game.move_generator import add_moves_of_new_piece, begin_list, end_list
 from tetris_env.engine.game.move_list import MAX_MOVES, Move, Moves, move_at, unpacked
@@ -152,6 +152,7 @@ __all__ = [
     "add_due_garbage",
     "add_moves_of_new_piece",
     "aligned_zeros",
+    "apply_key",
     "apply_placement",
     "as_int64",
     "begin_list",

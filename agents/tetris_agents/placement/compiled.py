@@ -14,6 +14,7 @@ from tetris_agents.batches import Batch, native_batch
 from tetris_agents.placement.base import PLACEMENTS, PlacementAgent
 from tetris_agents.placement.drop_moves import best_moves
 from tetris_agents.placement.kernels import choosing_kernel, playing_kernel, rating_kernel
+from tetris_agents.placement.key_play import play_by_keys
 from tetris_agents.placement.linear import rate_linearly
 from tetris_agents.placement.lookahead import (
     LINEAR_SCALE,
@@ -39,14 +40,14 @@ class CompiledAgent(PlacementAgent):
     ) -> None:
         """`weights` may be a function that picks them for the rules of each game."""
         if isinstance(weights, Weights):  # Refuse damaged ones now.
-            (linear_model if weights.kind == "linear" else network_model)(weights)
+            self._check(weights)
         self.name = name
         self._weights = weights
         self._looks_ahead = looks_ahead
         self._local = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CompiledAgent, (self.name, self._weights, self._looks_ahead)
+        return type(self), (self.name, self._weights, self._looks_ahead)
 
     def weights_for(self, rules: Rules) -> Weights:
         return self._weights if isinstance(self._weights, Weights) else self._weights(rules)
@@ -75,9 +76,12 @@ class CompiledAgent(PlacementAgent):
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
         core = single_env(env)
+        max_steps = max(0, min(int(max_steps), 2**62))
+        # A game that frames left in an entry delay has no piece to rate.
+        if core.actions == "keys" and core.game.has_piece and type(self).act is PlacementAgent.act:
+            return play_by_keys(core, self._finder, self.rate, max_steps)
         if core.actions != PLACEMENTS.name or core.game.opponent is not None:
             return super().play_out(env, max_steps)
-        max_steps = max(0, min(int(max_steps), 2**62))
         steps: int = core.game.call(*self._bound(playing_kernel, core.rules), core.step_params, max_steps)
         return steps
 
@@ -88,9 +92,15 @@ class CompiledAgent(PlacementAgent):
         prepared: tuple[Any, Any, Any] = getattr(self._local, "prepared", (None, None, None))
         known, rate, work = prepared
         if known is not rules and known != rules:
-            _, rate, work = self._local.prepared = (rules, *_prepare(rules, self.weights_for(rules)))
+            _, rate, work = self._local.prepared = (rules, *self._prepare(rules))
         kernel = kernel_for(rate, look_ahead if self._looks_ahead else no_look_ahead)
         return functools.partial(call_kernel, kernel), work
+
+    def _check(self, weights: Weights) -> None:
+        (linear_model if weights.kind == "linear" else network_model)(weights)
+
+    def _prepare(self, rules: Rules) -> tuple[Rate, Workspace]:
+        return _prepare(rules, self.weights_for(rules))
 
 
 def _prepare(rules: Rules, weights: Weights) -> tuple[Rate, Workspace]:

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent_state import PerGame
-from tetris_agents.placement.routes import PHASES, POSE_FIELDS, find_route, lock_index, new_route_memory
+from tetris_agents.placement.routes import (
+    PHASES,
+    POSE_FIELDS,
+    RouteMemory,
+    find_route,
+    lock_index,
+    new_route_memory,
+)
 from tetris_env.actions import Action
 from tetris_env.engine.api import FIRST_HOLD_GROUP, Records, Spec, State, call_kernel
 from tetris_env.game import Game, action_kind
@@ -78,6 +85,15 @@ def checked_ratings(game: Game, ratings: NDArray[np.floating[Any]]) -> NDArray[n
     return checked
 
 
+def route_memory(width: int, rows: int) -> RouteMemory:
+    """This thread's. It keeps enough for the largest board so far."""
+    size = 4 * width * rows * PHASES
+    memory: RouteMemory | None = getattr(_local, "memory", None)
+    if memory is None or len(memory.seen) < size:
+        memory = _local.memory = new_route_memory(size)
+    return memory
+
+
 def _plan(specs: Records[Spec], state: State, ratings: NDArray[np.float64]) -> _Route:
     game, order = state.games[0], np.argsort(-ratings, kind="stable")
     first_hold = FIRST_HOLD_GROUP * specs["width"].item()
@@ -118,10 +134,7 @@ def _search(
     specs: Records[Spec], state: State, ratings: object, ranks: NDArray[np.int64], by_moves: bool, goal: int
 ) -> tuple[_Route, int]:
     """The route to the lock of the highest rank within reach, and that rank."""
-    size = 4 * specs["width"].item() * specs["rows"].item() * PHASES
-    memory = getattr(_local, "memory", None)
-    if memory is None or len(memory.seen) < size:  # Each thread keeps enough for the largest board so far.
-        memory = _local.memory = new_route_memory(size)
+    memory = route_memory(specs["width"].item(), specs["rows"].item())
     length, rank = call_kernel(find_route, specs, state, ranks, by_moves, goal, memory)
     nodes = np.asarray(memory.nodes)[memory.route[:length]].tolist()
     poses = [node[: len(POSE_FIELDS)] for node in nodes]

@@ -158,9 +158,9 @@ def _search(
     return best_rank
 
 
-@kernel
-def find_route(
-    specs: Records[Spec],
+@routine
+def search_route(
+    spec: Spec,
     state: State,
     ranks: NDArray[np.int64],
     by_moves: bool,
@@ -168,7 +168,7 @@ def find_route(
     memory: RouteMemory,
 ) -> tuple[int, int]:
     """Fill `memory.route` with the nodes from the piece's pose to the best. Return how many, and its rank."""
-    spec, board, nodes = specs[0], board_of(state, 0), memory.nodes
+    board, nodes = board_of(state, 0), memory.nodes
     memory.trials[0] = state.games[0]
     _write_node(nodes[0], state.games[0], _NO_PARENT, 0, False)
     rank = 0
@@ -183,3 +183,15 @@ def find_route(
     for step in range(length - 1, -1, -1):
         memory.route[step], node = node, nodes[node].parent
     return length, rank
+
+
+@kernel
+def find_route(
+    specs: Records[Spec],
+    state: State,
+    ranks: NDArray[np.int64],
+    by_moves: bool,
+    goal: int,
+    memory: RouteMemory,
+) -> tuple[int, int]:
+    return search_route(specs[0], state, ranks, by_moves, goal, memory)

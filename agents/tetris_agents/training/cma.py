@@ -19,7 +19,7 @@ from tetris_agents.training.trials import TRAINING_SEEDS, TrialResult, complete_
 from tetris_agents.weights import Weights
 from tetris_agents.workers import Workers
 from tetris_env.support.checks import choose, whole_number
-from tetris_env.tasks import Task
+from tetris_env.tasks import ENV_IDS, TASKS, Task
 
 _LENGTH = 10.0
 """Only the direction of the weights matters. They start at this length, and are kept near it."""
@@ -55,7 +55,14 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     if machines.device != "cpu":
         raise ValueError("--algo cma runs on the CPU; --device is for the algorithms that use torch.")
     options = with_options(CMAOptions(), settings.options)
-    return dataclasses.replace(complete_for("placements", settings), options=vars(options))
+    return dataclasses.replace(complete_for(_actions_for(settings), settings), options=vars(options))
+
+
+def _actions_for(settings: Settings) -> str:
+    """Placements are much faster, but they ignore gravity, which is part of what makes big-storm hard."""
+    if settings.actions:
+        return "keys" if choose("actions", settings.actions, ENV_IDS) == "keys" else "placements"
+    return "keys" if settings.task == TASKS["big-storm"].with_rules(settings.task.rules) else "placements"
 
 
 def check_start(settings: Settings) -> None:
@@ -96,7 +103,7 @@ def _strategy(run: Run, options: CMAOptions, generator: np.random.Generator) -> 
     return cma.CMAEvolutionStrategy(mean.astype(float), 1.0, settings)
 
 
-def _trial(job: tuple[Weights, Task, list[int], int]) -> TrialResult:
+def _trial(job: tuple[Weights, Task, list[int], int, str]) -> TrialResult:
     return play(*job)
 
 
@@ -106,7 +113,8 @@ def _play_generation(
     """Each member's totals. They are incomplete if the run is overdue afterwards."""
     seconds, pieces = run.hard_limits
     chunks = [seeds[first : first + _GAMES_IN_A_JOB] for first in range(0, len(seeds), _GAMES_IN_A_JOB)]
-    jobs = ((member, task, chunk, int(min(pieces, 2**62))) for member in members for chunk in chunks)
+    most_pieces, actions = int(min(pieces, 2**62)), str(run.settings.actions)
+    jobs = ((member, task, chunk, most_pieces, actions) for member in members for chunk in chunks)
     sums = np.zeros((len(members), len(TrialResult._fields)), np.int64)
     with workers.stopping_after(seconds + 0.1):  # A little late, so that the run is surely overdue by then.
         for index, totals in enumerate(workers.map(_trial, jobs)):
@@ -138,7 +146,7 @@ def train(run: Run) -> None:
 
     with Workers(run.machines.workers, run.machines.ray_address) as workers:
         # Compiles here, and then loads in each worker, before the clock starts.
-        warm_up = weights_of(strategy.mean), task, [0], 1
+        warm_up = weights_of(strategy.mean), task, [0], 1, str(run.settings.actions)
         _trial(warm_up)
         list(workers.map(_trial, [warm_up] * workers.count))
         mean_measure = None

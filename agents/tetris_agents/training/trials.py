@@ -10,13 +10,13 @@ from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights
 from tetris_agents.workers import stop_requested
-from tetris_env.env import BigTetrisPlacementEnv
+from tetris_env.env import BigTetrisEnv, BigTetrisPlacementEnv
 from tetris_env.support.checks import choose
 from tetris_env.tasks import ENV_IDS, Task
 
 TRAINING_SEEDS = 2**63
 """Training games have seeds below this. Evaluation's start at 2**64."""
-_SLICE_PIECES = 2_000  # A kernel cannot be interrupted, so each call is short.
+_SLICE_STEPS = 2_000  # A kernel cannot be interrupted, so each call is short.
 
 
 class TrialResult(NamedTuple):
@@ -43,22 +43,26 @@ def complete_for(actions: str, settings: Settings) -> Settings:
     return settings.with_actions(actions)
 
 
-def play(weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62) -> TrialResult:
+def play(
+    weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62, actions: str = "placements"
+) -> TrialResult:
     """Play a game for each seed, or fewer if `most_pieces` are placed in all, or the workers are stopped."""
-    agent, env = (
+    agent, env_class = (
         CompiledAgent("trial", weights),
-        BigTetrisPlacementEnv(task.rules, max_pieces=task.max_pieces, max_lines=task.max_lines),
+        BigTetrisEnv if actions == "keys" else BigTetrisPlacementEnv,
     )
-    games = lines = score = steps = attack = 0
+    env = env_class(task.rules, max_pieces=task.max_pieces, max_lines=task.max_lines)
+    games = lines = score = pieces = attack = 0
     for seed in seeds:
         env.reset(seed=seed)
-        while not (env.ended or steps >= most_pieces or stop_requested()):
-            steps += agent.play_out(env, min(most_pieces - steps, _SLICE_PIECES))
-        games, lines, score = games + env.ended, lines + env.game.lines, score + env.game.score
-        attack += env.game.attack
-        if steps >= most_pieces or stop_requested():
+        game, left = env.game, most_pieces - pieces
+        while not (env.ended or game.pieces >= left or stop_requested()):
+            agent.play_out(env, min(left - game.pieces, _SLICE_STEPS))
+        games, lines, score = games + env.ended, lines + game.lines, score + game.score
+        pieces, attack = pieces + game.pieces, attack + game.attack
+        if pieces >= most_pieces or stop_requested():
             break
-    return TrialResult(max(games, 1), lines, score, steps, attack)
+    return TrialResult(max(games, 1), lines, score, pieces, attack)
 
 
 def measure_briefly(
