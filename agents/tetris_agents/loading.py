@@ -107,6 +107,10 @@ def _from_file(name: str, path: Path, nodes: int | None) -> Agent:
             from tetris_agents.nes.agent import NesAgent
 
             return NesAgent(name, weights)
+        if weights.kind == "dig":
+            from tetris_agents.dig.agent import DigAgent
+
+            return DigAgent(name, weights)
         from tetris_agents.networks import network_agent
 
         return network_agent(name, weights)

@@ -7,6 +7,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from tetris_agents.dig import games as dig_games
+from tetris_agents.dig.rating import dig_model
 from tetris_agents.empty_infos import can_reuse
 from tetris_agents.loading import load
 from tetris_agents.nes import games as nes_games
@@ -46,6 +48,7 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     jobs["matches"] = _matches
     jobs["rival and its training"] = _rival
     jobs["best and search on nes, and their training"] = _nes
+    jobs["best and search on big-storm, and their training"] = _storm
     jobs["networks and training"] = _networks
     return jobs
 
@@ -110,6 +113,12 @@ def _nes() -> None:
     load("search").act(env)
     games = nes_games.TrainingGames(TASKS["nes"], 1, 0, 0, np.random.default_rng(0))
     games.play(nes_network.network_of(shipped_weights("nes")))
+
+
+def _storm() -> None:
+    for agent in ("best", "search"):
+        _placement_agent(agent, "big-storm")
+    dig_games.TrainingGames(1, 0, np.random.default_rng(0)).play(dig_model(shipped_weights("big-storm")), 0)
 
 
 def _networks() -> None:

@@ -14,7 +14,7 @@ from tetris_env.support.files import MEMORY_PER_BYTE, read_document, write_docum
 from tetris_env.support.memory import require_memory
 
 VERSION = 1
-AGENT_KINDS = ("linear", "value", "network", "afterstate", "rival", "nes")
+AGENT_KINDS = ("linear", "value", "network", "afterstate", "rival", "nes", "dig")
 BEST_FILE, LATEST_FILE = "best.json", "latest.json"
 """The weights in a training run's folder."""
 _LIMIT_BYTES = 4_000_000_000

@@ -27,7 +27,7 @@ def _flag(metavar: str, text: str, *names: str) -> Any:
 def command(
     context: typer.Context,
     algo: Annotated[
-        str | None, _flag("NAME", "ppo (the default), cma, value, rival or nes.", "--algo")
+        str | None, _flag("NAME", "ppo (the default), cma, value, rival, nes or dig.", "--algo")
     ] = None,
     task: Annotated[str | None, _flag("NAME", f"One of {', '.join(_SOLO_TASKS)}; big by default.")] = None,
     actions: Annotated[

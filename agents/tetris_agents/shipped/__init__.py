@@ -26,3 +26,12 @@ def best_weights(rules: Rules) -> Weights:
         if TASKS[name].rules.replace(**timers) == rules:
             return shipped_weights(name)
     return shipped_weights("general")
+
+
+@functools.lru_cache(64)  # `best` asks at every step.
+def is_a_storm(rules: Rules) -> bool:
+    """Whether the game is that of `big-storm`, but for the timers and how much garbage there is."""
+    storm = TASKS["big-storm"].rules
+    free = ("gravity_steps", "lock_delay_steps", "garbage_rows", "garbage_every")
+    is_faster_than_flood = 0 < rules.garbage_every < TASKS["big-flood"].rules.garbage_every
+    return is_faster_than_flood and rules.replace(**{name: getattr(storm, name) for name in free}) == storm

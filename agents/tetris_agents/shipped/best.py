@@ -11,15 +11,16 @@ from tetris_agents.agent import Agent, Playable, Suggestion, game_of
 from tetris_agents.batches import Batch, native_batch
 from tetris_agents.nes.inputs import misfits
 from tetris_agents.placement.compiled import CompiledAgent
-from tetris_agents.shipped import best_weights, shipped_weights
+from tetris_agents.shipped import best_weights, is_a_storm, shipped_weights
 from tetris_env.game import Game
+from tetris_env.rules import Rules
 
 if TYPE_CHECKING:
     from tetris_agents.nes.agent import NesAgent
 
 
 class ShippedBest(CompiledAgent):
-    """It plays NES Tetris by a network that rates moves, and every other game by `best_weights`."""
+    """It has a network for NES Tetris and one for storms, and plays every other game by `best_weights`."""
 
     def __init__(self, name: str, looks_ahead: bool = False) -> None:
         super().__init__(name, best_weights, looks_ahead)
@@ -34,8 +35,18 @@ class ShippedBest(CompiledAgent):
 
         return NesAgent(self.name, shipped_weights("nes"), self._looks_ahead)
 
+    @functools.cached_property
+    def _for_storms(self) -> CompiledAgent:
+        from tetris_agents.dig.agent import DigAgent
+
+        return DigAgent(self.name, shipped_weights("big-storm"), self._looks_ahead)
+
+    def _placer(self, rules: Rules) -> CompiledAgent:
+        return self._for_storms if is_a_storm(rules) else self._usual
+
     def _player(self, env: Playable) -> Agent:
-        return self._for_nes if _is_nes(game_of(env)) else self._usual
+        game = game_of(env)
+        return self._for_nes if _is_nes(game) else self._placer(game.rules)
 
     def act(self, env: Playable) -> int:
         action: int = self._player(env).act(env)
@@ -44,7 +55,7 @@ class ShippedBest(CompiledAgent):
     def act_batch(self, batch: Batch) -> NDArray[np.int64]:
         native = native_batch(batch)
         if native is not None and misfits(native.rules):
-            return self._usual.act_batch(batch)
+            return self._placer(native.rules).act_batch(batch)
         return Agent.act_batch(self, batch)
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
@@ -54,7 +65,7 @@ class ShippedBest(CompiledAgent):
         return self._player(env).suggest(env, count)
 
     def rate(self, game: Game) -> NDArray[np.float64]:
-        return self._for_nes.rate_placements(game) if _is_nes(game) else self._usual.rate(game)
+        return self._for_nes.rate_placements(game) if _is_nes(game) else self._placer(game.rules).rate(game)
 
 
 def _is_nes(game: Game) -> bool:

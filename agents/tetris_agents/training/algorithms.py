@@ -11,7 +11,9 @@ from tetris_agents.training.settings import Budget, Machines, Settings
 from tetris_env.support.checks import choose
 from tetris_env.support.extras import require
 
-ALGORITHMS = {name: f"tetris_agents.training.{name}" for name in ("ppo", "cma", "value", "rival", "nes")}
+ALGORITHMS = {
+    name: f"tetris_agents.training.{name}" for name in ("ppo", "cma", "value", "rival", "nes", "dig")
+}
 
 
 class Algorithm(Protocol):
