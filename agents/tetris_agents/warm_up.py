@@ -133,4 +133,4 @@ def _networks() -> None:
     MoveView(len(env.rules.piece_names)).drops({name: part[None] for name, part in observation.items()})
     PixelView(env.rules).drops({IMAGE: env.game.observe("pixels")[None]})
     games = ExampleGames(TASKS[_NETWORK_TASK].rules, 1, 1.0, 1.0, np.random.default_rng(0))
-    games.step(network_model(shipped_weights(_NETWORK_TASK)))
+    games.play(network_model(shipped_weights(_NETWORK_TASK)), 1, 1.0, 0.0)

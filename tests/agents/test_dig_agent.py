@@ -9,9 +9,9 @@ import tetris_agents
 from tetris_agents.dig.inputs import CODE_COUNT, Position, encode
 from tetris_agents.dig.rating import HOPELESS, PIECES
 from tetris_agents.dig.stack import WIDTH, read_stack
-from tetris_agents.placement.value_network import LEAK
 from tetris_agents.shipped import SHIPPED_FOLDER, is_a_storm, shipped_weights
 from tetris_agents.sparse.changes import Change
+from tetris_agents.sparse.layers import LEAK
 from tetris_env import PRESETS, TASKS, Game
 from tetris_env.engine.api import board_of, new_records
 

@@ -57,6 +57,8 @@ def test_cma_gives_the_same_weights_on_any_number_of_workers(bigtetris, tmp_path
         (["--algo", "value"], "32 rows"),
         (["--algo", "value", *SMALL, "--set", "hidden=40"], "multiple of 32"),
         (["--algo", "value", *SMALL, "--workers", 2], "one process"),
+        (["--algo", "value", *SMALL, "--set", "td_lambda=1.5"], "td_lambda must be from 0 to 1"),
+        (["--algo", "value", *SMALL, "--set", "linear_below=33"], "linear_below"),
     ],
 )
 def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_path, arguments, message):

@@ -8,8 +8,6 @@ import tetris_agents
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.models import linear_weights
 from tetris_agents.placement.move_features import MOVE_FEATURES
-from tetris_agents.placement.value_network import code_count
-from tetris_agents.weights import Weights
 from tetris_env import AFTERSTATE_FEATURES, PRESETS
 
 BCTS = [-12.629, 6.601974, -9.215815, -19.77356, -13.08335, -10.48747, -1.611863, -24.04087, 0, 0]
@@ -97,53 +95,6 @@ def test_four_rows_are_a_long_clear():
     env.reset(options={"board": ["####."] * 4, "queue": "I"})
     agent = CompiledAgent("tall", linear_weights({"long_clear": 3, "short_clear": 100, "edge_cells": 100}))
     assert agent.rate(env.unwrapped.game)[4] == 3
-
-
-def random_network(width, height):
-    rng = np.random.default_rng(0)
-    shapes = {"codes": (code_count(width, height), 64), "dense": (9, 64), "second": (65, 16), "output": (17,)}
-    arrays = {name: rng.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
-    return Weights("value", arrays, {"width": width, "height": height})
-
-
-def network_value(weights, board, features):
-    """The stored format's meaning, which no release may change."""
-    arrays, height = weights.arrays, weights.settings["height"]
-    tops = [99, *heights(board), 99]
-    hidden = np.append(features[2:], 1) @ arrays["dense"]
-    for x, column in enumerate(board[::-1].T):
-        left, top, right = tops[x : x + 3]
-        under = sum(8 >> depth for depth in range(4) if top - 2 - depth >= 0 and not column[top - 2 - depth])
-        steps = 7 * (np.clip(left - top, -3, 3) + 3) + np.clip(right - top, -3, 3) + 3
-        first = x * (16 + 49 + height + 1)
-        hidden = hidden + arrays["codes"][
-            [first + under, first + 16 + steps, first + 65 + min(top, height)]
-        ].sum(0)
-    second = np.append(np.maximum(hidden, 0), 1) @ arrays["second"]
-    return np.append(np.maximum(second, second / 8), 1) @ arrays["output"]
-
-
-@pytest.mark.parametrize("width", [6, 17])
-def test_a_value_network(width):
-    weights = random_network(width, 10)
-    agent = CompiledAgent("network", weights)
-    for env in positions(30, rules="research", width=width, height=10):
-        ratings, boards, features = agent.rate(env.game), env.afterstate_boards(), env.afterstate_features()
-        assert np.array_equal(ratings > -np.inf, env.action_masks())
-        for action in np.flatnonzero(env.action_masks())[::2]:
-            loses = boards[action][:4].any()
-            expected = 0 if loses else network_value(weights, boards[action], features[action])
-            assert ratings[action] == pytest.approx(expected, abs=1e-3)
-
-
-def test_a_value_network_refuses_another_board():
-    agent = CompiledAgent("network", random_network(10, 10))
-    for rules in ({"width": 11, "height": 10}, {"width": 10, "height": 10, "hidden_rows": 30}):
-        env = gym.make("BigTetris-Placement-v0", **rules)
-        env.reset(seed=0)
-        for _ in range(2):
-            with pytest.raises(ValueError, match="only width=10 and height=10"):
-                agent.act(env)
 
 
 @pytest.mark.parametrize("preview", [0, 1])

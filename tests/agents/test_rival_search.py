@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from env.random_games import rough_stack
 
-from tetris_agents.placement.value_network import LEAK
 from tetris_agents.rival.network import DISCOUNT, network_of
 from tetris_agents.rival.search import MAX_DEPTH, encode_whole, new_workspace, run_search, set_root
 from tetris_agents.shipped import shipped_weights
+from tetris_agents.sparse.layers import LEAK
 from tetris_env import PRESETS, Game
 from tetris_env.engine.api import board_of, kernel, lock_piece, settle_against, take_move, unpacked
 from tetris_env.versus import Match

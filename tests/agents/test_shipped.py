@@ -1,4 +1,4 @@
-"""The shipped weights. They are also the version-1 files of the "linear" and "value" kinds."""
+"""The shipped weights."""
 
 import os
 import subprocess
@@ -19,6 +19,10 @@ def test_each_file_holds_its_command(path):
     assert load_weights(path).command.startswith("bigtetris train")
 
 
+def test_together_they_stay_under_ten_megabytes():
+    assert sum(path.stat().st_size for path in SHIPPED_FOLDER.glob("*.json")) < 10_000_000
+
+
 @pytest.mark.parametrize(
     ("task", "games", "max_pieces", "least"),
     [
@@ -27,7 +31,7 @@ def test_each_file_holds_its_command(path):
         ("big-flood", 3, 6_000, 1_700),
         ("research-10x10", 60, 20_000, 5_500),
         ("research-10x20", 1, 100_000, 39_990),
-        ("sz", 60, None, 200),
+        ("sz", 60, None, 330),
     ],
 )
 def test_best_is_strong_on_each_task(task, games, max_pieces, least):

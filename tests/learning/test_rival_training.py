@@ -7,12 +7,12 @@ import pytest
 import torch
 
 import tetris_agents
-from tetris_agents.placement.value_network import LEAK
 from tetris_agents.rival.examples import VIEWS
 from tetris_agents.rival.games import TrainingGames
 from tetris_agents.rival.inputs import CODE_COUNT
 from tetris_agents.rival.network import network_of
 from tetris_agents.rival.torch_network import TorchNetwork
+from tetris_agents.sparse.layers import LEAK
 from tetris_env import PRESETS
 
 TRAIN = ["train", "--algo", "rival", "--task", "attack"]

@@ -100,14 +100,14 @@ class CompiledAgent(PlacementAgent):
         (linear_model if weights.kind == "linear" else network_model)(weights)
 
     def _prepare(self, rules: Rules) -> tuple[Rate, Workspace]:
-        return _prepare(rules, self.weights_for(rules))
-
-
-def _prepare(rules: Rules, weights: Weights) -> tuple[Rate, Workspace]:
-    check_fit(weights, rules)
-    rated, trial = new_rated_drops(2), new_state(rules, 1)
-    if weights.kind == "value":
-        return rate_by_network, Workspace(network_model(weights), NETWORK_SCALE, rated, trial)
-    model = linear_model(weights)
-    rated["features"]["wanted"] = sum(1 << feature for feature in range(FEATURE_COUNT) if model[feature])
-    return rate_linearly, Workspace(model, LINEAR_SCALE, rated, trial)
+        weights = self.weights_for(rules)
+        check_fit(weights, rules)
+        rated, trial = new_rated_drops(2), new_state(rules, 1)
+        if weights.kind == "value":
+            network = network_model(weights)
+            if self._looks_ahead:  # It compares the ratings of different boards, so they need one scale.
+                network = network._replace(linear_below=0)
+            return rate_by_network, Workspace(network, NETWORK_SCALE, rated, trial)
+        model = linear_model(weights)
+        rated["features"]["wanted"] = sum(1 << feature for feature in range(FEATURE_COUNT) if model[feature])
+        return rate_linearly, Workspace(model, LINEAR_SCALE, rated, trial)

@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from tetris_agents.placement.move_features import MOVE_FEATURES
 from tetris_agents.placement.rated_drops import MAX_HIDDEN
-from tetris_agents.placement.value_network import DENSE_INPUTS, HIDDEN_STEP, ValueNetwork, code_count
+from tetris_agents.placement.value_inputs import code_count, upgraded_table
+from tetris_agents.placement.value_network import DENSE_INPUTS, ValueNetwork
+from tetris_agents.sparse.changes import BLOCK
+from tetris_agents.sparse.layers import on_cache_line
 from tetris_agents.weights import Weights
-from tetris_env.engine.api import BAND, LANES, aligned_zeros
+from tetris_env.engine.api import BAND, LANES
 from tetris_env.features import AFTERSTATE_FEATURES
 from tetris_env.rules import MAX_WIDTH, Rules
 from tetris_env.support.checks import choose, whole_number
 
 LINEAR_FEATURES = (*AFTERSTATE_FEATURES, *MOVE_FEATURES)
+_HIDDEN_STEP = 32
 
 
 def linear_weights(by_name: Mapping[str, float]) -> Weights:
@@ -50,19 +54,24 @@ def linear_model(weights: Weights) -> NDArray[np.float32]:
 
 
 def network_model(weights: Weights) -> ValueNetwork:
-    codes = weights.array("codes", (code_count(*value_size(weights)), None))
+    width, height = value_size(weights)
+    codes = upgraded_table(weights.array("codes", (None, None)), width, height)
+    if len(codes) != code_count(width, height) or codes[0].any():
+        raise ValueError(
+            f"The weights' array 'codes' must have {code_count(width, height)} rows, the first of them all 0."
+        )
     hidden = codes.shape[1]
-    if hidden % HIDDEN_STEP or not 0 < hidden <= MAX_HIDDEN:
-        raise ValueError(f"A network's hidden size must be a multiple of {HIDDEN_STEP}, up to {MAX_HIDDEN}.")
+    if hidden % _HIDDEN_STEP or not 0 < hidden <= MAX_HIDDEN:
+        raise ValueError(f"A network's hidden size must be a multiple of {_HIDDEN_STEP}, up to {MAX_HIDDEN}.")
+    unused = -hidden % BLOCK  # The kernel takes whole blocks, so it gets units that do nothing.
+    dense = weights.array("dense", (DENSE_INPUTS + 1, hidden))
+    second = weights.array("second", (hidden + 1, LANES))
+    linear_below = whole_number("The weights' linear_below", weights.settings.get("linear_below", 0), 0, BAND)
     return ValueNetwork(
-        on_cache_line(codes),
-        on_cache_line(weights.array("dense", (DENSE_INPUTS + 1, hidden))),
-        on_cache_line(weights.array("second", (hidden + 1, LANES))),
+        on_cache_line(np.pad(codes, [(0, 0), (0, unused)])),
+        on_cache_line(np.pad(dense, [(0, 0), (0, unused)])),
+        on_cache_line(np.insert(second, [hidden] * unused, 0, axis=0)),
         weights.array("output", (LANES + 1,)).copy(),
+        linear_model(weights) if linear_below else np.zeros(len(LINEAR_FEATURES), np.float32),
+        linear_below,
     )
-
-
-def on_cache_line(array: NDArray[np.float32]) -> NDArray[np.float32]:
-    aligned = aligned_zeros(array.shape, np.float32)
-    aligned[...] = array
-    return aligned

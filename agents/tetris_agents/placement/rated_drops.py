@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tetris_agents.placement.value_inputs import Codes
+from tetris_agents.sparse.changes import Change
 from tetris_env.engine.api import (
     DROP_TABLE_SHAPE,
     GROUPS,
@@ -31,7 +33,6 @@ from tetris_env.engine.api import (
 from tetris_env.rules import MAX_WIDTH
 
 MASKED = np.float32(-np.inf)
-CODES_PER_COLUMN = 3
 COVERED_ROWS = 3
 MAX_HIDDEN = 256
 
@@ -39,10 +40,13 @@ _ByDrop = Annotated[Float32s, DROP_TABLE_SHAPE]
 
 
 class NetworkValues(Record):
-    """The value network's inputs and first layer, for one afterstate."""
+    """The value network's inputs and first layer, for the present board and one afterstate."""
 
-    codes: Annotated[Int32s, (CODES_PER_COLUMN, MAX_WIDTH + LANES)]
-    dense: Annotated[Float32s, LANES]
+    nothing: Codes  # all 0
+    before: Codes
+    after: Codes
+    change: Change
+    sums: Annotated[Float32s, MAX_HIDDEN]  # of the present board's codes, and the bias
     hidden: Annotated[Float32s, MAX_HIDDEN]
 
 

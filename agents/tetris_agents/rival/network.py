@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.placement.models import on_cache_line
-from tetris_agents.placement.value_network import value_of_hidden
 from tetris_agents.rival.inputs import CODE_COUNT
 from tetris_agents.sparse.changes import BLOCK, Change, apply_change
+from tetris_agents.sparse.layers import on_cache_line, value_of_hidden
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import LANES, inlined
 

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tetris_agents.placement.value_network import LEAK
 from tetris_agents.rival.inputs import CODE_COUNT
 from tetris_agents.rival.network import HIDDEN, KIND
+from tetris_agents.sparse.layers import LEAK
 from tetris_agents.sparse.torch_layer import first_layer
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import LANES

@@ -9,7 +9,7 @@ from tetris_env.rules import Rules
 from tetris_env.tasks import TASKS
 
 SHIPPED_FOLDER = Path(__file__).parent
-_SPECIALISTS = ("big-score", "big-flood", "research-10x10", "sz")
+_SPECIALISTS = ("big-score", "big-flood", "research-10x10", "research-10x20", "sz")
 
 
 @functools.cache

@@ -1,1 +1,1 @@
-"""Networks whose inputs are codes, each of which picks a row of a table: of `rival`, `nes` and `dig`."""
+"""Networks whose inputs are codes, each of which picks a row of a table."""

@@ -5,11 +5,13 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.api import LANES, Int32s, Int64, Record, inlined, lanes
+from tetris_env.engine.api import BAND, LANES, Int32s, Int64, Record, inlined, lanes
+from tetris_env.rules import MAX_WIDTH
 
 BLOCK = 4 * LANES
 """The first layer has a multiple of so many units."""
-_MOST_CODES = 80
+_MOST_CODES = 3 * MAX_WIDTH + BAND
+"""Those of a value network on the widest board."""
 
 
 class Change(Record):

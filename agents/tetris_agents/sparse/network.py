@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.placement.models import on_cache_line
-from tetris_agents.placement.value_network import LEAK
 from tetris_agents.sparse.changes import BLOCK
+from tetris_agents.sparse.layers import LEAK, on_cache_line
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import LANES, Lanes, inlined, lanes
 

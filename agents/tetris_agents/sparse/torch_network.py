@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tetris_agents.placement.value_network import LEAK
+from tetris_agents.sparse.layers import LEAK
 from tetris_agents.sparse.network import HIDDEN, MIDDLE
 from tetris_agents.sparse.torch_layer import first_layer
 from tetris_agents.weights import Weights

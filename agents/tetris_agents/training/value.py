@@ -4,16 +4,16 @@
 """
 
 import dataclasses
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from tetris_agents.placement.backups import ExampleGames
+from tetris_agents.placement.backups import ExampleGames, Examples
 from tetris_agents.placement.models import check_fit, network_model
-from tetris_agents.placement.value_network import DENSE_INPUTS, LEAK, code_count
+from tetris_agents.placement.torch_network import TorchNetwork
+from tetris_agents.placement.value_inputs import block_count, upgraded_table
+from tetris_agents.shipped import shipped_weights
 from tetris_agents.training.devices import check_device, torch_threads
 from tetris_agents.training.parameters import arrays_of, restore
 from tetris_agents.training.runs import Run
@@ -23,9 +23,10 @@ from tetris_agents.weights import Weights
 from tetris_env.engine.api import BAND, LANES
 from tetris_env.rules import Rules
 from tetris_env.support.checks import whole_number
+from tetris_env.support.memory import require_memory
 
-# Typical sizes of the dense inputs, from row transitions to well runs. They are divided by these in training.
-_DENSE_SCALES = np.array([16, 8, 4, 16, 16, 4, 2, 16], np.float32)
+_BATCH = 512
+_BYTES_PER_CODE = 16  # An `int32`, in up to four copies.
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,12 @@ class ValueOptions:
     """Units in the first layer: a multiple of 32."""
     gamma: float = 0.97
     walkers: int = 1024
-    """Games played side by side. Each step of them all is one batch."""
-    learning_rate: float = 0.004
+    """Games played side by side."""
+    n_steps: int = 4
+    """The pieces that each game plays between two rounds of updates."""
+    n_epochs: int = 3
+    td_lambda: float = 0.5
+    learning_rate: float = 0.003
     """At the start. It falls in a straight line, to 0 when the budget is spent."""
     malice: float = field(default=1.0, metadata={"name": "adversity"})
     """Each game is dealt pieces in proportion to risk ** a, with its own a from 0 to this adversity.
@@ -44,9 +49,18 @@ class ValueOptions:
     """
     temperature: float = 0.2
     """Each game draws its drops from a softmax of their values, at its own temperature up to this."""
+    mirror: bool = True
+    """Whether half the examples are flipped from left to right, where the set of pieces allows that."""
+    linear_below: int = 0
+    """The trained agent plays by the general linear weights while the stack is lower than this."""
 
     def __post_init__(self) -> None:
         whole_number("walkers", self.walkers, 16, 100_000)
+        whole_number("n_steps", self.n_steps, 1, 1000)
+        whole_number("n_epochs", self.n_epochs, 1, 100)
+        whole_number("linear_below", self.linear_below, 0, BAND)
+        if not 0 <= self.td_lambda <= 1:
+            raise ValueError(f"td_lambda must be from 0 to 1; got {self.td_lambda}.")
         for name, value, most in (
             ("gamma", self.gamma, 1),
             ("learning_rate", self.learning_rate, 1),
@@ -55,41 +69,6 @@ class ValueOptions:
         ):
             if not 0 < value <= most:
                 raise ValueError(f"{name} must be above 0 and at most {most}; got {value}.")
-
-
-class _Network(torch.nn.Module):
-    def __init__(self, rules: Rules, hidden: int) -> None:
-        super().__init__()
-        self._size = {"width": rules.width, "height": rules.height}
-        self._centre = np.array([2 * rules.height, rules.width, 0, 0, 0, 0, 3, 0], np.float32)
-        self.codes = torch.nn.Parameter(0.03 * torch.randn(code_count(rules.width, rules.height), hidden))
-        self.dense = torch.nn.Linear(DENSE_INPUTS, hidden)
-        self.second = torch.nn.Linear(hidden, LANES)
-        self.output = torch.nn.Linear(LANES, 1)
-        # Starting switched on, and near the values, keeps the first big steps from killing units.
-        torch.nn.init.constant_(self.second.bias, 0.5)
-        torch.nn.init.constant_(self.output.bias, 2.0)
-
-    def forward(self, codes: NDArray[np.int64], dense: NDArray[np.float32]) -> torch.Tensor:
-        device = self.codes.device
-        hidden = torch.nn.functional.embedding_bag(
-            torch.as_tensor(codes, device=device), self.codes, mode="sum"
-        )
-        hidden = hidden + self.dense(torch.as_tensor((dense - self._centre) / _DENSE_SCALES, device=device))
-        values: torch.Tensor = self.output(torch.nn.functional.leaky_relu(self.second(hidden.relu()), LEAK))
-        return values[:, 0]
-
-    def weights(self) -> Weights:
-        """In the kernels' layout, with the scaling of the dense inputs folded in."""
-        own = arrays_of(self)
-        dense = own["dense.weight"].T / _DENSE_SCALES[:, None]
-        arrays = {
-            "codes": own["codes"],
-            "dense": np.vstack([dense, own["dense.bias"] - self._centre @ dense]),
-            "second": np.vstack([own["second.weight"].T, own["second.bias"]]),
-            "output": np.append(own["output.weight"], own["output.bias"]),
-        }
-        return Weights("value", arrays, self._size)
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
@@ -101,9 +80,11 @@ def complete(settings: Settings, machines: Machines) -> Settings:
             f"--algo value takes grids of up to {BAND} rows, and this one has {rules.rows}. "
             "Try --task research-10x10, or --algo cma."
         )
-    weights = _Network(rules, whole_number("hidden", options.hidden, 1, 4096)).weights()
+    weights = TorchNetwork(rules, whole_number("hidden", options.hidden, 1, 4096)).weights()
     check_fit(weights, rules)
     network_model(weights)
+    codes = options.walkers * options.n_steps * block_count(rules.width) * LANES
+    require_memory("A round of examples", codes * _BYTES_PER_CODE, "Use fewer walkers or n_steps.")
     check_device(machines.device)
     return dataclasses.replace(complete_for("placements", settings), options=vars(options))
 
@@ -113,34 +94,60 @@ def train(run: Run) -> None:
     task, options = run.settings.task, with_options(ValueOptions(), run.settings.options)
     generator = np.random.default_rng([run.settings.seed, run.steps])
     torch.manual_seed(run.settings.seed)
-    network = _Network(task.rules, options.hidden).to(run.machines.device)
-    restore(network, run.saved_state)
+    network = TorchNetwork(task.rules, options.hidden).to(run.machines.device)
+    restore(network, run.saved_state and _upgraded(run.saved_state, task.rules))
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     games = ExampleGames(task.rules, options.walkers, options.malice, options.temperature, generator)
-    games.step(network_model(network.weights()))
-    measure_briefly(network.weights(), task, generator, 1)  # Compiles, before the clock starts.
-    recorded_steps = run.steps
+
+    def play(pieces: int) -> Examples:
+        return games.play(network_model(network.weights()), pieces, options.gamma, options.td_lambda)
+
+    def weights() -> Weights:
+        return _with_linear(network.weights(), options.linear_below)
+
+    # These compile the kernels, before the clock starts.
+    network(*play(2)[:2])
+    measure_briefly(weights(), task, generator, 1)
+    recorded_steps, errors = run.steps, 0.0
     while not run.finished:
-        codes, dense, estimates = games.step(network_model(network.weights()))
-        targets = torch.as_tensor(estimates - math.log(options.gamma), device=run.machines.device)
-        loss = torch.nn.functional.mse_loss(network(codes, dense), targets, reduction="sum") / options.walkers
+        examples = play(options.n_steps)
         optimizer.param_groups[0]["lr"] = options.learning_rate * (1 - run.share_used)
-        optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        optimizer.step()
-        run.advance(options.walkers)
+        for _ in range(options.n_epochs):
+            errors += _fit(network, optimizer, games.shuffled(examples, options.mirror))
+        run.advance(options.walkers * options.n_steps)
         if run.record_due:
-            weights = network.weights()
-            measures = measure_briefly(weights, task, generator, run.steps - recorded_steps)
-            recorded_steps = run.steps
+            measures = measure_briefly(weights(), task, generator, (run.steps - recorded_steps) // 2)
+            measures["loss"] = errors / (run.steps - recorded_steps) / options.n_epochs
+            recorded_steps, errors = run.steps, 0.0
             # Keep the latest weights: the evaluation is too short to pick the best reliably.
             state = Weights("value-state", arrays_of(network))
-            run.record(
-                measures | {"loss": loss.item()},
-                merit=run.steps,
-                weights=weights,
-                state=state,
-                save_may_wait=True,
-            )
+            run.record(measures, merit=run.steps, weights=weights(), state=state, save_may_wait=True)
         elif run.save_due:
-            run.save(weights=network.weights(), state=Weights("value-state", arrays_of(network)))
+            run.save(weights=weights(), state=Weights("value-state", arrays_of(network)))
+
+
+def _fit(network: TorchNetwork, optimizer: torch.optim.Optimizer, examples: Examples) -> float:
+    """Take one pass over the examples, and return the sum of their squared errors."""
+    total = 0.0
+    for start in range(0, len(examples.targets), _BATCH):
+        codes, dense, targets = (array[start : start + _BATCH] for array in examples)
+        values = network(codes, dense)
+        loss = torch.nn.functional.mse_loss(values, torch.as_tensor(targets).to(values), reduction="sum")
+        optimizer.zero_grad()
+        torch.autograd.backward(loss / _BATCH)
+        optimizer.step()
+        total += loss.item()
+    return total
+
+
+def _upgraded(state: Weights, rules: Rules) -> Weights:
+    codes = upgraded_table(state.array("codes", (None, None)), rules.width, rules.height)
+    return dataclasses.replace(state, arrays={**state.arrays, "codes": codes})
+
+
+def _with_linear(network: Weights, linear_below: int) -> Weights:
+    if not linear_below:
+        return network
+    linear = shipped_weights("general")
+    settings = {**network.settings, **linear.settings, "linear_below": linear_below}
+    return Weights(network.kind, {**network.arrays, **linear.arrays}, settings)
