@@ -1,5 +1,7 @@
 import pytest
 
+from tetris_env.core.threads import Ledger
+
 from .probes import copy_package
 
 
@@ -12,3 +14,9 @@ def no_real_window(monkeypatch):
 @pytest.fixture
 def package(tmp_path):
     return copy_package(tmp_path)
+
+
+@pytest.fixture
+def always_shared(monkeypatch):
+    """A batch would soon stop using its threads, as tests keep the cores busy."""
+    monkeypatch.setattr(Ledger, "shares", True)

@@ -42,6 +42,7 @@ def test_subprocess_vector_envs_after_stepping_in_the_parent(method):
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.usefixtures("always_shared")
 def test_a_threaded_batch_goes_on_in_a_forked_child():
     context, actions = multiprocessing.get_context("fork"), np.full(4_096, 6)
     batch = gym.make_vec(KEYS, len(actions), num_threads=2)

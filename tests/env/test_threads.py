@@ -33,6 +33,7 @@ def fingerprint(step):
 
 
 @pytest.mark.parametrize("num_threads", [1, 2])
+@pytest.mark.usefixtures("always_shared")
 def test_steps_of_one_batch_take_turns(num_threads):
     """All steps take the same actions, so their order makes no difference."""
     shared, alone = (

@@ -148,6 +148,7 @@ def test_episode_statistics():
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize("obs_type", OBS_TYPES)
 @pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.usefixtures("always_shared")
 def test_threads_give_identical_results(env_id, obs_type, mode):
     def results(threads):
         batch = gym.make_vec(
@@ -161,6 +162,7 @@ def test_threads_give_identical_results(env_id, obs_type, mode):
 
 
 @pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.usefixtures("always_shared")
 def test_threads_that_work_at_the_same_time_do_not_disturb_each_other(env_id):
     batches = [gym.make_vec(env_id, 1_001, num_threads=threads, obs_type="afterstates") for threads in (1, 4)]
     assert_same(*(batch.reset(seed=0) for batch in batches))

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable
 
@@ -16,6 +17,12 @@ Work = Callable[[Records[Scratch], int, int], int]
 """Takes the thread's scratch memory and the games from `start` to `stop`, and returns a count."""
 
 _MOST_SLEEPS = 200
+# In seconds.
+_TRIAL_CREDIT = 0.003
+_MOST_CREDIT = 0.05
+_LONGEST_REST = 5.0  # A process that was suspended seems to have lost hours.
+_REST_PER_LOSS = 25
+"""So failed trials add at most a twenty-fifth to the time."""
 
 
 class _Signal:
@@ -77,6 +84,31 @@ def _stop_workers(workers: list[_Worker]) -> None:
     workers.clear()
 
 
+class Ledger:
+    """Decides whether to share a step, by what sharing has lately saved.
+
+    Where other programs have the cores, or the batch is small, waiting for a thread takes longer than doing
+    its work. Once sharing has used up its credit, the caller works alone for many times the loss.
+    """
+
+    def __init__(self) -> None:
+        self._credit = _TRIAL_CREDIT
+        self._rest = 0.0
+
+    @property
+    def shares(self) -> bool:
+        return self._rest <= 0
+
+    def enter_shared(self, seconds_saved: float) -> None:
+        self._credit = min(self._credit + seconds_saved, _MOST_CREDIT)
+        if self._credit < 0:
+            self._rest = min(_REST_PER_LOSS * (_TRIAL_CREDIT - self._credit), _LONGEST_REST)
+            self._credit = _TRIAL_CREDIT
+
+    def enter_alone(self, seconds: float) -> None:
+        self._rest -= seconds
+
+
 class StepThreads:
     """Each thread always takes the same games, which then stay in its core's cache."""
 
@@ -85,19 +117,29 @@ class StepThreads:
         self._scratch = new_scratch()
         self._workers: list[_Worker] = []
         self._process = os.getpid()
+        self._ledger = Ledger()
         weakref.finalize(self, _stop_workers, self._workers)
 
     def share(self, work: Work, count: int) -> int:
         """Return the sum of the work's counts over all the games."""
+        ledger = self._ledger
+        if not ledger.shares:
+            began = time.perf_counter()
+            total = work(self._scratch, 0, count)
+            ledger.enter_alone(time.perf_counter() - began)
+            return total
         size, workers = self._size, self._workers
         if not workers or self._process != os.getpid():  # A fork leaves the threads behind.
             spin_until(np.zeros(1, np.int64), 0)  # Compile it before the workers need it.
             workers[:], self._process = [_Worker() for _ in range(size - 1)], os.getpid()
+        began = time.perf_counter()
         try:
             for number, worker in enumerate(workers, 1):
                 worker.job = work, count * number // size, count * (number + 1) // size
                 worker.begun.send()
+            before = time.thread_time()  # The clock on the wall would count waits for the GIL as work.
             total = work(self._scratch, 0, count // size)
+            own_share = time.thread_time() - before
             for worker in workers:
                 worker.done.wait()
                 if isinstance(worker.outcome, Exception):
@@ -106,6 +148,7 @@ class StepThreads:
         except BaseException:  # After Ctrl-C, no thread may go on stepping.
             self.stop()
             raise
+        ledger.enter_shared(size * own_share - (time.perf_counter() - began))
         return total
 
     def stop(self) -> None:
