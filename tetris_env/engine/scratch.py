@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from tetris_env.engine.features.outlines import ColumnSums
 from tetris_env.engine.features.records import Features, prepare_features
 from tetris_env.engine.game.drops import Drops
 from tetris_env.engine.jit.records import Float32s, Int64s, Record, Records, new_records
@@ -14,6 +15,7 @@ BLOCK = 256
 class Scratch(Record):
     drops: Drops
     features: Features
+    sums: ColumnSums
     deferred: Annotated[Int64s, 2 * BLOCK]  # the games of a block that need a full step
     named: Annotated[Float32s, len(FEATURE_NAMES)]  # the features of one drop
 

@@ -47,7 +47,7 @@ def farthest_shift(width: int, teleport: int) -> int:
 
 
 @inlined
-def _shorter_way(away: Any, places: Any) -> Any:
+def shorter_way(away: Any, places: Any) -> Any:
     """With the jump, the places that a piece can stand in form a ring. Half way round counts as right."""
     return away - places * (away > places // 2) + places * (away <= places // 2 - places)
 
@@ -57,7 +57,7 @@ def columns_away(spec: Spec, form: int, start: int, x: int) -> int:
     """How far a form must move from `start` to x, the shorter way; negative is left."""
     away = x - start
     if spec.teleport:
-        away = _shorter_way(away, spec.width - spec.form_width[form] + 1)
+        away = shorter_way(away, spec.width - spec.form_width[form] + 1)
     return away
 
 
@@ -90,7 +90,7 @@ def key_distances(rules: Rules) -> KeyDistances:
     away = (column - np.arange(width)[:, None]).astype(np.int16) - drift
     if rules.teleport:
         ring = places[:, None, None].astype(np.int16)
-        away = -_shorter_way(-away % ring, ring)
+        away = -shorter_way(-away % ring, ring)
     return KeyDistances(exists, turns, away)
 
 

@@ -1,18 +1,18 @@
 """The "features" observation: one vector of numbers from -1 to 1, for a plain multi-layer network.
 
-docs/environments.md lists its parts and their scales. A drop's gaps are the cells that it leaves empty
-below itself, and its roughness is what it adds to the bumpiness.
+docs/environments.md lists its parts and their scales.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.engine.features.outlines import gaps_under, outline_of, roughness, snug_drops, sum_columns
 from tetris_env.engine.game.board import ghost_y, landing_from_above
 from tetris_env.engine.game.dealing import NO_PIECE, piece_after_hold
-from tetris_env.engine.game.reach import after_turns, columns_away
+from tetris_env.engine.game.reach import after_turns
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, has_piece
-from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.jit.compiler import as_int64, inlined, routine
 from tetris_env.engine.observe.timers import SCALED_LENGTH, write_scaled_timers
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
@@ -45,32 +45,15 @@ def _gaps_under(spec: Spec, board: Board, form: int, x: int, y: int) -> int:
     return gaps
 
 
-@inlined
-def _roughness(spec: Spec, board: Board, form: int, x: int, y: int) -> int:
-    """What the form adds to the bumpiness when it rests at (x, y), before any row is removed."""
-    added = 0
-    old_left = new_left = board.heights[max(x - 1, 0)]
-    for column in range(x, min(x + spec.form_width[form] + 1, spec.width)):
-        old = new = board.heights[column]
-        if column < x + spec.form_width[form]:
-            new = y
-            while spec.column_bits[form, column - x] >> (new - y):
-                new += 1
-        if column > 0:
-            added += abs(new - new_left) - abs(old - old_left)
-        old_left, new_left = old, new
-    return int(added)
-
-
 @routine
 def write_shared(
     spec: Spec, game: GameState, board: Board, out: NDArray[np.float32], x: int, y: float
 ) -> int:
     """Heights relative to y from column x on, the stack, the preview and hold. Return the length written."""
     out[:] = 0
-    for offset in range(spec.width):
-        out[offset] = _scaled(board.heights[(x + offset) % spec.width] - y, 4.0)
     at = spec.width
+    for column in range(at):
+        out[column - x + at * (column < x)] = _scaled(board.heights[column] - y, 4.0)
     out[at] = game.stack_height / spec.rows
     out[at + 1] = game.holes / (spec.rows * spec.width)
     at += 2
@@ -80,20 +63,6 @@ def write_shared(
     if game.held != NOTHING_HELD:
         out[at + game.held] = 1
     return int(at + spec.hold * spec.piece_count)
-
-
-@routine
-def _best_drop_on_side(spec: Spec, board: Board, form: int, start: int, side: int) -> int:
-    """The x of the drop on one side of `start` with the fewest gaps, then the lowest, then the nearest."""
-    best, least = start, _WORST
-    for x in range(spec.width - spec.form_width[form] + 1):
-        away = side * columns_away(spec, form, start, x)
-        if away > 0:
-            y = landing_from_above(spec, board, form, x)
-            rank = (_gaps_under(spec, board, form, x, y) * (spec.rows + 1) + y) * spec.width + away
-            if rank < least:
-                best, least = x, rank
-    return best
 
 
 @routine
@@ -108,15 +77,21 @@ def observe_for_keys(
     out[at + 1] = (game.y - ghost) / spec.rows
     out[at + 2] = game.can_hold
     at += 3
+    sums, mean_height = scratch.sums, game.height_sum / spec.width
+    sum_columns(spec, board, sums)
     for turns in range(4):
         form, start, _ = after_turns(spec, game, turns)
-        for side in range(-1, 2):
-            x = _best_drop_on_side(spec, board, form, start, side)
+        outline = outline_of(spec, form)
+        places = spec.width - outline.width + 1
+        left, right = snug_drops(spec, board, sums, outline, start)
+        for away in (left, as_int64(0), right):
+            x = start + away
+            x += places * (int(x < 0) - int(x >= places))
             y = landing_from_above(spec, board, form, x)
-            out[at] = _scaled(_gaps_under(spec, board, form, x, y), 2.0)
-            out[at + 1] = _scaled(y - game.height_sum / spec.width, 4.0)
-            out[at + 2] = _scaled(_roughness(spec, board, form, x, y), 6.0)
-            out[at + 3] = _scaled(columns_away(spec, form, start, x), 8.0)
+            out[at] = _scaled(gaps_under(sums, outline, x, y), 2.0)
+            out[at + 1] = _scaled(y - mean_height, 4.0)
+            out[at + 2] = _scaled(roughness(spec, board, sums, outline, x, y), 6.0)
+            out[at + 3] = _scaled(away, 8.0)
             at += _PER_DROP
 
 
