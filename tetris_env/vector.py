@@ -40,7 +40,7 @@ from tetris_env.rewards import Reward
 from tetris_env.rules import Rules, resolve_rules
 from tetris_env.rules.read_only import ReadOnlySettings
 from tetris_env.snapshot import Snapshot
-from tetris_env.support.checks import checked_indices, whole_number
+from tetris_env.support.checks import checked_indices, flag, whole_number
 from tetris_env.support.memory import require_memory
 from tetris_env.support.moved import renamed
 from tetris_env.support.seeds import generator_for, keys_for, take_key
@@ -64,11 +64,13 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     """`num_envs` games that behave step for step as a `SyncVectorEnv` of the single environment does.
 
     It takes the single environment's keywords, and has its methods with a leading batch axis.
-    `num_threads` shares each step among threads, with the same results.
+    `num_threads` shares each step among threads, with the same results. With `copy=False` the observation's
+    arrays are read-only, and the next step or reset overwrites them.
     """
 
     metadata: dict[str, Any] = TetrisEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     actions: str
+    _copy = True
     _SINGLE_CLASS = TetrisEnv
     _READ_ONLY: ClassVar[tuple[str, ...]] = (
         "rules",
@@ -99,6 +101,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         theme: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         num_threads: int = 1,
+        copy: bool = True,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # `make_vec` passes it on; a batch has no checker.
         **overrides: Any,
@@ -126,6 +129,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             autoreset=AUTORESET[mode],
         )
         num_threads = whole_number("num_threads", num_threads, 1, _MAX_THREADS)
+        self._copy = flag("copy", copy)
         require_memory(f"num_envs={self.num_envs:,}", self.num_envs * config.bytes_per_game)
         self._set_up_rendering(render_mode, theme, rules)
         self.autoreset_mode = self.metadata["autoreset_mode"] = mode
@@ -141,12 +145,16 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
     def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:
         batch = BatchState(self.rules, self.num_envs, options=config.spec_options)
-        stepper = Stepper(batch, config, self.num_threads)
+        stepper = Stepper(batch, config, self.num_threads, copy=self._copy)
         stepper.set_starts(starts)
         return stepper
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(renamed(attributes, batch="_stepper"), _built=True)
+
+    @property
+    def copy(self) -> bool:
+        return self._copy
 
     @property
     def step_lock(self) -> "threading.RLock":
@@ -198,7 +206,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         if not self._stepper.batch.started:
             rng_keys, mask = [take_key(self.np_random) if key is None else key for key in rng_keys], None
         results = self._stepper.reset(rng_keys, options, mask, own_options)
-        observations = self._stepper.config.observation.of_batch(results)
+        observations = self._stepper.observations_in(results)
         return observations, self._info(results.scalars, results.flags, mask)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Any, Any, dict[str, Any]]:
@@ -211,7 +219,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             results, info = stepper.step(actions), None
         if self.render_mode == "human":
             self.render()
-        observations, flags = stepper.config.observation.of_batch(results), results.flags
+        observations, flags = stepper.observations_in(results), results.flags
         info = info or self._info(results.scalars, flags)
         return observations, results.rewards, flags[TERMINATED], flags[TRUNCATED], info
 
@@ -223,7 +231,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             episodes = stepper.ended_episodes(results)
         if self.render_mode == "human":
             self.render()
-        return stepper.config.observation.of_batch(results), results, episodes
+        return stepper.observations_in(results), results, episodes
 
     def extra_infos(self, results: Results) -> list[dict[str, Any]]:
         """For such an adapter: each game's `extra_info`, or no list at all if none was asked for."""
@@ -346,6 +354,8 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
 
     def _info(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_], mask: Any = None) -> dict[str, Any]:
         info = self._stepper.config.info_of_batch(scalars, flags)
+        if mask is None and self._stepper.reused:
+            return info | self._stepper.reused.info_masks
         masks = self._all_true.copy() if mask is None else self._all_true & mask
         # Not strict, since reaching the end of an array costs an exception.
         info.update(zip(self._mask_names, masks))  # noqa: B905

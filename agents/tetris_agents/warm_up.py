@@ -38,6 +38,13 @@ def warm_ups() -> dict[str, Callable[[], None]]:
     for env_id in ENV_IDS.values():
         for obs_type in OBS_TYPES:
             jobs[f"{env_id}, {obs_type}"] = functools.partial(_environment, env_id, obs_type=obs_type)
+        for obs_type in ("board", "pixels"):
+            reused = {
+                "obs_type": obs_type,
+                "copy": False,
+                "height": 100,
+            }  # A small board needs no kernel of its own.
+            jobs[f"{env_id}, {obs_type}, copy=False"] = functools.partial(_environment, env_id, **reused)
         named = {"obs_type": "afterstates", "afterstate_features": ["lines"]}
         jobs[f"{env_id}, named features"] = functools.partial(_environment, env_id, **named)
     jobs["afterstates, scenes, reset options and search"] = _queries

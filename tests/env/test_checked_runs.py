@@ -44,6 +44,7 @@ def test_with_bounds_checks(tmp_path):
         "test_frames.py",
         "test_nes.py",
         "test_vector.py",
+        "test_memos.py",
         "test_versus_env.py",
         "test_snapshots.py",
         "test_threads.py",

@@ -111,6 +111,7 @@ def test_attributes_and_methods_are_given_for_the_games_asked_for():
         ({"seed": -1}, ValueError, "seed"),
         ({"widht": 8}, TypeError, "Did you mean 'width'"),
         ({"autoreset_mode": "NextStep"}, TypeError, "autoreset_mode"),
+        ({"copy": False}, ValueError, "SB3 cannot use copy=False"),
     ],
 )
 def test_bad_arguments_are_named(arguments, error, message):

@@ -48,8 +48,10 @@ class Observation:
     slot_count = 0
     """Of afterstates."""
 
-    def __init__(self, write: Observe | Writer, box: spaces.Box) -> None:
+    def __init__(self, write: Observe | Writer, box: spaces.Box, updater: Writer | None = None) -> None:
         self.writer = write if isinstance(write, Writer) else Writer(without_memo(write))
+        self.updater = updater or self.writer
+        """For `copy=False`, where a row is still as the last step left it."""
         self.space: spaces.Space[Any] = box
         self.shape = box.shape
         self._batch_shape = (-1, *box.shape)
@@ -57,7 +59,7 @@ class Observation:
         self.length = int(np.prod(box.shape))
 
     def of_batch(self, batch: Results) -> Any:
-        """Return the observations of many games. They may be views of the arguments."""
+        """Return the observations of many games. They may be views, and must be if the batch is read-only."""
         return batch.observations.reshape(self._batch_shape)
 
     def view_of(self, rows: NDArray[Any], index: int) -> Any:
@@ -73,7 +75,10 @@ class _Board(Observation):
     def __init__(self, rules: Rules, kind: ActionKind) -> None:
         write = board.observe_with_piece if kind.steers else board.observe_locked
         highest = board.FALLING if kind.steers else board.LOCKED
-        super().__init__(write, spaces.Box(0, highest, (rules.rows, rules.width), np.uint8))
+        update = board.update_with_piece if kind.steers else board.update_locked
+        is_large = rules.rows * rules.width >= board.FEWEST_CELLS_UPDATED
+        updater = Writer(update, board.memo_length(rules)) if is_large else None
+        super().__init__(write, spaces.Box(0, highest, (rules.rows, rules.width), np.uint8), updater)
         parts = _board_parts(rules, kind)
         self.space = spaces.Dict({"board": self.space} | {name: space for name, (space, _) in parts.items()})
         self._columns = [(name, columns) for name, (_, columns) in parts.items()]
@@ -146,7 +151,8 @@ class _Afterstates(Observation):
 
     def of_batch(self, batch: Results) -> Any:
         rows = batch.observations
-        return {"features": rows[:, self._features], "valid": rows.view(np.int8)[:, self._flags].copy()}
+        valid = rows.view(np.int8)[:, self._flags]
+        return {"features": rows[:, self._features], "valid": valid.copy() if rows.flags.writeable else valid}
 
     def view_of(self, rows: NDArray[Any], index: int) -> Any:
         return rows[index, self._features], rows[index].view(np.int8)[self._flags]
@@ -252,7 +258,7 @@ def _features(rules: Rules, kind: ActionKind) -> Observation:
 def _pixels(rules: Rules, kind: ActionKind) -> Observation:
     rows, columns, scale = pixels.layout(rules.width, rules.rows, rules.preview + rules.hold)
     box = spaces.Box(0, 255, (rows * scale, columns * scale, 3), np.uint8)
-    return Observation(pixels.observe_pixels, box)
+    return Observation(pixels.observe_pixels, box, Writer(pixels.update_pixels, pixels.memo_length(rules)))
 
 
 OBSERVATIONS: Mapping[str, Callable[[Rules, ActionKind], Observation]] = {

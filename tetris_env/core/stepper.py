@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tetris_env.core.action_kinds import ActionKind, action_kind, afterstate_kind
 from tetris_env.core.batch_state import BatchState
 from tetris_env.core.reset_options import ResetOptions
+from tetris_env.core.reuse import ReusedRows
 from tetris_env.core.starts import Starts
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.threads import StepThreads
@@ -40,7 +41,12 @@ class Stepper:
     """Its methods take `batch.lock`. So must a caller that goes on to read `finals` or `final_count`."""
 
     def __init__(
-        self, batch: BatchState, config: StepConfig, num_threads: int = 1, starts: Starts | None = None
+        self,
+        batch: BatchState,
+        config: StepConfig,
+        num_threads: int = 1,
+        starts: Starts | None = None,
+        copy: bool = True,
     ) -> None:
         assert batch.action_count(config.kind) == config.action_count  # The kernel trusts both.
         self.batch = batch
@@ -52,7 +58,8 @@ class Stepper:
         self.keeps_finals = bool(config.params[0].autoreset == SAME_STEP)
         final_layouts = config.result_layouts(batch.count if self.keeps_finals else 1)
         self.finals = Finals._make(itertools.starmap(np.empty, final_layouts[:2]))
-        self._writer = config.observation.writer
+        self.reused = None if copy else ReusedRows(config, batch.count)
+        self._writer = config.observation.writer if copy else config.observation.updater
         self._memos = aligned_zeros((batch.count, self._writer.memo_length), np.int64)
         self._kernel: Callable[..., int] | None = None
         self._threads = StepThreads(self.num_threads) if self.num_threads > 1 else None
@@ -64,7 +71,7 @@ class Stepper:
         self._use_starts(starts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stepper, (self.batch, self.config, self.num_threads, self._starts)
+        return Stepper, (self.batch, self.config, self.num_threads, self._starts, self.reused is None)
 
     def set_starts(self, starts: object) -> None:
         """Check the positions that later episodes are to begin from; `None` brings the usual start back."""
@@ -117,12 +124,14 @@ class Stepper:
             batch.restore(list(begun), list(begun.values()))
             for index in begun:
                 games["steps"][index], actions[index] = 0, OBSERVE_ONLY
+            if self.reused and mask is None:  # Draw all anew: PyTorch can write to a read-only array.
+                self._memos[:] = 0
             results = self._run(kernel)
             batch.started, self._kernel = True, kernel
             return results
 
     def step(self, actions: object) -> Results:
-        """Check the actions, step every game, and return fresh arrays."""
+        """Check the actions, step every game, and return fresh arrays; but for the rows, without `copy`."""
         with self.batch.lock:
             self._set_actions(actions)
             return self._run(self._kernel or self._compile())
@@ -132,6 +141,10 @@ class Stepper:
         with self.batch.lock:
             self._actions[:] = OBSERVE_ONLY
             return self._run(self._kernel or self._compile())
+
+    def observations_in(self, results: Results) -> Any:
+        """Those of all the games. `results` are the latest."""
+        return self.reused.observations() if self.reused else self.config.observation.of_batch(results)
 
     def observation_in(self, results: Results | Finals, index: int) -> Any:
         """One game's observation, sharing no memory with the results."""
@@ -274,7 +287,8 @@ class Stepper:
 
     def _run(self, step: Callable[..., int]) -> Results:
         """Step every game by `_actions`, with the lock held."""
-        batch, results = self.batch, self._new_results()
+        batch, reused = self.batch, self.reused
+        results = reused.next_results() if reused else self._new_results()
         before = batch.specs, batch.arrays, self.config.params
         after = self._memos, self._start_table, self._actions, results, self.finals
         if self._threads is None:
@@ -283,6 +297,8 @@ class Stepper:
             self.final_count = self._threads.share(
                 lambda scratch, *span: step(*before, scratch, *after, *span), batch.count
             )
+        if reused:  # `info` is made of the scalars too, and is the caller's to keep.
+            return Results(results.observations, results.scalars.copy(), results.rewards, results.flags)
         return results
 
 

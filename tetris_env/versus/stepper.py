@@ -85,7 +85,7 @@ class MatchStepper(Stepper):
         return cls(MatchState(config.rules, 2 * matches, beside, options), config, num_threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return MatchStepper, *super().__reduce__()[1:]
+        return MatchStepper, (self.batch, self.config, self.num_threads, self._starts)
 
     def begin(self, rng_keys: Sequence[int | None], options: Sequence[object], mask: Any = None) -> None:
         """Start new matches, all or those of a mask of players. Each player has a key and options."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tetris_env.core.batch_arguments import Seeds, seeds_of
 from tetris_env.core.keywords import refuse_unknown_keywords
+from tetris_env.core.reuse import ReusedCopies
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import EndedEpisode, Stepper
 from tetris_env.core.sub_env import SubEnvs
@@ -63,6 +64,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
         self._attack_table = resolve_attack_table(attack_table)
         self._has_both_seats = is_self(opponent)
         self._opponent: Opponent | None = None
+        self._reused = ReusedCopies()
         super().__init__(num_envs, rules, actions=actions, reward=resolve_match_reward(reward), **keywords)
         self.single_observation_space = self._matches.observation.space
         self._players = range(self.num_envs)
@@ -125,7 +127,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
         if self._opponent is not None and mask is None:
             self._opponent.reset()
         report = matches.report(self._players)
-        return report.observations, _with_masks(
+        return self._handed_out(report.observations), _with_masks(
             report.info, np.ones(self.num_envs, np.bool_) if mask is None else mask
         )
 
@@ -191,10 +193,14 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
                     )
             matches.begin_next(np.flatnonzero(restarts))
             report = matches.report(self._players, shown)
+            observations = self._handed_out(report.observations)
         if self.render_mode == "human":
             self.render()
         results = report.results._replace(flags=outcomes.flags[:, : self.num_envs])
-        return _Turn(report._replace(results=results), ended, finals, forfeits)
+        return _Turn(Report(observations, results, report.info), ended, finals, forfeits)
+
+    def _handed_out(self, observations: Any) -> Any:
+        return observations if self._copy else self._reused.holding(observations)
 
     @functools.cached_property
     def _second_seats(self) -> Self:

@@ -90,6 +90,10 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
     _READ_ONLY = ("vector_env", "rules", "obs_type", "num_envs", "autoreset_mode", "num_threads")
 
     def __init__(self, vector_env: TetrisVectorEnv) -> None:
+        if not vector_env.copy:
+            raise ValueError(
+                "SB3 cannot use copy=False: it keeps an observation across the step that overwrites it."
+            )
         self.vector_env = vector_env
         self.rules = vector_env.rules
         super().__init__(

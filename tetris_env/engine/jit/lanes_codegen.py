@@ -167,8 +167,16 @@ def _store(call: _Call) -> Any:
 
 
 def _unpack_bits(call: _Call) -> Any:
-    bits = call.builder.bitcast(call.values[2], ir.VectorType(ir.IntType(1), BYTES))
-    call.builder.store(call.builder.zext(bits, _BYTES), call.address(BYTES), align=1)
+    builder, word = call.builder, call.values[2]
+    if call.x86_lacks("avx512bw"):  # Where the word has other uses, LLVM would take out one bit at a time.
+        eight = builder.bitcast(word, ir.VectorType(ir.IntType(8), 8))
+        places = ir.VectorType(_I32, BYTES)([bit // 8 for bit in range(BYTES)])
+        masks = _BYTES([1 << bit % 8 for bit in range(BYTES)])
+        masked = builder.and_(builder.shuffle_vector(eight, eight, places), masks)
+        bits = builder.icmp_unsigned("==", masked, masks)
+    else:
+        bits = builder.bitcast(word, ir.VectorType(ir.IntType(1), BYTES))
+    builder.store(builder.zext(bits, _BYTES), call.address(BYTES), align=1)
     return call.context.get_dummy_value()
 
 

@@ -5,13 +5,26 @@ from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import USUAL_CELLS, Spec
-from tetris_env.engine.game.state import Board, GameState, has_piece
+from tetris_env.engine.game.state import Board, GameState, filled_words, has_piece
 from tetris_env.engine.jit.compiler import inlined
 from tetris_env.engine.jit.lanes import BYTES, unpack_bits
+from tetris_env.engine.observe.memo import (
+    CORNER,
+    DRAWN_FIELDS,
+    FORM,
+    HAS_PIECE,
+    IS_BEGUN,
+    Memo,
+    has_same_cells,
+    take_changes,
+)
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
+from tetris_env.rules import Rules
 
 LOCKED, FALLING = 1, 2
+FEWEST_CELLS_UPDATED = 2_000
+"""A smaller grid is written whole sooner than its changes are found."""
 
 
 @inlined
@@ -32,10 +45,29 @@ def write_locked_cells(board: Board, out: NDArray[np.uint8]) -> None:
 
 
 @inlined
+def _write_word(board: Board, out: NDArray[np.uint8], word: int) -> None:
+    if BYTES * (word + 1) <= len(out):
+        unpack_bits(out, BYTES * word, board.filled[word])
+    else:
+        for cell in range(BYTES * word, len(out)):
+            out[cell] = board.cells[cell] != 0
+
+
+@inlined
 def observe_locked(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
 ) -> None:
     write_locked_cells(board, out)
+
+
+@inlined
+def _write_form(spec: Spec, out: NDArray[np.uint8], form: int, corner: int, value: int) -> None:
+    for cell in range(USUAL_CELLS):
+        out[corner + spec.cell_offset[form, cell]] = value
+    cell = USUAL_CELLS
+    while cell < spec.cell_count[form]:
+        out[corner + spec.cell_offset[form, cell]] = value
+        cell += 1
 
 
 @inlined
@@ -44,10 +76,48 @@ def observe_with_piece(
 ) -> None:
     write_locked_cells(board, out)
     if has_piece(game):
-        form, corner = game.form, cell_index(spec, game.x, game.y)
-        for cell in range(USUAL_CELLS):
-            out[corner + spec.cell_offset[form, cell]] = FALLING
-        cell = USUAL_CELLS
-        while cell < spec.cell_count[form]:
-            out[corner + spec.cell_offset[form, cell]] = FALLING
-            cell += 1
+        _write_form(spec, out, game.form, cell_index(spec, game.x, game.y), FALLING)
+
+
+def memo_length(rules: Rules) -> int:
+    return filled_words(rules) + DRAWN_FIELDS
+
+
+@inlined
+def update_locked(
+    spec: Spec,
+    params: StepParams,
+    game: GameState,
+    board: Board,
+    scratch: Scratch,
+    memo: Memo,
+    out: NDArray[np.uint8],
+) -> None:
+    """As `observe_locked`, for a row that the memo describes."""
+    if not memo[len(board.filled) + IS_BEGUN]:
+        memo[len(board.filled) + IS_BEGUN] = True
+        out[:] = 0
+    if not has_same_cells(board, memo):
+        for word in range(len(board.filled)):
+            if take_changes(board, memo, word):
+                _write_word(board, out, word)
+
+
+@inlined
+def update_with_piece(
+    spec: Spec,
+    params: StepParams,
+    game: GameState,
+    board: Board,
+    scratch: Scratch,
+    memo: Memo,
+    out: NDArray[np.uint8],
+) -> None:
+    drawn = memo[len(board.filled) :]
+    if drawn[HAS_PIECE]:
+        _write_form(spec, out, drawn[FORM], drawn[CORNER], 0)
+    update_locked(spec, params, game, board, scratch, memo, out)
+    falls, form, corner = has_piece(game), game.form, cell_index(spec, game.x, game.y)
+    drawn[HAS_PIECE], drawn[FORM], drawn[CORNER] = falls, form, corner
+    if falls:
+        _write_form(spec, out, form, corner, FALLING)

@@ -3,13 +3,12 @@
 Between two locks the drops stay the same, and only their slots change. So they are measured into the game's
 memo, and each step copies them from there.
 
-After the cells, the memo has the rest of what the drops depend on, then a ring of landings for each group,
-and then a ring of features for each. A ring goes by column, and repeats its start for the width of the lanes.
-So a row of slots is one pass round it, with no branch to predict.
+After the cells, the memo has the rest of what the drops depend on. Then come each group's landings by column,
+and the highest of them. Last is a ring of features for each group: it goes by column, and repeats its start
+for the width of the lanes. So a row of slots is one pass round a ring, with no branch to predict.
 """
 
 import functools
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +27,7 @@ from tetris_env.engine.game.spec import NO_SPIN, Spec
 from tetris_env.engine.game.state import Board, GameState, filled_words, has_piece
 from tetris_env.engine.jit.compiler import as_int64, inlined, routine
 from tetris_env.engine.jit.lanes import (
+    BYTES,
     LANES,
     flag_bits,
     lane_numbers,
@@ -40,18 +40,21 @@ from tetris_env.engine.jit.lanes import (
 )
 from tetris_env.engine.observe.afterstates import flags_start, measuring_routines
 from tetris_env.engine.observe.memo import Memo, ObserveWithMemo, has_same_cells, remember_cells
-from tetris_env.engine.observe.slots import ROW_ORDER, slot_row
+from tetris_env.engine.observe.slots import ROW_ORDER, SlotRow, slot_of, slot_row
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 from tetris_env.rules import Rules
 
 _INPUTS = 6
+_FLAGS_AT_ONCE = 32
+_NO_DROPS = -1
+"""As the highest landing of a group."""
 _MASKED = np.iinfo(np.int32).max
 """The landing of a drop that is not offered. The piece is always below it."""
 
 
 def memo_length(rules: Rules, feature_count: int) -> int:
-    rings = rules.width * (1 + feature_count) + 2 * LANES
+    rings = rules.width * (1 + feature_count) + 1 + LANES
     return filled_words(rules) + _INPUTS + group_count(rules.hold) // 2 * rings
 
 
@@ -79,12 +82,12 @@ def _remember(spec: Spec, game: GameState, board: Board, memo: Memo) -> None:
 
 
 @inlined
-def _close_ring(table: NDArray[Any], start: int, length: int) -> None:
+def _close_ring(features: NDArray[np.float32], start: int, length: int) -> None:
     if length >= LANES:
-        store(table, start + length, load(table, start))
+        store(features, start + length, load(features, start))
     else:
         for at in range(start, start + LANES):
-            table[at + length] = table[at]
+            features[at + length] = features[at]
 
 
 @inlined
@@ -99,6 +102,32 @@ def _first_rows(spec: Spec, game: GameState) -> int:
 
 
 @inlined
+def _bits_below(place: int) -> np.uint64:
+    return np.uint64((1 << max(min(place, _FLAGS_AT_ONCE), 0)) - 1)
+
+
+@inlined
+def _remove_too_high(
+    spec: Spec,
+    count: int,
+    row: int,
+    start: SlotRow,
+    landings: NDArray[np.int32],
+    out: NDArray[np.float32],
+    valid: NDArray[np.uint8],
+) -> None:
+    """Empty a row's slots whose drops are masked, or above the piece."""
+    places = spec.width - spec.form_width[start.form] + 1
+    for x in range(0, places, LANES):
+        too_high = load(landings, start.group * (spec.width + 1) + x) > start.y
+        left = flag_bits(too_high & (lane_numbers() < places - x))
+        while left:
+            slot = slot_of(spec, row, start, x + lowest_bit(left))
+            out[slot * count : (slot + 1) * count] = 0
+            valid[slot], left = 0, left & left - 1
+
+
+@inlined
 def _fill_slots(
     spec: Spec,
     params: StepParams,
@@ -108,40 +137,28 @@ def _fill_slots(
     next_memo: int,
     out: NDArray[np.float32],
 ) -> None:
-    """Drops that the piece has fallen past are left out. Lanes write past a row, so rows go in order."""
-    count, farthest = params.feature_count, farthest_shift(spec.width, spec.teleport)
+    """Lanes write past a row of slots, so the rows go in order."""
+    width, count, farthest = spec.width, params.feature_count, farthest_shift(spec.width, spec.teleport)
     columns, first_rows = 2 * farthest + 1, _first_rows(spec, game)
     valid = out[flags_start(params.slot_count, count) :].view(np.uint8)
     for row in range(GROUPS if spec.hold else FIRST_HOLD_GROUP):
         start = slot_row(spec, game, row)
-        places = spec.width - spec.form_width[start.form] + 1
+        places, highest = width - spec.form_width[start.form] + 1, landings[start.group * (width + 1) + width]
         stop = farthest + 1 + (places // 2 if spec.teleport else places - 1 - start.x)
-        first = stop - places * (first_rows >> row & 1)
-        leftmost = (start.x - farthest) % places
+        first = stop - places * (first_rows >> row & 1) * (highest != _NO_DROPS)
 
-        ring = start.group * (spec.width * count + LANES)
-        at, length, step = ring + leftmost * count, places * count, LANES % (places * count)
+        ring, length = start.group * (width * count + LANES), places * count
+        at, step = ring + (start.x - farthest) % places * count, LANES % length
         place, kept = lane_numbers() - first * count, (stop - first) * count
-        later = next_memo + row * LANES
         for target in range(row * columns * count, (row + 1) * columns * count, LANES):
             store(out, target, where((place >= 0) & (place < kept), load(features, at), 0.0))
-            prefetch(features, later + target)  # The next game's rings.
+            prefetch(features, next_memo + row * LANES + target)  # The next game's rings.
             place, at = place + LANES, at + step
             at = at - length if at >= ring + length else at
-
-        ring, step = start.group * (spec.width + LANES), LANES % places
-        at, place = leftmost, lane_numbers() - first
-        for target in range(row * columns, (row + 1) * columns, LANES):
-            inside = (place >= 0) & (place < stop - first)
-            offered = flag_bits(inside & (load(landings, ring + at) <= start.y))
-            unpack_bits(valid, target, np.uint64(offered))
-            refused = flag_bits(inside) ^ offered
-            while refused:
-                slot = target + lowest_bit(refused)
-                out[slot * count : (slot + 1) * count] = 0
-                refused &= refused - 1
-            place, at = place + LANES, at + step
-            at = at - places if at >= places else at
+        for done in range(0, columns, _FLAGS_AT_ONCE):
+            unpack_bits(valid, row * columns + done, _bits_below(stop - done) ^ _bits_below(first - done))
+        if highest > start.y and first < stop:
+            _remove_too_high(spec, count, row, start, landings, out, valid)
 
 
 @functools.cache
@@ -162,17 +179,16 @@ def key_afterstates_observer(*, named: bool) -> ObserveWithMemo:
         drops, count = scratch.drops, params.feature_count
         list_current_drops(spec, game, board, drops)
         measure(spec, params, game, board, scratch)
-        landings[:] = _MASKED
-        for group in range(GROUPS):
-            places = drops.count[group]
+        for group in range(GROUPS if spec.hold else FIRST_HOLD_GROUP):
+            places, highest, ring = drops.count[group], _NO_DROPS, group * (spec.width * count + LANES)
+            for x in range(places):
+                landing = _MASKED
+                if is_unmasked(drops, group, x):
+                    drop, landing = Drop(group, x), drops.landing[group, x]
+                    write(spec, params, game, board, scratch, drop, NO_SPIN, features, ring + count * x)
+                landings[group * (spec.width + 1) + x], highest = landing, max(highest, landing)
+            landings[group * (spec.width + 1) + spec.width] = highest
             if places:
-                landing_ring, ring = group * (spec.width + LANES), group * (spec.width * count + LANES)
-                for x in range(places):
-                    if is_unmasked(drops, group, x):
-                        landings[landing_ring + x] = drops.landing[group, x]
-                        drop, at = Drop(group, x), ring + count * x
-                        write(spec, params, game, board, scratch, drop, NO_SPIN, features, at)
-                _close_ring(landings, landing_ring, places)
                 _close_ring(features, ring, places * count)
 
     def by_distance(
@@ -188,10 +204,10 @@ def key_afterstates_observer(*, named: bool) -> ObserveWithMemo:
             out[:] = 0
             return
         start = len(board.filled) + _INPUTS
-        split = start + (GROUPS if spec.hold else FIRST_HOLD_GROUP) // 2 * (spec.width + LANES)
-        landings, features = memo[start:split].view(np.int32), memo[split:].view(np.float32)
-        for line in range(0, split, 8):
-            prefetch(memo, len(memo) + line)
+        split = start + (GROUPS if spec.hold else FIRST_HOLD_GROUP) // 2 * (spec.width + 1)
+        landings, features = memo[start:].view(np.int32), memo[split:].view(np.float32)
+        for word in range(0, split, BYTES // 8):  # The next game's, up to its rings.
+            prefetch(memo, len(memo) + word)
         if not _is_current(spec, game, board, memo):
             remeasure(spec, params, game, board, scratch, landings, features)
             _remember(spec, game, board, memo)

@@ -19,6 +19,9 @@ from tetris_env.engine.scratch import Scratch
 
 Memo = NDArray[np.int64]
 """Of one game. It begins with a copy of `Board.filled`."""
+# What follows the cells in the memo of a picture: the piece that was drawn in it.
+IS_BEGUN, HAS_PIECE, FORM, CORNER, DRAWN_FIELDS = range(5)
+
 Observe = Callable[[Spec, StepParams, GameState, Board, Scratch, NDArray[Any]], None]
 ObserveWithMemo = Callable[[Spec, StepParams, GameState, Board, Scratch, Memo, NDArray[Any]], None]
 
@@ -54,3 +57,11 @@ def has_same_cells(board: Board, memo: Memo) -> bool:
 def remember_cells(board: Board, memo: Memo) -> None:
     for word in range(len(board.filled)):
         memo[word] = np.int64(board.filled[word])
+
+
+@inlined
+def take_changes(board: Board, memo: Memo, word: int) -> int:
+    """A bit for each of a word's cells that is not as the memo had it. The memo then has it as it is."""
+    changes = memo[word] ^ np.int64(board.filled[word])
+    memo[word] ^= changes
+    return int(changes)

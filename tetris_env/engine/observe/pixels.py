@@ -3,21 +3,36 @@
 It is made from the arrays alone, with fixed colours, so no change to a theme can change it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, has_piece
-from tetris_env.engine.jit.compiler import inlined, routine
+from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, filled_words, has_piece
+from tetris_env.engine.jit.compiler import as_int64, inlined, routine
+from tetris_env.engine.jit.lanes import BYTES, lowest_bit
+from tetris_env.engine.observe.memo import (
+    CORNER,
+    DRAWN_FIELDS,
+    FORM,
+    HAS_PIECE,
+    IS_BEGUN,
+    Memo,
+    has_same_cells,
+    take_changes,
+)
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
+from tetris_env.rules import Rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 
 _MIN_PIXELS = 36  # What SB3's CnnPolicy needs.
 _BOX = MAX_SIDE + 1
 _WALL, _HIDDEN, _LOCKED, _FALLING = 0x404040, 0x400000, 0x0080FF, 0xFFFFFF
 _NEXT, _HELD, _HELD_USED = 0x00FF00, 0xFFFF00, 0x808000
+_WHOLE = 0xFFFFFF
 
 
 @inlined
@@ -30,27 +45,86 @@ def layout(width: int, rows: int, boxes: int) -> tuple[int, int, int]:
     return image_rows, image_columns, (_MIN_PIXELS + shorter - 1) // shorter
 
 
+class _Image(NamedTuple):
+    rows: int
+    """In cells, as are the columns."""
+    columns: int
+    scale: int
+
+
 @inlined
-def _paint(out: NDArray[np.uint8], columns: int, scale: int, row: int, column: int, colour: int) -> None:
-    for line in range(row * scale, (row + 1) * scale):
-        for dot in range((line * columns + column) * scale, (line * columns + column + 1) * scale):
-            out[3 * dot], out[3 * dot + 1], out[3 * dot + 2] = colour >> 16, colour >> 8 & 255, colour & 255
+def _image_of(spec: Spec) -> _Image:
+    rows, columns, scale = layout(spec.width, spec.rows, spec.preview + spec.hold)
+    return _Image(rows, columns, scale)
+
+
+@inlined
+def _paint(image: _Image, out: NDArray[np.uint8], row: int, column: int, colour: int) -> None:
+    """The loops count in bits: LLVM would prepare any others for long runs, at five times the cost."""
+    cell_length = 3 * image.scale
+    start, lines = (row * image.scale * image.columns + column) * cell_length, (1 << image.scale) - 1
+    while lines:
+        at, dots = start, (1 << image.scale) - 1
+        while dots:
+            out[at], out[at + 1], out[at + 2] = colour >> 16, colour >> 8 & 255, colour & 255
+            at, dots = at + 3, dots >> 1
+        start, lines = start + image.columns * cell_length, lines >> 1
+
+
+@routine
+def _paint_background(spec: Spec, image: _Image, out: NDArray[np.uint8]) -> None:
+    out[:] = 0
+    for row in range(spec.rows):
+        _paint(image, out, row, spec.width, _WALL)
+    line_length = 3 * image.scale * image.columns
+    for line in range((spec.rows - spec.height) * image.scale):
+        for dot in range(spec.width * image.scale):
+            out[line * line_length + 3 * dot] = _HIDDEN >> 16  # It is pure red.
+
+
+@inlined
+def _paint_cell(spec: Spec, board: Board, image: _Image, out: NDArray[np.uint8], cell: int) -> None:
+    """As it is without the falling piece."""
+    row = cell // spec.width
+    empty = _HIDDEN if row < spec.rows - spec.height else 0
+    is_filled = np.int64(board.filled[cell >> 6]) >> (cell & 63) & 1
+    _paint(image, out, row, cell - row * spec.width, _LOCKED if is_filled else empty)
+
+
+@routine
+def _paint_cells(
+    spec: Spec, board: Board, image: _Image, out: NDArray[np.uint8], word: int, bits: int
+) -> None:
+    while bits:
+        _paint_cell(spec, board, image, out, BYTES * word + lowest_bit(bits))
+        bits ^= as_int64(1) << lowest_bit(bits)
 
 
 @routine
 def _paint_form(
-    spec: Spec, out: NDArray[np.uint8], form: int, bottom_row: int, left_column: int, colour: int
+    spec: Spec, image: _Image, out: NDArray[np.uint8], form: int, bottom_row: int, left: int, colour: int
 ) -> None:
-    _, columns, scale = layout(spec.width, spec.rows, spec.preview + spec.hold)
     for cell in range(spec.cell_count[form]):
-        row, column = bottom_row - spec.cell_y[form, cell], left_column + spec.cell_x[form, cell]
-        _paint(out, columns, scale, row, column, colour)
+        _paint(image, out, bottom_row - spec.cell_y[form, cell], left + spec.cell_x[form, cell], colour)
 
 
 @inlined
-def _paint_box(spec: Spec, out: NDArray[np.uint8], rows: int, box: int, piece: int, colour: int) -> None:
-    across, down = divmod(box, rows // _BOX)
-    _paint_form(spec, out, 4 * piece, _BOX * down + MAX_SIDE - 1, spec.width + 2 + _BOX * across, colour)
+def _box_content(spec: Spec, game: GameState, box: int) -> int:
+    """Its piece and, in the low 24 bits, its colour; 0 if it is empty."""
+    if box < spec.preview:
+        return as_int64(game.queue[box]) << 24 | _NEXT
+    if game.held == NOTHING_HELD:
+        return 0
+    return as_int64(game.held) << 24 | (_HELD if game.can_hold else _HELD_USED)
+
+
+@inlined
+def _paint_box(spec: Spec, image: _Image, out: NDArray[np.uint8], box: int, content: int, shade: int) -> None:
+    """`shade` is `_WHOLE` to draw the content, and 0 to erase it."""
+    if content:
+        across, down = divmod(box, image.rows // _BOX)
+        bottom_row, left = _BOX * down + MAX_SIDE - 1, spec.width + 2 + _BOX * across
+        _paint_form(spec, image, out, 4 * (content >> 24), bottom_row, left, content & shade)
 
 
 @routine
@@ -58,19 +132,48 @@ def observe_pixels(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.uint8]
 ) -> None:
     """In the placement environment too the piece is drawn where it appeared, as nothing else shows it."""
-    rows, columns, scale = layout(spec.width, spec.rows, spec.preview + spec.hold)
-    out[:] = 0
-    for y in range(spec.rows):
-        _paint(out, columns, scale, spec.rows - 1 - y, spec.width, _WALL)
-        if y < game.stack_height or y >= spec.height:
-            for x in range(spec.width):
-                if board.cells[cell_index(spec, x, y)]:
-                    _paint(out, columns, scale, spec.rows - 1 - y, x, _LOCKED)
-                elif y >= spec.height:
-                    _paint(out, columns, scale, spec.rows - 1 - y, x, _HIDDEN)
+    image = _image_of(spec)
+    _paint_background(spec, image, out)
+    for word in range(len(board.filled)):
+        _paint_cells(spec, board, image, out, word, as_int64(board.filled[word]))
     if has_piece(game):
-        _paint_form(spec, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
-    for slot in range(spec.preview):
-        _paint_box(spec, out, rows, slot, game.queue[slot], _NEXT)
-    if game.held != NOTHING_HELD:
-        _paint_box(spec, out, rows, spec.preview, game.held, _HELD if game.can_hold else _HELD_USED)
+        _paint_form(spec, image, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
+    for box in range(spec.preview + spec.hold):
+        _paint_box(spec, image, out, box, _box_content(spec, game, box), _WHOLE)
+
+
+def memo_length(rules: Rules) -> int:
+    """The memo ends with each box's content."""
+    return filled_words(rules) + DRAWN_FIELDS + rules.preview + rules.hold
+
+
+@routine
+def update_pixels(
+    spec: Spec,
+    params: StepParams,
+    game: GameState,
+    board: Board,
+    scratch: Scratch,
+    memo: Memo,
+    out: NDArray[np.uint8],
+) -> None:
+    """As `observe_pixels`, for a row that the memo describes."""
+    image, drawn = _image_of(spec), memo[len(board.filled) :]
+    if not drawn[IS_BEGUN]:
+        _paint_background(spec, image, out)
+        drawn[IS_BEGUN] = True
+    for cell in range(spec.cell_count[drawn[FORM]] * drawn[HAS_PIECE]):
+        _paint_cell(spec, board, image, out, drawn[CORNER] + spec.cell_offset[drawn[FORM], cell])
+    if not has_same_cells(board, memo):
+        for word in range(len(board.filled)):
+            _paint_cells(spec, board, image, out, word, take_changes(board, memo, word))
+    drawn[HAS_PIECE], drawn[FORM] = has_piece(game), game.form
+    drawn[CORNER] = cell_index(spec, game.x, game.y)
+    if has_piece(game):
+        _paint_form(spec, image, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
+    for box in range(spec.preview + spec.hold):
+        content = _box_content(spec, game, box)
+        if content != drawn[DRAWN_FIELDS + box]:
+            _paint_box(spec, image, out, box, drawn[DRAWN_FIELDS + box], 0)
+            _paint_box(spec, image, out, box, content, _WHOLE)
+            drawn[DRAWN_FIELDS + box] = content
