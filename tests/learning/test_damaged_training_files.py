@@ -10,7 +10,7 @@ import pytest
 
 from tetris_agents import load
 from tetris_agents.networks.layers import Layer, check_layers
-from tetris_agents.training import history
+from tetris_agents.training import Budget, Settings, folders, history, train
 from tetris_env import Game
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -83,6 +83,11 @@ def test_a_version_1_run_plays_and_resumes(bigtetris, run):
     before = (run / "progress.csv").read_text()
     assert bigtetris("train", "--resume", "--out", run, "--steps", 64).status == 0
     assert (run / "progress.csv").read_text().startswith(before + "192,")
+
+
+def test_from_python_a_version_1_run_resumes_with_the_defaults_of_its_time(run):
+    stored = folders.read_settings(run)[0]
+    assert train(run, Settings(seed=stored.seed), Budget(steps=1), resume=True).settings == stored
 
 
 def test_a_run_resumes_after_an_editor_saved_its_settings(bigtetris, run):

@@ -1,5 +1,6 @@
 """The table of algorithms, and starting or resuming a run of one."""
 
+import dataclasses
 import json
 import os
 from pathlib import Path
@@ -75,6 +76,11 @@ def _completed(settings: Settings, machines: Machines, stored: Settings | None) 
     for module in ("tensorboard", "matplotlib", "filelock"):
         require(module, "train")
     algorithm = cast(Algorithm, require(ALGORITHMS[algo], "train"))
+    if stored is not None:  # What is left open comes from the folder: its run may have had other defaults.
+        reward = stored.reward if settings.reward is None else settings.reward
+        settings = dataclasses.replace(
+            settings, reward=reward, options={**stored.options, **settings.options}
+        )
     completed = algorithm.complete(settings, machines).to_dict() | {"algo": algo}
     settings = Settings.from_dict(json.loads(json.dumps(completed)))  # just as a resumed run will read them
     if stored is not None and (differences := stored.differences(settings)):
