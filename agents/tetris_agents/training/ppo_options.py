@@ -70,7 +70,9 @@ DEFAULT_OPTIONS: Mapping[tuple[str, str], PPOOptions] = {
     ("afterstates", "frames"): PPOOptions(),  # 16 frames would hold too little of a piece.
 }
 
-# At the usual weight, long training by keys comes to accept holes faster than it digs them out.
+# At the usual weights, long training by keys comes to accept holes faster than it digs them out. With only
+# the holes dearer, it builds towers beside wells that no piece fits.
+_CAREFUL = {"holes": -0.8, "bumpiness": -0.06, "landing_height": -0.15}
 DEFAULT_REWARDS: Mapping[tuple[str, str], Mapping[str, float]] = {
-    (obs_type, actions): {"holes": -0.8} for obs_type in ("board", "pixels") for actions in ("keys", "frames")
+    (obs_type, actions): _CAREFUL for obs_type in ("board", "pixels") for actions in ("keys", "frames")
 }
