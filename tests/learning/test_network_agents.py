@@ -32,13 +32,16 @@ def test_the_shipped_network_clears_rows_by_keys():
     assert lines_per_possible(agent, 500) > 0.95
 
 
-def test_the_shipped_network_plays_without_torch():
+@pytest.mark.parametrize("agent", ["ppo", str(FIXTURES / "pixels-keys-v1.json")], ids=["shipped", "pixels"])
+def test_a_network_plays_without_torch(agent):
     program = (
         "import sys; sys.modules['torch'] = None\n"
         "import tetris_agents\n"
-        "print(tetris_agents.evaluate('ppo', games=1, max_pieces=50).lines_mean)"
+        "print(tetris_agents.evaluate(sys.argv[1], games=1, max_pieces=50).lines_mean)"
     )
-    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    finished = subprocess.run(
+        [sys.executable, "-c", program, agent], capture_output=True, text=True, check=True
+    )
     assert float(finished.stdout) >= 7
 
 

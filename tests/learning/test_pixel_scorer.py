@@ -101,6 +101,17 @@ def test_an_untrained_policy_tells_no_key_from_another_but_for_the_hard_drop():
     np.testing.assert_allclose(shares[:, : Action.HARD_DROP], shares[:, :1].expand(-1, 6), rtol=1e-5)
 
 
+def test_plain_ppo_trains_and_saves_the_policy(tmp_path):
+    env = make_sb3_vec_env(n_envs=4, obs_type="pixels")
+    model = PPO(KeyPolicy, env, n_steps=16, n_epochs=2, seed=0, device="cpu")
+    before = [parameter.clone() for parameter in model.policy.parameters()]
+    model.learn(64).save(path := tmp_path / "model.zip")
+    assert not any(map(torch.equal, before, model.policy.parameters()))
+    options = {"games": 1, "max_pieces": 3, "trust_pickle": True}
+    expected = evaluate(model, env_kwargs={"obs_type": "pixels"}, **options).results
+    assert evaluate(path, **options).results == expected
+
+
 @pytest.mark.parametrize(
     ("actions", "keywords", "message"),
     [

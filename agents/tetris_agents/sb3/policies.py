@@ -7,7 +7,6 @@ import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
-from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
@@ -63,7 +62,7 @@ class _ScorerPolicy(BasePolicy):
     def _view_of(self, space: spaces.Space[Any]) -> View:
         parts: dict[str, Any] = space.spaces if isinstance(space, spaces.Dict) else {}
         kind = action_kind(self._ACTIONS)
-        if kind.steers and is_image_space(space):
+        if kind.steers and len(space.shape or ()) == 3:
             return self._pixel_view(space)
         if "valid" not in parts and "board" not in parts:
             further = ', or "pixels"' if kind.steers else ""

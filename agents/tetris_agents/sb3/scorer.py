@@ -16,9 +16,7 @@ from tetris_env import Action, Button
 _LEAST_PROBABILITY = 1e-12  # keeps the logit of a key that begins no drop finite
 _CRITIC_HIDDEN = 32
 _SHAPE_SPREAD = 0.3
-_ROUTE_GAIN = (
-    3.0  # Adam then moves these logits faster, and the scores can learn little until they are right.
-)
+_ROUTE_GAIN = 3.0  # Adam moves these logits so much faster: the scores learn little until they are right.
 _DROP_LEANING = 4.0
 
 
