@@ -1,6 +1,11 @@
 """Two threads and two worker processes, against one, with a check that the results are the same."""
 
+import os
+import subprocess
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import tetris_agents
 from tetris_cli.bench import workloads
@@ -10,23 +15,45 @@ from tetris_cli.bench.workloads import KEYS
 
 GAMES = 4096
 _EVALUATION_SECONDS = 10
+_BUSY_UNTIL_INPUT_ENDS = """
+import os, sys, threading
+threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0))).start()
+print(flush=True)
+while True:
+    pass
+"""
 
 
 def parallel(bench: Bench) -> list[Row]:
-    return [_threads(bench), *_workers(bench)]
+    return [*_threads(bench), *_workers(bench)]
 
 
-def _threads(bench: Bench) -> Row:
+def _threads(bench: Bench) -> list[Row]:
     if len({workloads.digest(KEYS, GAMES, bench.seed, rules=bench.rules, num_threads=n) for n in (1, 2)}) > 1:
         raise RuntimeError("Two threads gave other results than one.")
-    two, one = "4,096 games, keys, num_threads=2", "one thread"
-    rates = bench.race(
-        {
-            name: workloads.batch(KEYS, GAMES, bench.seed, rules=bench.rules, num_threads=threads)
-            for name, threads in ((two, 2), (one, 1))
-        }
+    two, busy, one = "4,096 games, keys, num_threads=2", "the same, with every core busy", "one thread"
+    shared, alone = (
+        workloads.batch(KEYS, GAMES, bench.seed, rules=bench.rules, num_threads=n) for n in (2, 1)
     )
-    return rates.row(two, one, bench.target(1.5))
+    idle_row = bench.race({two: shared, one: alone}).row(two, one, bench.target(1.5))
+    with _busy_cores():
+        return [idle_row, bench.race({busy: shared, one: alone}).row(busy, one, bench.target(1 / 1.2))]
+
+
+@contextmanager
+def _busy_cores() -> Iterator[None]:
+    """A process for each core. They end with the block, or with this process, however that ends."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    command = [sys.executable, "-S", "-c", _BUSY_UNTIL_INPUT_ENDS]
+    with ExitStack() as stack:
+        processes = [
+            stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+            for _ in range(cores)
+        ]
+        for process in processes:
+            assert process.stdout is not None
+            process.stdout.readline()
+        yield
 
 
 def _workers(bench: Bench) -> list[Row]:

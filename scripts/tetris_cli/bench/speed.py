@@ -1,6 +1,5 @@
-"""The sections on one core: key steps, placements, observation types and a playing agent."""
+"""The sections on one core: key steps, placements and a playing agent."""
 
-import importlib.util
 from typing import NamedTuple
 
 from tetris_cli.bench import workloads
@@ -78,22 +77,6 @@ def _placements(
         rates.row(features, jumanji, features_target),
         rates.row(single, grouped),
     ]
-
-
-def observations(bench: Bench) -> list[Row]:
-    racers = {
-        f'1,024 games, keys, "{kind}"': workloads.batch(
-            KEYS, GAMES, bench.seed, rules=bench.rules, obs_type=kind
-        )
-        for kind in ("features", "afterstates", "pixels")
-    }
-    if importlib.util.find_spec("stable_baselines3"):
-        racers["1,024 games, keys, SB3's batch"] = workloads.sb3_batch(
-            KEYS, GAMES, bench.seed, rules=bench.rules
-        )
-    board = 'the same with "board"'
-    rates = bench.race({**racers, board: workloads.batch(KEYS, GAMES, bench.seed, rules=bench.rules)})
-    return [rates.row(name, board) for name in racers]
 
 
 def agent(bench: Bench) -> list[Row]:
