@@ -176,7 +176,8 @@ class _Extended(Observation):
     """Another observation, with parts added from `scalars`."""
 
     def __init__(self, inner: Observation, first_column: int) -> None:
-        vars(self).update(vars(inner))
+        self.writer, self.updater, self.slot_count = inner.writer, inner.updater, inner.slot_count
+        self.shape, self.dtype, self.length = inner.shape, inner.dtype, inner.length
         self._inner, self._first_column = inner, first_column
 
     def view_of(self, rows: NDArray[Any], index: int) -> Any:

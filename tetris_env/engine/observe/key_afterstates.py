@@ -137,7 +137,7 @@ def _fill_slots(
     next_memo: int,
     out: NDArray[np.float32],
 ) -> None:
-    """Lanes write past a row of slots, so the rows go in order."""
+    """Lanes write past a row of slots, so the rows go in order. `next_memo` is a memo's length in floats."""
     width, count, farthest = spec.width, params.feature_count, farthest_shift(spec.width, spec.teleport)
     columns, first_rows = 2 * farthest + 1, _first_rows(spec, game)
     valid = out[flags_start(params.slot_count, count) :].view(np.uint8)
@@ -150,9 +150,10 @@ def _fill_slots(
         ring, length = start.group * (width * count + LANES), places * count
         at, step = ring + (start.x - farthest) % places * count, LANES % length
         place, kept = lane_numbers() - first * count, (stop - first) * count
+        ahead = next_memo + row * (width * count + LANES - columns * count)  # To the next game's rings.
         for target in range(row * columns * count, (row + 1) * columns * count, LANES):
             store(out, target, where((place >= 0) & (place < kept), load(features, at), 0.0))
-            prefetch(features, next_memo + row * LANES + target)  # The next game's rings.
+            prefetch(features, ahead + target)
             place, at = place + LANES, at + step
             at = at - length if at >= ring + length else at
         for done in range(0, columns, _FLAGS_AT_ONCE):
