@@ -13,16 +13,8 @@ from tetris_env.actions import SPINS, TIMERS
 from tetris_env.core.action_kinds import ActionKind, afterstate_kind
 from tetris_env.engine import results
 from tetris_env.engine.game.state import MAX_RESTARTS
-from tetris_env.engine.observe import (
-    afterstates,
-    board,
-    features,
-    key_afterstates,
-    moves,
-    pixels,
-    slots,
-    timers,
-)
+from tetris_env.engine.observe import afterstates, board, features, moves, pixels, slots, timers
+from tetris_env.engine.observe.key_afterstates import drop_memo_length, key_afterstates_observer
 from tetris_env.engine.observe.memo import Observe, ObserveWithMemo, without_memo
 from tetris_env.engine.results import Results
 from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
@@ -136,8 +128,7 @@ class _Afterstates(Observation):
         named = names != AFTERSTATE_FEATURES
         write: Observe | Writer
         if kind.steers:
-            memo_length = key_afterstates.memo_length(rules, len(names))
-            write = Writer(key_afterstates.key_afterstates_observer(named=named), memo_length)
+            write = Writer(key_afterstates_observer(named=named), drop_memo_length(rules, len(names)))
         elif kind.lists_moves:
             write = moves.move_afterstates_observer(named=named)
         else:

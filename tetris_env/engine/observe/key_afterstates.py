@@ -53,7 +53,7 @@ _MASKED = np.iinfo(np.int32).max
 """The landing of a drop that is not offered. The piece is always below it."""
 
 
-def memo_length(rules: Rules, feature_count: int) -> int:
+def drop_memo_length(rules: Rules, feature_count: int) -> int:
     rings = rules.width * (1 + feature_count) + 1 + LANES
     return filled_words(rules) + _INPUTS + group_count(rules.hold) // 2 * rings
 
