@@ -22,14 +22,17 @@ HYPERPARAMETERS: dict[str, dict[str, Any]] = {
 }
 
 
-def main(actions: str, minutes: float, seed: int, games: int) -> None:
+def main(actions: str, minutes: float, seed: int, games: int, evaluation_seed: int = 0) -> None:
     env = make_sb3_vec_env(ENV_IDS[actions], n_envs=256, obs_type="features")
     model = PPO("MlpPolicy", env, n_steps=32, seed=seed, device="cpu", **HYPERPARAMETERS[actions])
     env.reset()  # The first reset compiles the engine.
     end = time.monotonic() + 60 * minutes
     model.learn(10**12, callback=lambda *_: time.monotonic() < end)
 
-    result = evaluate(model, task="big", games=games, actions=actions, env_kwargs={"obs_type": "features"})
+    keywords = {"obs_type": "features"}
+    result = evaluate(
+        model, task="big", games=games, seed=evaluation_seed, actions=actions, env_kwargs=keywords
+    )
     print(f"{model.num_timesteps:,} steps: {result.lines_mean:.1f} ± {result.lines_ci95 or 0:.1f} lines")
 
 
@@ -39,4 +42,5 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=3.0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--games", type=int, default=20)
+    parser.add_argument("--evaluation-seed", type=int, default=0)
     main(**vars(parser.parse_args()))
