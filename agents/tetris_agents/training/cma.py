@@ -74,7 +74,7 @@ def _first_mean(options: CMAOptions, task: Task) -> NDArray[np.float64]:
         return np.zeros(len(options.features))
     agent = load(options.start)
     weights = agent.weights_for(task.rules) if isinstance(agent, CompiledAgent) else None
-    if weights is None or weights.kind != "linear":
+    if weights is None or not (weights.kind == "linear" or weights.settings.get("linear_below")):
         raise ValueError(
             f'start must be a linear agent, such as bcts, or "zero"; {options.start} is not one.'
         )
