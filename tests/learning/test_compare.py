@@ -16,7 +16,7 @@ from tetris_env import TASKS
 TINY_PPO = Settings(actions="placements", options={"n_envs": 4, "n_steps": 4, "batch_size": 16})
 SMALL_BOARD = TASKS["research-10x10"].with_rules(TASKS["research-10x10"].rules.replace(height=6))
 TINY_CMA = Settings("cma", SMALL_BOARD, options={"population": 4, "games": 1, "most_pieces": 20})
-TINY_VALUE = Settings("value", SMALL_BOARD, options={"walkers": 16})
+TINY_VALUE = Settings("value", SMALL_BOARD, options={"walkers": 16, "n_steps": 1})
 
 
 @pytest.fixture

@@ -58,7 +58,8 @@ def network_model(weights: Weights) -> ValueNetwork:
     codes = upgraded_table(weights.array("codes", (None, None)), width, height)
     if len(codes) != code_count(width, height) or codes[0].any():
         raise ValueError(
-            f"The weights' array 'codes' must have {code_count(width, height)} rows, the first of them all 0."
+            f"The weights' array 'codes' must have a shape of {code_count(width, height)} rows, "
+            f"the first of them all 0; it has {codes.shape}."
         )
     hidden = codes.shape[1]
     if hidden % _HIDDEN_STEP or not 0 < hidden <= MAX_HIDDEN:
