@@ -22,6 +22,7 @@ def command(
     from tetris_cli.watch.match_shows import USUAL_TURN_MS, MatchReplayShow
     from tetris_cli.watch.present import Stage
     from tetris_cli.watch.shows import ReplayShow
+    from tetris_env.replays.format import Replay
     from tetris_env.replays.matches import MatchReplay, read_any_replay
 
     tables = config_tables(context)
@@ -36,6 +37,7 @@ def command(
         if match.finished:
             match.check_result(file)
         return
+    assert isinstance(replay, Replay)
     opening = replay.opening
     look = flags.resolve(opening.theme, opening.rules.piece_names)
     stage.check_length(wait_ms for wait_ms, _ in replay.timed_moves())

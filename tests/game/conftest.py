@@ -1,6 +1,11 @@
 """Runs the real commands up to the point where their window would open, on SDL's invisible drivers."""
 
+import os
+import shutil
+import subprocess
+
 import pytest
+from desktop_rig import Desktop
 from game_rig import Person, Player
 
 from tetris_cli.arcade import loop
@@ -73,3 +78,17 @@ def config(tmp_path):
         return "--config", tmp_path / "config.toml"
 
     return write
+
+
+@pytest.fixture
+def desktop(tmp_path):
+    if missing := [name for name in ("Xvfb", "xdotool") if not shutil.which(name)]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{' and '.join(missing)} must be installed")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        desktop = Desktop(server.stdout.readline().strip(), tmp_path)
+        yield desktop
+        for process in desktop.processes:
+            process.kill()
+            process.wait()
+        server.terminate()

@@ -13,10 +13,12 @@ from tetris_env.actions import Placement
 from tetris_env.core.action_kinds import ActionKind, Position, afterstate_kind
 from tetris_env.core.action_kinds.moves import listed_moves
 from tetris_env.engine import queries, search
+from tetris_env.engine.game.board import ghost_y
 from tetris_env.engine.game.levels import level_of
 from tetris_env.engine.game.state import (
     NOTHING_HELD,
     State,
+    board_of,
     has_piece,
     new_memory,
     new_state,
@@ -232,9 +234,7 @@ class BatchState:
             cells=grid_of(self.arrays, index, self.rules).copy(),
             piece=form // 4 if falls else None,
             falling=cells_of(spec, form, x, int(game["y"])) if falls else (),
-            ghost=cells_of(spec, form, x, queries.find_ghost(self.specs, self.arrays, index))
-            if falls
-            else (),
+            ghost=cells_of(spec, form, x, ghost_y(spec, game, board_of(self.arrays, index))) if falls else (),
             queue=tuple(game["queue"][: self.rules.preview].tolist()),
             hold=None if game["held"] == NOTHING_HELD else int(game["held"]),
             can_hold=bool(game["can_hold"]),

@@ -1,4 +1,4 @@
-"""The small kernels beside the step: masks, afterstate boards, landings, the ghost, a check of actions."""
+"""The small kernels beside the step: masks, afterstate boards, landings, a check of actions."""
 
 import functools
 from collections.abc import Callable
@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.game.board import ghost_y
 from tetris_env.engine.game.drops import (
     GROUPS,
     Drop,
@@ -89,11 +88,6 @@ def find_landing(specs: Records[Spec], state: State, action: int) -> tuple[int, 
     """The `Landing` of a placement action in the first game."""
     form, x, y, holds = landing_of(specs[0], state.games[0], board_of(state, 0), drop_of(specs[0], action))
     return form, x, y, holds
-
-
-@kernel
-def find_ghost(specs: Records[Spec], state: State, index: int) -> int:
-    return ghost_y(specs[0], state.games[index], board_of(state, index))
 
 
 @kernel

@@ -20,14 +20,30 @@ class NoDisplayError(OSError):
 def open_window(size: tuple[int, int], title: str, *, enlarge: bool = False) -> pygame.Surface:
     """Open a resizable window of ``size``, shrunk to fit the screen; ``enlarge`` lets it grow too."""
     start_display()
+    pygame.display.set_caption(title)
+    pygame.display.set_icon(_icon())
+    return _set_mode(fitted_size(size, enlarge), pygame.RESIZABLE)
+
+
+def fitted_size(size: tuple[int, int], enlarge: bool) -> tuple[int, int]:
     screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
     scale = SCREEN_SHARE * min(screen_width / size[0], screen_height / size[1])
     if scale > 1:
         scale = max(1, 0.9 * scale) if enlarge else 1
-    pygame.display.set_caption(title)
-    pygame.display.set_icon(_icon())
+    return max(1, int(size[0] * scale)), max(1, int(size[1] * scale))
+
+
+def set_fullscreen(on: bool, window_size: tuple[int, int]) -> None:
+    """Fill the screen at its own resolution, or go back to a window of that size."""
+    if on:
+        _set_mode((0, 0), pygame.FULLSCREEN)
+    else:
+        _set_mode(window_size, pygame.RESIZABLE)
+
+
+def _set_mode(size: tuple[int, int], flags: int) -> pygame.Surface:
     try:
-        return pygame.display.set_mode((int(size[0] * scale), int(size[1] * scale)), pygame.RESIZABLE)
+        return pygame.display.set_mode(size, flags)
     except pygame.error as error:
         raise NoDisplayError(f"the window could not be opened ({error})") from error
 

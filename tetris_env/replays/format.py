@@ -3,7 +3,7 @@
 Moves are words: a letter for each key, ``F`` for a fall of the clock, ``P17`` for placement 17, ``M17``
 for entry 17 of the list of moves, and ``B5`` for a frame with the buttons 5 held; ``B5*12`` is twelve of
 them. The word ``+120`` says that each move from there on, but for frames, comes 120 milliseconds after the
-one before.
+one before. In a match in real time, ``@0,1,4,7,0`` is a `Lock` by the opponent.
 """
 
 from __future__ import annotations
@@ -18,7 +18,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tetris_env.actions import Action, Button
+from tetris_env.core.step_config import checked_tap_frames
 from tetris_env.game import Game, Outcome, action_kind
+from tetris_env.live import Lock
 from tetris_env.render import Theme
 from tetris_env.replays.documents import (
     ENVIRONMENT,
@@ -32,8 +34,8 @@ from tetris_env.replays.documents import (
 from tetris_env.rules import Rules
 from tetris_env.rules.timing import FRAMES_PER_SECOND
 from tetris_env.scene import Scene
-from tetris_env.snapshot import Snapshot
-from tetris_env.support.checks import whole_number
+from tetris_env.snapshot import Snapshot, contents_of
+from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.files import read_document, write_document
 
 VERSION = 2
@@ -46,6 +48,9 @@ FRAME_MS = 1000 / FRAMES_PER_SECOND
 KEY_WORDS = dict(zip(Action, "NLRCASDH", strict=True))
 KEYS = {word: action for action, word in KEY_WORDS.items()}
 FALL = "F"
+OPPONENT_LOCK = "@"
+MODES = ("marathon", "sprint", "score-attack", "dig", "match")
+"""Of the keyboard game."""
 _FRAME = "B"
 _PREFIXES = {"placements": "P", "moves": "M", "frames": _FRAME}
 _KEY_BUTTONS = {
@@ -58,6 +63,7 @@ _KEY_BUTTONS = {
     Action.HOLD: Button.HOLD,
 }
 _KINDS = {prefix: actions for actions, prefix in _PREFIXES.items()}
+_LOCK = re.compile(rf"{OPPONENT_LOCK}[01],[0-3],[0-9]{{1,3}},[0-9]{{1,3}},[0-2]")
 _WORD = re.compile(r"\S+")  # not `split`, whose list would take twenty times the memory of a long replay
 
 
@@ -75,6 +81,14 @@ def read_word(word: str) -> tuple[str, int]:
     if word in KEYS or word == FALL:
         return "keys", int(KEYS.get(word, Action.NOOP))
     return _KINDS[word[0]], int(word[1:])
+
+
+def lock_word(lock: Lock) -> str:
+    return OPPONENT_LOCK + ",".join(map(str, lock))
+
+
+def read_lock(word: str) -> Lock:
+    return Lock(*map(int, word.removeprefix(OPPONENT_LOCK).split(",")))
 
 
 def keys_in(word: str) -> set[Action]:
@@ -144,6 +158,15 @@ class Totals(NamedTuple):
         return f"lines {self.lines:,}, score {self.score:,}, pieces {self.pieces:,}"
 
 
+class Opponent(NamedTuple):
+    """The second seat of a match in real time."""
+
+    name: str
+    """Only a label: it is never loaded."""
+    seed: int
+    state: Snapshot | None = None
+
+
 @dataclass(frozen=True)
 class Opening:
     """Where a game's moves start from: its seed, or the state in which it was resumed."""
@@ -154,6 +177,8 @@ class Opening:
     state: Snapshot | None = None
     tap_frames: int | None = None
     """The list of moves, which the words index, depends on it."""
+    mode: str | None = None
+    opponent: Opponent | None = None
 
     def new_game(self) -> Game:
         game = Game(self.rules, self.seed, tap_frames=self.tap_frames)
@@ -167,6 +192,11 @@ class Replay:
     opening: Opening
     moves: str
     result: Totals
+
+    @property
+    def mode(self) -> str | None:
+        """That of the keyboard game; `None` for an agent's game."""
+        return self.opening.mode
 
     def timed_moves(self) -> Iterator[tuple[float, str]]:
         """Each move, after the milliseconds to wait for it."""
@@ -191,41 +221,67 @@ def write_replay(path: Path, replay: Replay) -> None:
     body = {
         **header(opening.rules, opening.theme, FRAMES_ENVIRONMENT if _FRAME in replay.moves else ENVIRONMENT),
         "seed": opening.seed,
-        "start": None if opening.state is None else opening.state.to_dict(),
+        "start": _start_fields(opening.state),
         **({"tap_frames": opening.tap_frames} if opening.tap_frames else {}),
+        **({"mode": opening.mode} if opening.mode else {}),
+        **({"opponent": _opponent_fields(opening.opponent)} if opening.opponent else {}),
         "result": replay.result._asdict(),
         "moves": replay.moves,
     }
     write_document(path, "replay", VERSION, body)
 
 
+def _start_fields(state: Snapshot | None) -> dict[str, Any] | None:
+    return None if state is None else state.to_dict()
+
+
+def _opponent_fields(opponent: Opponent) -> dict[str, Any]:
+    return {"name": opponent.name, "seed": opponent.seed, "start": _start_fields(opponent.state)}
+
+
 def read_replay(path: Path) -> Replay:
     """Read a replay, having checked every word of it."""
     document = read_document(path, "replay", VERSION, LIMIT_BYTES)
     with naming(path):
-        if document.get("environment") == MATCH_ENVIRONMENT:
+        if document.get("environment") == MATCH_ENVIRONMENT or document.get("opponent") is not None:
             raise ValueError("it is the replay of a match, and not of one game.")
         return replay_of(document)
 
 
 def replay_of(document: Mapping[str, Any]) -> Replay:
     rules, theme = read_header(document)
-    state = None if document.get("start") is None else Snapshot.from_dict(document["start"])
-    seed = whole_number("seed", document.get("seed"), 0)
-    opening = Opening(rules, theme, seed, state, document.get("tap_frames"))
-    opening.new_game()  # refuses a state from other rules, and a bad tap_frames
+    mode = None if document.get("mode") is None else choose("mode", document["mode"], MODES)
+    opponent = None if document.get("opponent") is None else _opponent_of(table(document, "opponent"), rules)
+    tap_frames = checked_tap_frames(document.get("tap_frames"), rules)
+    opening = Opening(rules, theme, *_seed_and_start(document, rules), tap_frames, mode, opponent)
     result = table(document, "result")
     totals = Totals(*(whole_number(f"result's {name}", result.get(name), 0) for name in Totals._fields))
-    return Replay(opening, _checked_moves(document.get("moves"), rules), totals)
+    return Replay(opening, _checked_moves(document.get("moves"), rules, opponent is not None), totals)
 
 
-def _checked_moves(moves: object, rules: Rules) -> str:
+def _seed_and_start(fields: Mapping[str, Any], rules: Rules) -> tuple[int, Snapshot | None]:
+    seed = whole_number("seed", fields.get("seed"), 0)
+    state = None if fields.get("start") is None else Snapshot.from_dict(fields["start"])
+    if state is not None:
+        contents_of(state, rules)  # refuses a state from other rules
+    return seed, state
+
+
+def _opponent_of(fields: Mapping[str, Any], rules: Rules) -> Opponent:
+    if not isinstance(name := fields.get("name"), str):
+        raise ValueError(f"The opponent's name must be text; got {reprlib.repr(name)}.")
+    return Opponent(name, *_seed_and_start(fields, rules))
+
+
+def _checked_moves(moves: object, rules: Rules, is_match: bool) -> str:
     if not isinstance(moves, str):
         raise ValueError(f"moves must be text; got {reprlib.repr(moves)}.")
     moves, kinds = moves.upper(), {prefix: action_kind(actions) for prefix, actions in _KINDS.items()}
     letters = {FALL, *(word for action, word in KEY_WORDS.items() if rules.hold or action != Action.HOLD)}
     highest = {"+": LONGEST_WAIT_MS} | {prefix: kind.count(rules) - 1 for prefix, kind in kinds.items()}
     for word in sorted({match[0] for match in _WORD.finditer(moves)} - letters):
+        if is_match and _LOCK.fullmatch(word):
+            continue
         parts = re.fullmatch(r"[+PMB]([0-9]{1,9})|B([0-9]{1,9})\*([0-9]{1,9})", word)
         if (
             not parts
@@ -238,6 +294,8 @@ def _checked_moves(moves: object, rules: Rules) -> str:
                 f"frames B0 to B{highest['B']} with an optional *1 to *{LONGEST_RUN}, "
                 f"and waits +0 to +{LONGEST_WAIT_MS}."
             )
+    if is_match and (strays := {FALL, "P", "M"}.intersection(moves)):
+        raise ValueError(f"a match in real time has only frames, keys and locks; got a move {min(strays)}.")
     for prefix, kind in kinds.items():
         if prefix in moves:
             kind.check_rules(rules)

@@ -12,6 +12,7 @@ from tetris_env.game import action_kind
 from tetris_env.render import Theme
 from tetris_env.replays.documents import MATCH_ENVIRONMENT, header, naming, read_header
 from tetris_env.replays.format import LIMIT_BYTES, VERSION, Replay, replay_of
+from tetris_env.replays.live_matches import LiveMatchReplay
 from tetris_env.rules import Rules
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.files import read_document, write_document
@@ -57,14 +58,13 @@ def write_match_replay(path: Path, replay: MatchReplay) -> None:
     write_document(path, "replay", VERSION, body, LIMIT_BYTES)
 
 
-def read_any_replay(path: Path) -> Replay | MatchReplay:
+def read_any_replay(path: Path) -> Replay | MatchReplay | LiveMatchReplay:
     document = read_document(path, "replay", VERSION, LIMIT_BYTES)
     with naming(path):
-        return (
-            _match_replay_of(document)
-            if document.get("environment") == MATCH_ENVIRONMENT
-            else replay_of(document)
-        )
+        if document.get("environment") == MATCH_ENVIRONMENT:
+            return _match_replay_of(document)
+        replay = replay_of(document)
+    return replay if (opponent := replay.opening.opponent) is None else LiveMatchReplay(replay, opponent)
 
 
 def _match_replay_of(document: Mapping[str, Any]) -> MatchReplay:

@@ -23,6 +23,7 @@ _PUNCTUATION = {
     ".": "period",
     "/": "slash",
 }
+_MODIFIERS = ("lshift", "rshift", "lctrl", "rctrl", "lalt", "ralt")
 _NAMES = (
     *string.ascii_lowercase,
     *string.digits,
@@ -30,7 +31,7 @@ _NAMES = (
     *(f"kp_{name}" for name in (*string.digits, "enter", "plus", "minus", "multiply", "divide", "period")),
     *("left", "right", "up", "down", "space", "enter", "tab", "esc", "backspace"),
     *("insert", "delete", "home", "end", "pageup", "pagedown"),
-    *("lshift", "rshift", "lctrl", "rctrl", "lalt", "ralt"),
+    *_MODIFIERS,
     *_PUNCTUATION.values(),
 )
 _SDL_NAMES = {"enter": "return", "esc": "escape"}
@@ -63,4 +64,6 @@ def key_name(spelling: object) -> str:
 
 def key_label(name: str) -> str:
     """What to print on the key's cap."""
+    if name in _MODIFIERS:
+        return name[1:].title()
     return _SIGNS.get(name) or name.replace("kp_", "pad ").title()

@@ -74,12 +74,16 @@ def settle_turn(
 
 
 @routine
-def settle_against(spec: Spec, game: GameState, board: Board, facts: LockFacts, incoming: int) -> None:
-    """One player's side of `settle_turn`, where the opponent has so much attack left after cancelling."""
+def settle_against(spec: Spec, game: GameState, board: Board, facts: LockFacts, incoming: int) -> int:
+    """One player's side of `settle_turn`, where the opponent has so much attack left after cancelling.
+
+    Return the rows that it sends.
+    """
     attack = cancel_pending(game, 0 if game.over else attack_of(spec, facts))
     take_garbage(spec, game, board, rising_rows(spec, game.pending, facts.rows))
     game.pending += max(incoming - attack, 0)
     _judge_and_spawn(spec, game, board)
+    return max(attack - incoming, 0)
 
 
 @routine
