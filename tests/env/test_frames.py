@@ -114,6 +114,26 @@ def test_lock_delay_has_fifteen_restarts():
     assert frames_until_lock(env) == 30 - 6
 
 
+LEDGE = ["#####....."] * 4
+"""An O in row 18 rests on it as far as column 4."""
+
+
+@pytest.mark.parametrize(
+    ("fields", "rows"),
+    [
+        ({}, [19, 19, 19, 19, 19]),
+        ({"ledge_reset": True}, [18, 18, 18, 18, 19]),
+        ({"lock_delay": 30}, [18, 18, 18, 18, 19]),
+        ({"lock_delay": 30, "ledge_reset": True}, [18, 18, 18, 18, 19]),
+    ],
+    ids=str,
+)
+def test_a_piece_that_steps_off_a_ledge_in_its_last_frame(fields, rows):
+    env = started(Timing(frames_per_row=5, **fields), position=(0, 18, 4), board=LEDGE)
+    assert trace(env, [0] * 4, 0) == [18] * 4
+    assert trace(env, [RIGHT, 0, 0, 0, 0], 0) == rows
+
+
 def test_a_new_piece_falls_into_view_at_once():
     env = started(None, "guideline", position=None)
     assert trace(env, [0, 0], 0) == [19, 19]

@@ -61,6 +61,8 @@ class Timing:
     hard_drop: bool = True
     lock_delay: int = 0
     """How long a piece may rest; at 0, a blocked fall locks it."""
+    ledge_reset: bool = False
+    """Without lock delay: whether a piece that steps off a ledge gets a whole row's time."""
     start_delay: int = 0
     """How long the first piece hangs, unless down is pressed."""
     entry_delay: tuple[int, ...] = (0,)
@@ -82,7 +84,7 @@ class Timing:
                 for entry in _entries("entry_delay", self.entry_delay)
             ),
         }
-        for name in ("gravity", "falls_into_view", "wall_charge", "hard_drop"):
+        for name in ("gravity", "falls_into_view", "wall_charge", "hard_drop", "ledge_reset"):
             checked[name] = flag(f"The timing's {name}", getattr(self, name))
         for name in ("shift_delay", "shift_period", "soft_drop_delay", "soft_drop_period"):
             checked[name] = _frames(name, getattr(self, name), 0)

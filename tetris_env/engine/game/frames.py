@@ -110,10 +110,14 @@ def _try_key(spec: Spec, game: GameState, board: Board, key: int, any_offset: bo
     attempt = first_offset_that_fits(spec, game, board, key)
     if attempt < 0 or (attempt > 0 and not any_offset):
         return False
+    rested = spec.timing.ledge_reset != 0 and rests(spec, game, board)
     take_offset(spec, game, key, attempt)
-    if game.rest_frames > 0 and game.restarts < MAX_RESTARTS:
+    steps_off = rested and not rests(spec, game, board)
+    if (game.rest_frames > 0 or steps_off) and game.restarts < MAX_RESTARTS:
         game.rest_frames = 0
         game.restarts += 1
+        if steps_off:
+            game.fall_ticks = 0
     return True
 
 

@@ -48,6 +48,7 @@ class FrameTiming(Record):
     latest_direction: Int64
     soft_drop: Int64
     hard_drop: Int64
+    ledge_reset: Int64  # 0 with a lock delay, under which a resting piece's fall timer is 0 anyway
     # In ticks.
     shift_delay: Int64
     shift_period: Int64

@@ -30,6 +30,7 @@ def add_timing(spec: Spec, rules: Rules) -> None:
         record[name] = round(TICKS * getattr(timing, name))
     record.hidden_from = rules.height if timing.gravity and timing.falls_into_view else rules.rows + 1
     record.latest_direction = timing.left_and_right == "latest"
+    record.ledge_reset = timing.ledge_reset and not timing.lock_delay
     record.soft_drop = SOFT_DROPS.index(timing.soft_drop)
     record.entry_delay[:] = np.take(timing.entry_delay, range(MAX_ENTRIES), mode="clip")
     record.row_ticks[:] = gravity = _gravity_by_lines(spec, timing)

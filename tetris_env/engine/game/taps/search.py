@@ -173,11 +173,13 @@ def _key(spec: Spec, game: GameState, is_exact: bool) -> int:
 
 
 @inlined
-def _is_as_good(first: GameState | Node, second: GameState | Node) -> bool:
+def _is_as_good(spec: Spec, first: GameState | Node, second: GameState | Node) -> bool:
     """Whether the first of two pieces with the same key can do all that the second can."""
     has_time = first.fall_ticks < second.fall_ticks or (
         first.fall_ticks == second.fall_ticks and first.buttons & ~second.buttons == 0
     )
+    if spec.timing.ledge_reset:  # A restart cannot be declined, and it changes the frames in which rows fall.
+        return bool(has_time and first.restarts == second.restarts and first.lowest == second.lowest)
     has_lock_delay = first.rest_frames <= second.rest_frames and first.restarts <= second.restarts
     return bool(has_time and has_lock_delay and first.lowest >= second.lowest)
 
@@ -188,16 +190,17 @@ def _add_node(
 ) -> None:
     """For the trial's piece, unless a node is as good."""
     game, progress = search.trial, search.progress
-    if not spec.timing.lock_delay:  # Then `lowest` only tells whether the piece has come into view.
+    if not (spec.timing.lock_delay or spec.timing.ledge_reset):
+        # Without restarts to renew, `lowest` only tells whether the piece has come into view.
         game.lowest = spec.rows if _is_out_of_view(spec, game) else 0
     key = _key(spec, game, progress.is_exact)
     bucket = ((key ^ key >> 31) % 0x7FFFFFFF * 0x9E3779B1 >> 24) & len(buckets) - 1
     other = buckets[bucket]
     while other != NO_NODE:
         if nodes[other].key == key and not nodes[other].is_beaten:
-            if not progress.is_exact or _is_as_good(nodes[other], game):
+            if not progress.is_exact or _is_as_good(spec, nodes[other], game):
                 return
-            nodes[other].is_beaten = _is_as_good(game, nodes[other])
+            nodes[other].is_beaten = _is_as_good(spec, game, nodes[other])
         other = nodes[other].next_in_bucket
     progress.node_count += 1
     node = nodes[progress.node_count]

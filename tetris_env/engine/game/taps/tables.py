@@ -14,7 +14,7 @@ from tetris_env.rules import Rules
 def add_taps(spec: Spec, rules: Rules, tap_frames: int) -> None:
     """The spec has its pieces already."""
     timing, forms = rules.resolved_timing, range(4 * spec.piece_count)
-    falls_in_step = timing.gravity and timing.soft_drop == "exclusive"
+    falls_in_step = timing.gravity and timing.soft_drop == "exclusive" and not timing.ledge_reset
     spec.tap_frames = tap_frames
     spec.sweeps_taps = (
         falls_in_step
