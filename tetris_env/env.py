@@ -61,7 +61,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
 
     ## Arguments
     `rules` is a preset's name, a `Rules` or its dict, and each field of `Rules` is a keyword that
-    overrides it. `height` counts the visible rows. `theme` changes only what `render()` draws.
+    overrides it. `height` counts the visible rows. `theme` and `ansi_color` change only `render()`.
     `starts` lists the positions that episodes begin from, and `extra_info` more keys for `info`.
     """
 
@@ -86,6 +86,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         agent_tap_frames: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
+        ansi_color: bool = False,
         **overrides: Any,
     ) -> None:
         self._built = False
@@ -106,7 +107,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
             tap_frames=tap_frames,
             agent_tap_frames=agent_tap_frames,
         )
-        self._set_up_rendering(render_mode, theme, rules)
+        self._set_up_rendering(render_mode, theme, rules, ansi_color)
         self._attach(self._new_stepper(config, starts))
 
     def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:

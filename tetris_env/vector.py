@@ -99,6 +99,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         agent_tap_frames: int | None = None,
         render_mode: str | None = None,
         theme: str | None = None,
+        ansi_color: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         num_threads: int = 1,
         copy: bool = True,
@@ -131,7 +132,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         num_threads = whole_number("num_threads", num_threads, 1, _MAX_THREADS)
         self._copy = flag("copy", copy)
         require_memory(f"num_envs={self.num_envs:,}", self.num_envs * config.bytes_per_game)
-        self._set_up_rendering(render_mode, theme, rules)
+        self._set_up_rendering(render_mode, theme, rules, ansi_color)
         self.autoreset_mode = self.metadata["autoreset_mode"] = mode
         self.num_threads = num_threads
         self.obs_type = config.obs_type

@@ -11,8 +11,8 @@ from tetris_env.render import THEMES, Renderer
 from tetris_env.render.backend import pygame
 from tetris_env.render.match import Seat, draw_match
 from tetris_env.render.painter import surface_pixels
+from tetris_env.render.themes import RED
 from tetris_env.render.view import View
-from tetris_env.render.well import RED
 
 SMALL = PRESETS["basic"].replace(width=6, height=5)
 

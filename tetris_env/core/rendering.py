@@ -1,4 +1,4 @@
-"""What `render_mode`, `theme` and `metadata["render_fps"]` mean to an environment."""
+"""What `render_mode`, `theme`, `ansi_color` and `metadata["render_fps"]` mean to an environment."""
 
 import copy
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from tetris_env.render import RENDER_MODES, Renderer, find_theme
 from tetris_env.rules import Rules, nearest_preset
 from tetris_env.scene import MatchScene, Scene
-from tetris_env.support.checks import choose
+from tetris_env.support.checks import choose, flag
 from tetris_env.support.subclasses import is_users_subclass
 
 RENDER_FPS = 30
@@ -25,12 +25,16 @@ class Rendering:
     rules: Rules
     _renderer: Renderer | None = None
     _theme: str | None = None
+    _ansi_color = False
 
-    def _set_up_rendering(self, render_mode: str | None, theme: str | None, preset: object) -> None:
+    def _set_up_rendering(
+        self, render_mode: str | None, theme: str | None, preset: object, ansi_color: bool = False
+    ) -> None:
         """The theme is by default that of the preset that was named, or else of the nearest one."""
         if theme is None and isinstance(preset, str):
             theme = preset
         self._theme = None if theme is None else find_theme(theme).name
+        self._ansi_color = flag("ansi_color", ansi_color)
         self.metadata = copy.deepcopy(self.metadata)  # A change is then this environment's alone.
         self._close_renderer()
         self.render_mode = _checked_mode(render_mode)
@@ -50,7 +54,8 @@ class Rendering:
     def _render(self, scenes: Sequence[Scene | MatchScene]) -> Any:
         assert self.render_mode is not None
         if self._renderer is None:
-            self._renderer = Renderer(self.render_mode, self._theme or nearest_preset(self.rules))
+            theme = self._theme or nearest_preset(self.rules)
+            self._renderer = Renderer(self.render_mode, theme, self._ansi_color)
         return self._renderer.render_batch(scenes, self.metadata.get("render_fps", RENDER_FPS))
 
     def _close_renderer(self) -> None:

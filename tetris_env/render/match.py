@@ -9,8 +9,8 @@ from tetris_env.render.backend import pygame
 from tetris_env.render.layout import HEIGHT, MARGIN, SMALLEST_CLEAR_CELL, Layout, natural_size
 from tetris_env.render.painter import draw_banner, draw_scene
 from tetris_env.render.pen import Pen
+from tetris_env.render.themes import RED
 from tetris_env.render.view import NO_MARKS, Marks, View
-from tetris_env.render.well import RED
 from tetris_env.rules import Rules
 from tetris_env.scene import Scene
 

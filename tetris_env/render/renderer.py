@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.render.ansi import match_text, scene_text
+from tetris_env.render.ansi import PlainStyle, match_text, scene_text
+from tetris_env.render.ansi_color import ColorStyle
 from tetris_env.render.themes import find_theme
 from tetris_env.render.view import View
 from tetris_env.scene import MatchScene, Scene
@@ -35,14 +36,15 @@ class Renderer:
     nothing and no longer wait.
     """
 
-    def __init__(self, mode: str, theme_name: str = "big") -> None:
+    def __init__(self, mode: str, theme_name: str = "big", ansi_color: bool = False) -> None:
         self.mode = choose("render_mode", mode, RENDER_MODES)
         self._view = View.of(find_theme(theme_name))
+        self._ansi_color = ansi_color
         self._viewer: Viewer | None = None
 
-    def __reduce__(self) -> tuple[type[Renderer], tuple[str, str]]:
+    def __reduce__(self) -> tuple[type[Renderer], tuple[str, str, bool]]:
         """A copy starts without a window."""
-        return Renderer, (self.mode, self._view.theme.name)
+        return Renderer, (self.mode, self._view.theme.name, self._ansi_color)
 
     def render_batch(self, scenes: Sequence[Scene | MatchScene], fps: object) -> tuple[Frame, ...] | None:
         """A frame for each game or match: an RGB array of shape (height, width, 3), or a string.
@@ -50,8 +52,10 @@ class Renderer:
         In ``"human"`` mode the window shows the first few side by side, at most ``fps`` times a second.
         """
         if self.mode == "ansi":
+            style = ColorStyle(self._view.theme) if self._ansi_color else PlainStyle()
             return tuple(
-                scene_text(scene) if isinstance(scene, Scene) else match_text(scene) for scene in scenes
+                scene_text(scene, style) if isinstance(scene, Scene) else match_text(scene, style)
+                for scene in scenes
             )
         if self.mode == "rgb_array":
             from tetris_env.render.frames import frame_image

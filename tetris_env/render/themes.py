@@ -13,6 +13,9 @@ from tetris_env.support.checks import choose
 Color = tuple[int, int, int]
 TileStyle = Literal["soft", "bevel", "outline", "pixel"]
 
+RED = (235, 50, 60)  # of hidden and of pending rows
+INK = (92, 62, 20)  # of tiles in the style "outline"
+
 
 def parse_color(text: object) -> Color:
     """Read ``#RRGGBB`` or ``#RGB``."""

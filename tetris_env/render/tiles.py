@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from tetris_env.render.themes import Color, TileStyle, mix
+from tetris_env.render.themes import INK, Color, TileStyle, mix
 
-WHITE, BLACK, INK = (255, 255, 255), (0, 0, 0), (92, 62, 20)
+WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 SMALLEST_DETAILED = 7  # pixels; smaller cells read best as plain squares
 OVERSAMPLING = 4
 

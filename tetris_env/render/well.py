@@ -9,13 +9,12 @@ import numpy as np
 
 from tetris_env.render.backend import pygame
 from tetris_env.render.pen import Pen
-from tetris_env.render.themes import Chrome, Color, mix
+from tetris_env.render.themes import RED, Chrome, Color, mix
 from tetris_env.render.tiles import WHITE, Pixels, block_tile, empty_tile, ghost_tile
 from tetris_env.render.view import Marks, View
 from tetris_env.rules.shapes import Shape
 from tetris_env.scene import GARBAGE, Scene
 
-RED = (235, 50, 60)
 RUNNER_UP_COLORS = ((64, 190, 230), (240, 120, 190))
 
 # Codes in the grid that is drawn. They continue those of `Scene.cells`.

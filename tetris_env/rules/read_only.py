@@ -8,7 +8,7 @@ from tetris_env.support.subclasses import is_users_subclass
 _KEYWORDS = frozenset(
     (
         *RULE_FIELDS,
-        *("reward", "extra_info", "starts", "theme", "attack_table"),
+        *("reward", "extra_info", "starts", "theme", "ansi_color", "attack_table"),
         *("max_pieces", "max_lines", "max_steps_per_piece", "max_episode_steps"),
     )
 )
