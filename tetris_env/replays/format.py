@@ -51,8 +51,8 @@ FALL = "F"
 OPPONENT_LOCK = "@"
 MODES = ("marathon", "sprint", "score-attack", "dig", "match")
 """Of the keyboard game."""
-_FRAME = "B"
-_PREFIXES = {"placements": "P", "moves": "M", "frames": _FRAME}
+FRAME = "B"
+_PREFIXES = {"placements": "P", "moves": "M", "frames": FRAME}
 _KEY_BUTTONS = {
     Action.LEFT: Button.LEFT,
     Action.RIGHT: Button.RIGHT,
@@ -64,7 +64,19 @@ _KEY_BUTTONS = {
 }
 _KINDS = {prefix: actions for actions, prefix in _PREFIXES.items()}
 _LOCK = re.compile(rf"{OPPONENT_LOCK}[01],[0-3],[0-9]{{1,3}},[0-9]{{1,3}},[0-2]")
-_WORD = re.compile(r"\S+")  # not `split`, whose list would take twenty times the memory of a long replay
+WORD = re.compile(r"\S+")  # not `split`, whose list would take twenty times the memory of a long replay
+_SPACE = re.compile(r"\s")
+_BATCH_CHARACTERS = 1 << 18
+
+
+def word_batches(moves: str) -> Iterator[list[str]]:
+    """The words, a part of the text at a time: `split` is several times as fast as a search for each."""
+    start = 0
+    while start < len(moves):
+        space = _SPACE.search(moves, start + _BATCH_CHARACTERS)
+        end = space.start() if space else len(moves)
+        yield moves[start:end].split()
+        start = end
 
 
 def action_word(game: Game, actions: str, action: int) -> str:
@@ -93,7 +105,7 @@ def read_lock(word: str) -> Lock:
 
 def keys_in(word: str) -> set[Action]:
     """The key that a word presses, or those of the buttons that it holds."""
-    if word.startswith(_FRAME):
+    if word.startswith(FRAME):
         return {key for key, button in _KEY_BUTTONS.items() if int(word[1:]) & button}
     return {KEYS[word]} if word in KEYS else set()
 
@@ -128,7 +140,7 @@ class MoveWriter:
     def add(self, move: Move) -> None:
         if move.word != self._frame or self._run == LONGEST_RUN:
             self._end_run()
-        if move.word.startswith(_FRAME):
+        if move.word.startswith(FRAME):
             self._frame, self._run = move.word, self._run + 1
             return
         wait_ms = min(round(move.wait_ms), LONGEST_WAIT_MS)
@@ -201,10 +213,10 @@ class Replay:
     def timed_moves(self) -> Iterator[tuple[float, str]]:
         """Each move, after the milliseconds to wait for it."""
         wait_ms = 0
-        for match in _WORD.finditer(self.moves):
+        for match in WORD.finditer(self.moves):
             if match[0].startswith("+"):
                 wait_ms = int(match[0])
-            elif match[0].startswith(_FRAME):
+            elif match[0].startswith(FRAME):
                 word, _, run = match[0].partition("*")
                 yield from itertools.repeat((FRAME_MS, word), int(run or 1))
             else:
@@ -219,7 +231,7 @@ class Replay:
 def write_replay(path: Path, replay: Replay) -> None:
     opening = replay.opening
     body = {
-        **header(opening.rules, opening.theme, FRAMES_ENVIRONMENT if _FRAME in replay.moves else ENVIRONMENT),
+        **header(opening.rules, opening.theme, FRAMES_ENVIRONMENT if FRAME in replay.moves else ENVIRONMENT),
         "seed": opening.seed,
         "start": _start_fields(opening.state),
         **({"tap_frames": opening.tap_frames} if opening.tap_frames else {}),
@@ -279,7 +291,7 @@ def _checked_moves(moves: object, rules: Rules, is_match: bool) -> str:
     moves, kinds = moves.upper(), {prefix: action_kind(actions) for prefix, actions in _KINDS.items()}
     letters = {FALL, *(word for action, word in KEY_WORDS.items() if rules.hold or action != Action.HOLD)}
     highest = {"+": LONGEST_WAIT_MS} | {prefix: kind.count(rules) - 1 for prefix, kind in kinds.items()}
-    for word in sorted({match[0] for match in _WORD.finditer(moves)} - letters):
+    for word in sorted(set(itertools.chain.from_iterable(word_batches(moves))) - letters):
         if is_match and _LOCK.fullmatch(word):
             continue
         parts = re.fullmatch(r"[+PMB]([0-9]{1,9})|B([0-9]{1,9})\*([0-9]{1,9})", word)
