@@ -84,7 +84,7 @@ def test_the_attack_and_the_result_are_shown():
 @pytest.mark.parametrize("size", [(1, 1), (40, 900), (301, 77), (2500, 800)])
 def test_a_match_fits_a_window_of_any_size(size):
     surface = pygame.Surface(size, depth=32)
-    _, sidebar = draw_match(surface, [Seat(scene(pending=3), "x" * 300)] * 2, View(THEMES["big"]), 200)
+    _, sidebar, _ = draw_match(surface, [Seat(scene(pending=3), "x" * 300)] * 2, View(THEMES["big"]), 200)
     assert sidebar.right <= size[0] and sidebar.bottom <= size[1]
 
 

@@ -2,83 +2,109 @@
 
 from __future__ import annotations
 
+import math
+
 from tetris_env.render.backend import pygame
-from tetris_env.render.layout import CLOSE_UP_WIDTH, INFO_WIDTH, QUEUE_WIDTH, Layout
+from tetris_env.render.layout import QUEUE_SLOT_HEIGHT
 from tetris_env.render.pen import Pen
+from tetris_env.render.places import Layout, rect_of
+from tetris_env.render.sprites import block_sprite
 from tetris_env.render.themes import Color, mix
-from tetris_env.render.tiles import block_tile
 from tetris_env.render.view import Marks, View
-from tetris_env.render.well import Patch, patch_image, pixel_surface
+from tetris_env.render.well import Patch, draw_patch
 from tetris_env.rules.pieces import spawn_shape
 from tetris_env.scene import Scene
 
-CARD_GAP = 12
-PIECE_CARD_HEIGHT = 96
 TOTAL_HEIGHT = 50
-QUEUE_SLOT_HEIGHT = 64
+COMPACT_TOTAL_HEIGHT = 40
 CLOSE_UP_CELL = 14
 
 
 def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout) -> None:
     rules, theme = scene.rules, view.theme
-    top = 0
-
-    def next_card(height: int, heading: str) -> pygame.Rect:
-        nonlocal top
-        card = pen.part(layout.info, 0, top, INFO_WIDTH, height)
-        top += height + CARD_GAP
-        pen.box(card, pen.chrome.card)
-        pen.heading(heading, card)
-        return card
-
-    if rules.hold:
-        slot = pen.part(next_card(PIECE_CARD_HEIGHT, "Hold"), 14, 32, INFO_WIDTH - 28, 52)
+    if layout.hold:
+        [slot] = _draw_piece_card(pen, layout.hold, "Hold", 1, layout.compact)
         if scene.hold is not None:
-            color = theme.piece_color(rules, scene.hold)
-            _draw_piece(
-                pen, scene, view, scene.hold, slot, mix(color, pen.chrome.card, 0.6 * (not scene.can_hold))
-            )
-    if rules.preview == 1:
-        slots = [pen.part(next_card(PIECE_CARD_HEIGHT, "Next"), 14, 32, INFO_WIDTH - 28, 52)]
-    else:
-        slots = _draw_queue_card(pen, layout.queue, rules.preview)
-    first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
-    for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
-        _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, first_serial + place))
-
-    totals = [(name, getattr(scene, name)) for name in view.totals]
-    if marks.best_score is not None:
-        totals[-1] = ("Best", marks.best_score)
-    _draw_totals(pen, next_card(len(totals) * TOTAL_HEIGHT + 12, ""), totals)
-
-    if layout.close_up.width:
+            color = mix(theme.piece_color(rules, scene.hold), pen.chrome.card, 0.6 * (not scene.can_hold))
+            _draw_piece(pen, scene, view, scene.hold, slot, color)
+    if layout.queue:
+        slots = _draw_piece_card(pen, layout.queue, "Next", rules.preview, layout.compact)
+        first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
+        for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
+            _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, first_serial + place))
+    if layout.totals:
+        _draw_totals(pen, scene, view, marks, layout)
+    if layout.close_up:
         _draw_close_up(pen, scene, view, marks, layout)
 
 
-def _draw_queue_card(pen: Pen, column: pygame.Rect, length: int) -> list[pygame.Rect]:
-    if length:
-        card = pen.part(column, 0, 0, QUEUE_WIDTH, 34 + length * QUEUE_SLOT_HEIGHT)
-        pen.box(card, pen.chrome.card)
-        pen.heading("Next", card)
+def _draw_card(pen: Pen, card: pygame.Rect, heading: str, compact: bool) -> None:
+    pen.box(card, pen.chrome.card)
+    if compact:
+        _draw_small_heading(pen, heading, card)
+    else:
+        pen.heading(heading, card)
+
+
+def _draw_small_heading(pen: Pen, words: str, rect: pygame.Rect) -> None:
+    at = rect.x + pen.px(10), rect.y + pen.px(13)
+    pen.text(words.upper(), at, 10, pen.chrome.muted, bold=True, fit=rect.width - pen.px(14))
+
+
+def _draw_piece_card(
+    pen: Pen, card: pygame.Rect, heading: str, count: int, compact: bool
+) -> list[pygame.Rect]:
+    """Return a slot for each piece."""
+    _draw_card(pen, card, heading, compact)
+    width, height = card.width / pen.unit, card.height / pen.unit
+    if not compact:
+        return [pen.part(card, 14, 32 + place * QUEUE_SLOT_HEIGHT, width - 28, 52) for place in range(count)]
+    slots = _cut(pen.part(card, 6, 20, width - 12, height - 24), count if width > 2 * height else 1, count)
+    return [slot.inflate(-pen.px(10), -slot.height // 4) for slot in slots]
+
+
+def _cut(area: pygame.Rect, across: int, count: int) -> list[pygame.Rect]:
+    """Equal parts in reading order."""
+    width, height = area.width / across, area.height / math.ceil(count / across)
     return [
-        pen.part(column, 14, 32 + place * QUEUE_SLOT_HEIGHT, QUEUE_WIDTH - 28, 52) for place in range(length)
+        rect_of(area.x + place % across * width, area.y + place // across * height, width, height)
+        for place in range(count)
     ]
 
 
-def _draw_totals(pen: Pen, card: pygame.Rect, totals: list[tuple[str, int]]) -> None:
-    for place, (name, value) in enumerate(totals):
+def _draw_totals(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout) -> None:
+    totals = [(name, f"{getattr(scene, name):,}") for name in view.totals]
+    if marks.best_score is not None:
+        totals[-1] = ("Best", f"{marks.best_score:,}")
+    totals, card = list(marks.readouts) or totals, layout.totals.copy()
+    colors = [pen.chrome.accent, *[pen.chrome.text] * (len(totals) - 1)]
+    if layout.compact:
+        down = max(1, min(len(totals), card.height // max(1, pen.px(COMPACT_TOTAL_HEIGHT))))
+        across = math.ceil(len(totals) / down)
+        card.height = pen.px(math.ceil(len(totals) / across) * COMPACT_TOTAL_HEIGHT + 10)
+        pen.box(card, pen.chrome.card)
+        area = rect_of(card.x, card.y + pen.px(2), card.width - pen.px(4), card.height - pen.px(10))
+        for (name, text), color, rect in zip(totals, colors, _cut(area, across, len(totals)), strict=True):
+            _draw_small_heading(pen, name, rect)
+            pen.figures(text, (rect.x + pen.px(10), rect.y + pen.px(31)), 18, color, rect.width - pen.px(12))
+        return
+    card.height = pen.px(len(totals) * TOTAL_HEIGHT + 12)
+    pen.box(card, pen.chrome.card)
+    for place, ((name, text), color) in enumerate(zip(totals, colors, strict=True)):
         top = 18 + place * TOTAL_HEIGHT
         pen.heading(name, card, top)
-        at = (card.x + pen.px(14), card.y + pen.px(top + 21))
-        color = pen.chrome.accent if place == 0 else pen.chrome.text
-        pen.text(f"{value:,}", at, 24, color, bold=True, fit=card.width - pen.px(28))
+        at, fit = (card.x + pen.px(14), card.y + pen.px(top + 21)), card.width - pen.px(28)
+        if marks.readouts:
+            pen.figures(text, at, 24, color, fit)
+        else:
+            pen.text(text, at, 24, color, bold=True, fit=fit)
 
 
 def _draw_piece(pen: Pen, scene: Scene, view: View, piece: int, slot: pygame.Rect, color: Color) -> None:
     shape = spawn_shape(scene.rules.piece_set, scene.rules.rotation, piece)
     height, width = (1 + max(axis) for axis in zip(*shape, strict=True))
-    cell = max(1, min(pen.px(22), slot.width // max(4, width), slot.height // height))
-    tile = pixel_surface(block_tile(cell, color, pen.chrome.card, view.theme.tiles))
+    cell = max(1, min(pen.px(22), slot.width // max(4, width), slot.height // max(2, height)))
+    tile = block_sprite(cell, color, pen.chrome.card, view.theme.tiles)
     left, top = slot.centerx - width * cell // 2, slot.centery - height * cell // 2
     for row, column in shape:
         pen.surface.blit(tile, (left + column * cell, top + row * cell))
@@ -86,11 +112,10 @@ def _draw_piece(pen: Pen, scene: Scene, view: View, piece: int, slot: pygame.Rec
 
 def _draw_close_up(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout) -> None:
     """Magnify the place where the piece would land, or else the top of the stack."""
-    card = layout.close_up
-    pen.box(card, pen.chrome.card)
-    pen.heading("Close-up", card)
-    area = pen.part(card, 8, 32, CLOSE_UP_WIDTH - 16, card.height / pen.unit - 40)
-    cell = max(1, pen.px(CLOSE_UP_CELL))
+    card, top = layout.close_up, 24 if layout.compact else 32
+    _draw_card(pen, card, "Close-up", layout.compact)
+    area = pen.part(card, 8, top, card.width / pen.unit - 16, card.height / pen.unit - top - 8)
+    cell = max(1, pen.px(CLOSE_UP_CELL - 4 * layout.compact))
     highest = divmod(int((scene.cells != 0).argmax()), scene.rules.width)
     rows, columns = zip(*scene.ghost or [highest], strict=True)
 
@@ -104,5 +129,6 @@ def _draw_close_up(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Lay
         around(columns, area.width, 0, scene.rules.width),
         cell,
     )
-    image = patch_image(scene, view, marks, patch)
-    pen.surface.blit(image, image.get_rect(center=area.center))
+    at = pygame.Rect((0, 0), patch.size)
+    at.center = area.center
+    draw_patch(pen.surface, at, scene, view, marks, patch)

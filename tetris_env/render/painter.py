@@ -11,8 +11,8 @@ from tetris_env.render.cards import draw_cards
 from tetris_env.render.layout import Layout, plan
 from tetris_env.render.pen import Pen
 from tetris_env.render.tiles import Pixels
-from tetris_env.render.view import NO_MARKS, Marks, View
-from tetris_env.render.well import Patch, patch_image
+from tetris_env.render.view import NO_MARKS, Marks, View, headroom_rows
+from tetris_env.render.well import Patch, draw_patch
 from tetris_env.scene import Scene
 
 
@@ -20,20 +20,28 @@ def draw_scene(
     surface: pygame.Surface, scene: Scene, view: View, marks: Marks = NO_MARKS, sidebar: int = 0
 ) -> tuple[Pen, Layout]:
     """Fill ``surface`` with the scene. The result is what a caller needs to add to the picture."""
+    layout = plan(scene.rules, view, surface.get_size(), sidebar)
+    surface.fill(view.theme.chrome.backdrop)
+    return draw_parts(surface, scene, view, marks, layout), layout
+
+
+def draw_parts(surface: pygame.Surface, scene: Scene, view: View, marks: Marks, layout: Layout) -> Pen:
+    """The well and the cards, on a backdrop that is there already."""
     view = replace(view, theme=view.theme.at_level(scene.level))
     rules, chrome = scene.rules, view.theme.chrome
-    layout = plan(rules, view, surface.get_size(), sidebar)
     pen = Pen(surface, chrome, layout.unit)
-    surface.fill(chrome.backdrop)
-    rim = 2 * max(1, pen.px(3))
-    pen.box(layout.well.inflate(rim, rim), chrome.raised, 4)
-    patch = Patch(range(layout.first_row, rules.rows), range(rules.width), layout.cell)
-    image = patch_image(scene, view, marks, patch)
-    if image.get_size() != layout.well.size:
-        image = pygame.transform.smoothscale(image, layout.well.size)
-    surface.blit(image, layout.well)
+    rim, headroom = max(1, pen.px(3)), headroom_rows(rules, view)
+    pen.box(layout.well.inflate(2 * rim, 2 * rim), chrome.raised, 4)
+    if headroom:  # The well is open at the top.
+        pen.box(
+            pygame.Rect(layout.well.x - rim, layout.well.y - rim, layout.well.width + 2 * rim, rim),
+            chrome.backdrop,
+            0,
+        )
+    patch = Patch(range(layout.first_row - headroom, rules.rows), range(rules.width), layout.cell, headroom)
+    draw_patch(surface, layout.board, scene, view, marks, patch)
     draw_cards(pen, scene, view, marks, layout)
-    return pen, layout
+    return pen
 
 
 def draw_banner(pen: Pen, layout: Layout, words: str) -> None:

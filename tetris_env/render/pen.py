@@ -6,6 +6,8 @@ calls ``pygame.quit()``.
 
 from __future__ import annotations
 
+import re
+import string
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
@@ -72,6 +74,19 @@ class Pen:
         self.surface.blit(image, rect)
         return rect
 
+    def figures(self, words: str, at: tuple[int, int], size: float, color: Color, fit: int) -> None:
+        """Bold text that may change every frame: each digit is drawn once, and all are equally wide."""
+        runs = re.findall(r"[0-9]|[^0-9]+", words)
+        size_px = max(1, self.px(size))
+        width = sum(_advance(run, size_px) for run in runs)
+        if width > fit:
+            size_px = max(1, size_px * fit // width)
+        x = at[0]
+        for run in runs:
+            image = _line(run, size_px, color, True)
+            self.surface.blit(image, image.get_rect(midleft=(x, at[1])))
+            x += _advance(run, size_px)
+
     def pill(self, words: str, center: tuple[int, int], size: float, color: Color) -> None:
         """Words on a rounded label, kept inside the surface."""
         line = _line(words, max(1, self.px(size)), self.chrome.backdrop, True)
@@ -109,6 +124,12 @@ def _disc(radius: int, color: Color) -> pygame.Surface:
 @lru_cache(maxsize=32)
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
+
+
+@lru_cache(maxsize=512)
+def _advance(run: str, size: int) -> int:
+    font = _font(size * OVERSAMPLING)
+    return round(max(map(font.getlength, string.digits if run.isdigit() else [run])) / OVERSAMPLING)
 
 
 @lru_cache(maxsize=512)

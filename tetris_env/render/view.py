@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tetris_env.render.themes import Theme
 from tetris_env.rules import Rules
-from tetris_env.rules.shapes import Shape
+from tetris_env.rules.pieces import turnings
+from tetris_env.rules.shapes import Shape, size
+from tetris_env.rules.spawn import SPAWN_RULES
 from tetris_env.scene import MatchScene
 
 MOST_HIDDEN_ROWS = 4
@@ -28,6 +31,8 @@ class View:
         "pieces",
     )  # fields of the scene; the first stands out
     meter: bool = False  # of the pending rows, beside the well
+    headroom: bool = False  # an open strip above the well for a new piece, unless the hidden rows show
+    portrait: bool = False  # whichever layout gives the largest well, and in a match the largest first well
 
     @classmethod
     def of(cls, theme: Theme) -> View:
@@ -40,9 +45,10 @@ class Marks:
     """Additions to a scene that the game itself knows nothing of."""
 
     outlines: tuple[Shape, ...] = ()  # suggested placements, best first
-    flash_rows: tuple[int, ...] = ()
-    flash: float = 0.0  # 1 when the rows have just gone, fading to 0
+    flash_rows: tuple[int, ...] = ()  # cleared rows, numbered as if they were still in the scene
+    flash: float = 0.0  # 1 when the rows have just gone, shrinking to 0
     best_score: int | None = None  # shown in place of the piece count
+    readouts: tuple[tuple[str, str], ...] = ()  # up to six (label, text), in place of the totals
 
 
 NO_MARKS = Marks()
@@ -60,3 +66,22 @@ def verdicts(scenes: MatchScene) -> tuple[str, str]:
 
 def first_shown_row(rules: Rules, hidden_rows: bool) -> int:
     return max(0, rules.hidden_rows - MOST_HIDDEN_ROWS) if hidden_rows else rules.hidden_rows
+
+
+def headroom_rows(rules: Rules, view: View) -> int:
+    return _rows_of_a_new_piece(rules) if view.headroom and not view.hidden_rows else 0
+
+
+@lru_cache(maxsize=32)
+def _rows_of_a_new_piece(rules: Rules) -> int:
+    """How far above the visible rows a piece reaches as it appears, and after one turn there."""
+    spawn = SPAWN_RULES[rules.spawn]
+    if spawn.in_view:
+        return 0
+    reach = (
+        size(turning.shapes[orientation])[0] + max(0, -offsets[0][0])
+        for turning in turnings(rules.piece_set, rules.rotation)
+        for (orientation, _), offsets in turning.offsets.items()
+        if orientation < spawn.orientations
+    )
+    return min(rules.hidden_rows, max(reach))

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from tetris_env.render.backend import pygame, quiet_drivers
+from tetris_env.render.sprites import pixel_surface
 from tetris_env.render.themes import THEMES
 from tetris_env.render.tiles import block_tile
-from tetris_env.render.well import pixel_surface
 
 SCREEN_SHARE = 0.9  # leaves room for the title bar and a task bar
 INVISIBLE_DRIVERS = ("offscreen", "dummy")

@@ -12,7 +12,7 @@ from tetris_cli.arcade.icons import draw_icon
 from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, columns
 from tetris_env import Action, Rules
 from tetris_env.render.backend import pygame
-from tetris_env.render.cards import CARD_GAP
+from tetris_env.render.layout import CARD_GAP
 from tetris_env.render.pen import Pen
 from tetris_env.render.well import rank_color
 from tetris_env.replays.format import keys_in

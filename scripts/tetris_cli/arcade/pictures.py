@@ -51,7 +51,7 @@ def draw_picture(
     """Return a pen, and the place of the sidebar. `idle_verdict` goes over a game that has no other."""
     if isinstance(picture, MatchPicture):
         seats = [replace(seat, verdict=seat.verdict or idle_verdict) for seat in picture.seats]
-        pen, sidebar = draw_match(surface, seats, picture.view, SIDEBAR_WIDTH)
+        pen, sidebar, _ = draw_match(surface, seats, picture.view, SIDEBAR_WIDTH)
         draw_match_commentary(pen, sidebar, picture.commentary, seats[0].scene.rules)
         return pen, sidebar
     pen, layout = draw_for_spectator(surface, picture.scene, picture.view, picture.marks, picture.sidebar)

@@ -55,7 +55,7 @@ class Panel(Generic[Order]):
         face, ink = (chrome.accent, chrome.backdrop) if primary else (chrome.raised, chrome.text)
         pen.box(rect, mix(face, chrome.text, self._highlight(rect, order)), 8)
         if icon:
-            draw_icon(pen, icon, rect.center, min(20, 0.45 * rect.height / pen.unit), ink)
+            draw_icon(pen, icon, rect.center, min(24, 0.45 * rect.height / pen.unit), ink)
             return
         x, y = rect.center
         if key:
@@ -66,18 +66,19 @@ class Panel(Generic[Order]):
         )
 
     def key_list(self, column: pygame.Rect, top: float, rows: Sequence[tuple[Order | None, KeyRow]]) -> None:
-        """A card of what the keys do. A row that has an order is a button too."""
+        """A card of what the keys do, squeezed into the column if need be. Rows with orders are buttons."""
         pen, chrome = self.pen, self.pen.chrome
-        card = pen.part(column, 0, top, SIDEBAR_WIDTH, 14 + len(rows) * KEY_ROW_HEIGHT)
+        pitch = min(KEY_ROW_HEIGHT, max(0, column.height / pen.unit - top - 14) / max(1, len(rows)))
+        card = pen.part(column, 0, top, SIDEBAR_WIDTH, 14 + len(rows) * pitch)
         pen.box(card, chrome.card)
         for place, (order, row) in enumerate(rows):
-            line = pen.part(card, 6, 7 + place * KEY_ROW_HEIGHT, SIDEBAR_WIDTH - 12, KEY_ROW_HEIGHT)
+            line = pen.part(card, 6, 7 + place * pitch, SIDEBAR_WIDTH - 12, pitch)
             if order is not None and (highlight := self._highlight(line, order)):
                 pen.box(line, mix(chrome.card, chrome.text, highlight / 2), 6)
             color = chrome.text if row.on else chrome.muted
             label = pen.text(row.label, (line.x + pen.px(8), line.centery), 13, color)
             if row.on is not None:
-                _draw_switch(pen, pen.part(line, 100, 5, 22, 12), row.on)
+                _draw_switch(pen, pen.part(line, 100, pitch / 2 - 6, 22, 12), row.on)
             _draw_key_caps(pen, row.keys, line, label.right if row.on is None else line.x + pen.px(122))
 
     def _highlight(self, rect: pygame.Rect, order: Order) -> float:
@@ -96,13 +97,14 @@ def _draw_switch(pen: Pen, track: pygame.Rect, on: bool) -> None:
 
 def _draw_key_caps(pen: Pen, keys: Sequence[str], line: pygame.Rect, left_limit: int) -> None:
     """As many of the keys as there is room for, at the line's right end."""
+    keys = list({key_label(key): key for key in keys}.values())  # Both Shift keys have one label.
     caps = [(key, 20 if key in ARROW_KEYS else max(20, 12 + 6 * len(key_label(key)))) for key in keys]
     room = (line.right - left_limit) / pen.unit - 8
     while len(caps) > 1 and sum(width + 3 for _, width in caps) > room:
         caps.pop()
     left = SIDEBAR_WIDTH - 12 - 2 - sum(width + 3 for _, width in caps)
     for key, width in caps:
-        cap = pen.part(line, left, 2, width, KEY_ROW_HEIGHT - 4)
+        cap = pen.part(line, left, 2, width, line.height / pen.unit - 4)
         pen.box(cap, pen.chrome.raised, 4)
         if key in ARROW_KEYS:
             draw_icon(pen, key, cap.center, 11, pen.chrome.text)
