@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from tetris_env.render.backend import pygame
+from tetris_env.render.compact_layout import TOTAL_SIZE, TOTALS_HEIGHT, TOTALS_MARGIN
 from tetris_env.render.layout import QUEUE_SLOT_HEIGHT
 from tetris_env.render.pen import Pen
 from tetris_env.render.places import Layout, rect_of
 from tetris_env.render.sprites import block_sprite
 from tetris_env.render.themes import Color, mix
-from tetris_env.render.view import Marks, View
+from tetris_env.render.view import Marks, View, headroom_rows
 from tetris_env.render.well import Patch, draw_patch
 from tetris_env.rules.pieces import spawn_shape
 from tetris_env.scene import Scene
 
 TOTAL_HEIGHT = 50
-COMPACT_TOTAL_HEIGHT = 40
 CLOSE_UP_CELL = 14
+
+Totals = Sequence[tuple[str, str]]
 
 
 def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout) -> None:
@@ -32,8 +35,13 @@ def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout)
         first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
         for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
             _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, first_serial + place))
-    if layout.totals:
-        _draw_totals(pen, scene, view, marks, layout)
+    totals = [(name, f"{getattr(scene, name):,}") for name in view.totals]
+    if marks.best_score is not None:
+        totals[-1] = ("Best", f"{marks.best_score:,}")
+    if layout.compact:
+        _draw_small_totals(pen, layout.totals, marks.readouts or totals)
+    else:
+        _draw_totals(pen, layout.totals, marks.readouts or totals, changing=bool(marks.readouts))
     if layout.close_up:
         _draw_close_up(pen, scene, view, marks, layout)
 
@@ -59,8 +67,10 @@ def _draw_piece_card(
     width, height = card.width / pen.unit, card.height / pen.unit
     if not compact:
         return [pen.part(card, 14, 32 + place * QUEUE_SLOT_HEIGHT, width - 28, 52) for place in range(count)]
-    slots = _cut(pen.part(card, 6, 20, width - 12, height - 24), count if width > 2 * height else 1, count)
-    return [slot.inflate(-pen.px(10), -slot.height // 4) for slot in slots]
+    area = pen.part(card, 6, 20, width - 12, height - 24)
+    arrangements = (_cut(area, across, count) for across in range(1, count + 1))
+    slots = max(arrangements, key=lambda slots: min(slots[0].width, 1.5 * slots[0].height))
+    return [slot.inflate(-slot.width // 8, -slot.height // (4 if count > 1 else 8)) for slot in slots]
 
 
 def _cut(area: pygame.Rect, across: int, count: int) -> list[pygame.Rect]:
@@ -72,32 +82,33 @@ def _cut(area: pygame.Rect, across: int, count: int) -> list[pygame.Rect]:
     ]
 
 
-def _draw_totals(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout) -> None:
-    totals = [(name, f"{getattr(scene, name):,}") for name in view.totals]
-    if marks.best_score is not None:
-        totals[-1] = ("Best", f"{marks.best_score:,}")
-    totals, card = list(marks.readouts) or totals, layout.totals.copy()
-    colors = [pen.chrome.accent, *[pen.chrome.text] * (len(totals) - 1)]
-    if layout.compact:
-        down = max(1, min(len(totals), card.height // max(1, pen.px(COMPACT_TOTAL_HEIGHT))))
-        across = math.ceil(len(totals) / down)
-        card.height = pen.px(math.ceil(len(totals) / across) * COMPACT_TOTAL_HEIGHT + 10)
-        pen.box(card, pen.chrome.card)
-        area = rect_of(card.x, card.y + pen.px(2), card.width - pen.px(4), card.height - pen.px(10))
-        for (name, text), color, rect in zip(totals, colors, _cut(area, across, len(totals)), strict=True):
-            _draw_small_heading(pen, name, rect)
-            pen.figures(text, (rect.x + pen.px(10), rect.y + pen.px(31)), 18, color, rect.width - pen.px(12))
-        return
-    card.height = pen.px(len(totals) * TOTAL_HEIGHT + 12)
+def _draw_totals(pen: Pen, card: pygame.Rect, totals: Totals, changing: bool) -> None:
+    card = pygame.Rect(card.topleft, (card.width, pen.px(len(totals) * TOTAL_HEIGHT + 12)))
     pen.box(card, pen.chrome.card)
-    for place, ((name, text), color) in enumerate(zip(totals, colors, strict=True)):
-        top = 18 + place * TOTAL_HEIGHT
+    for place, (name, text) in enumerate(totals):
+        top, color = 18 + place * TOTAL_HEIGHT, pen.chrome.text if place else pen.chrome.accent
         pen.heading(name, card, top)
         at, fit = (card.x + pen.px(14), card.y + pen.px(top + 21)), card.width - pen.px(28)
-        if marks.readouts:
+        if changing:
             pen.figures(text, at, 24, color, fit)
         else:
             pen.text(text, at, 24, color, bold=True, fit=fit)
+
+
+def _draw_small_totals(pen: Pen, room: pygame.Rect, totals: Totals) -> None:
+    """A card in a column is as high as its totals, and one in a strip fills its room."""
+    width, height = room.width / pen.unit, room.height / pen.unit
+    across = math.ceil(len(totals) / max(1, round((height - TOTALS_MARGIN) / TOTAL_SIZE[1] - 0.25)))
+    needed = math.ceil(len(totals) / across) * TOTAL_SIZE[1]
+    if room.height > pen.px(TOTALS_HEIGHT - TOTAL_SIZE[1]):
+        height = needed + TOTALS_MARGIN
+    pen.box(pen.part(room, 0, 0, width, height), pen.chrome.card)
+    rects = _cut(pen.part(room, 0, (height - needed) / 2 - 3, width - 4, needed), across, len(totals))
+    for place, ((name, text), rect) in enumerate(zip(totals, rects, strict=True)):
+        _draw_small_heading(pen, name, rect)
+        color = pen.chrome.text if place else pen.chrome.accent
+        size = min(18, rect.width / pen.unit / 4.6)  # Seven characters fit, so that all are of one size.
+        pen.figures(text, (rect.x + pen.px(10), rect.y + pen.px(31)), size, color, rect.width - pen.px(10))
 
 
 def _draw_piece(pen: Pen, scene: Scene, view: View, piece: int, slot: pygame.Rect, color: Color) -> None:
@@ -125,7 +136,7 @@ def _draw_close_up(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Lay
         return range(start, start + count)
 
     patch = Patch(
-        around(rows, area.height, layout.first_row, scene.rules.rows),
+        around(rows, area.height, layout.first_row - headroom_rows(scene.rules, view), scene.rules.rows),
         around(columns, area.width, 0, scene.rules.width),
         cell,
     )

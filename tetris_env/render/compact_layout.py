@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tetris_env.render.backend import pygame
 from tetris_env.render.places import Layout, fit_board, meter_room, nowhere, rect_of
-from tetris_env.render.view import View
+from tetris_env.render.view import MOST_READOUTS, View
 from tetris_env.rules import Rules
 
 TALL_SIZE = (440, 900)  # a tall window at one pixel a unit
@@ -14,16 +14,16 @@ BAND_HEIGHT = 146
 WIDEST_BAND = 680
 MARGIN = 12
 GAP = 8
-RIM_GAP = 12  # between the well and the cards
-COLUMN_WIDTH = 92
-CLOSE_UP_SIDE = 156
+RIM_GAP = 10  # between the well and the cards
+COLUMN_WIDTH = 90
+CLOSE_UP_SIDE = 136
 NAME_HEIGHT = 26
 HOLD_HEIGHT = 70
 HEADING_HEIGHT = 30  # of a card, with its lower margin
 SLOT_HEIGHT = 44
-SLOT_WIDTH = 64
-TOTALS_HEIGHT = 250  # six, one under another
-TOTALS_ROW_HEIGHT = 50  # or side by side
+TOTAL_SIZE = (68, 40)  # the least for one total
+TOTALS_MARGIN = 10
+TOTALS_HEIGHT = MOST_READOUTS * TOTAL_SIZE[1] + TOTALS_MARGIN
 WIDEST_STRIP = 640
 
 
@@ -63,13 +63,11 @@ def plan_beside(rules: Rules, view: View, area: pygame.Rect, unit: float, close_
         heights["queue"] -= max(0, needed - int(room / unit))
     column_height = min(room, needed * unit)
 
-    # The cards start level with the well's rim where they can.
-    drop = min(layout.headroom.height, room - column_height)
-    top = area.top + (area.height - max(board.height, drop + column_height)) / 2
     left = area.left + (area.width - beside - board.width) / 2 + (MARGIN + meter_room(view)) * unit
-    layout = layout.moved(round(left), round(top))
+    layout = layout.moved(round(left), area.top + (area.height - board.height) // 2)
+    top = min(layout.well.top, area.bottom - MARGIN * unit - column_height)  # level with the rim if it can be
     width = (CLOSE_UP_SIDE if close_up else COLUMN_WIDTH) * unit
-    info = rect_of(layout.well.right + RIM_GAP * unit, top + drop, width, column_height)
+    info = rect_of(layout.well.right + RIM_GAP * unit, top, width, column_height)
     top, cards = info.top, {}
     for part, height in heights.items():
         if height:
@@ -82,41 +80,46 @@ def plan_above(
     rules: Rules, view: View, area: pygame.Rect, unit: float, close_up: bool = False, aside: float = 0
 ) -> Layout:
     """The cards in a strip above the well. ``aside`` pixels on the well's right stay free."""
-    pieces_height = HOLD_HEIGHT + GAP if rules.hold or rules.preview > 1 else 0
-    cards_height = CLOSE_UP_SIDE if close_up else pieces_height + TOTALS_ROW_HEIGHT
-    above = (cards_height + (NAME_HEIGHT + GAP if view.meter else RIM_GAP)) * unit
+    width = min(area.width / unit - 2 * MARGIN, WIDEST_STRIP)
+    cards = _strip(rules, width, close_up)
+    height = max(card.bottom for card in cards.values())
+    above = (height + (NAME_HEIGHT + GAP if view.meter else RIM_GAP)) * unit
     beside = (2 * MARGIN + meter_room(view)) * unit + aside
     layout = fit_board(rules, view, unit, area.width - beside, area.height - 2 * MARGIN * unit - above)
     board = layout.board
     top = area.top + (area.height - above - board.height) / 2
     left = area.left + (area.width - beside - board.width) / 2 + (MARGIN + meter_room(view)) * unit
     layout = layout.moved(round(left), round(top + above))
-
-    width = min(area.width - 2 * MARGIN * unit, WIDEST_STRIP * unit)
-    info = rect_of(area.centerx - width / 2, top, width, cards_height * unit)
-    free = info.copy()
-
-    def cut(wanted: bool, units: float, height: float) -> pygame.Rect:
-        """A card from the left of what is free."""
-        card = rect_of(free.left, free.top, min(units * unit, free.width), height * unit)
-        taken = min(free.width, round((units + GAP) * unit)) * wanted
-        free.update(free.left + taken, free.top, free.width - taken, free.height)
-        return card if wanted else nowhere()
-
-    magnified = cut(close_up, CLOSE_UP_SIDE, CLOSE_UP_SIDE)
-    if pieces_height:
-        totals = rect_of(
-            free.left, top + pieces_height * unit, free.width, free.height - pieces_height * unit
-        )
-        hold = cut(rules.hold, COLUMN_WIDTH, HOLD_HEIGHT)
-        queue = cut(rules.preview > 0, max(COLUMN_WIDTH, free.width / unit), HOLD_HEIGHT)
-    else:
-        hold = nowhere()
-        queue = cut(rules.preview > 0, COLUMN_WIDTH, min(HOLD_HEIGHT, cards_height))
-        totals = free
+    info = rect_of(area.centerx - width * unit / 2, top, width * unit, height * unit)
     name = rect_of(left, top + above - NAME_HEIGHT * unit, board.width * view.meter, NAME_HEIGHT * unit)
-    layout = replace(layout, info=info, name=name, hold=hold, queue=queue, totals=totals)
-    return replace(layout, close_up=magnified, compact=True)
+    places = {
+        part: rect_of(*(length * unit for length in card)).move(info.topleft) for part, card in cards.items()
+    }
+    return replace(layout, info=info, name=name, compact=True, **places)  # type: ignore[arg-type]
+
+
+def _strip(rules: Rules, width: float, close_up: bool) -> dict[str, pygame.Rect]:
+    """The cards, in units from the strip's corner. The totals go beside a lone next piece, and below more."""
+    cards, left, top = {}, 0, 0
+    if close_up:
+        left = CLOSE_UP_SIDE + GAP
+    lone_piece = rules.preview == 1 and not (rules.hold or close_up)
+    if lone_piece:
+        left = COLUMN_WIDTH + GAP
+    elif rules.hold or rules.preview:
+        top, taken = HOLD_HEIGHT + GAP, (COLUMN_WIDTH + GAP) * rules.hold
+        if rules.hold:
+            cards["hold"] = rect_of(left, 0, COLUMN_WIDTH, HOLD_HEIGHT)
+        if rules.preview:
+            cards["queue"] = rect_of(left + taken, 0, width - left - taken, HOLD_HEIGHT)
+    lines = 1 if width - left >= MOST_READOUTS * TOTAL_SIZE[0] else 2
+    height = max(lines * TOTAL_SIZE[1] + TOTALS_MARGIN, HOLD_HEIGHT * lone_piece)
+    cards["totals"] = rect_of(left, top, width - left, height)
+    if lone_piece:
+        cards["queue"] = rect_of(0, 0, COLUMN_WIDTH, height)
+    if close_up:
+        cards["close_up"] = rect_of(0, 0, CLOSE_UP_SIDE, max(CLOSE_UP_SIDE, top + height))
+    return cards
 
 
 def plan_small(rules: Rules, view: View, area: pygame.Rect, unit: float) -> Layout:

@@ -63,7 +63,8 @@ def plan_columns(rules: Rules, view: View, area: pygame.Rect, unit: float, sideb
     """Full-size cards on both sides of the well."""
     width, height = area.size
     beside = _beside_well(rules, view, sidebar) * unit
-    layout = fit_board(rules, view, unit, width - beside, height - 2 * MARGIN * unit)
+    slack = MARGIN * unit * view.portrait  # Half of each margin may go, where that gains a pixel a cell.
+    layout = fit_board(rules, view, unit, width - beside + slack, height - 2 * MARGIN * unit)
     board = layout.board
     column_height = max(board.height, round(COLUMN_HEIGHT * unit))
 

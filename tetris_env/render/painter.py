@@ -46,7 +46,8 @@ def draw_parts(surface: pygame.Surface, scene: Scene, view: View, marks: Marks, 
 
 def draw_banner(pen: Pen, layout: Layout, words: str) -> None:
     """A word or two across the middle of the well."""
-    pen.pill(words, layout.well.center, 22, pen.chrome.accent)
+    size = min(22, layout.well.width / pen.unit / 8) if layout.compact else 22
+    pen.pill(words, layout.well.center, size, pen.chrome.accent)
 
 
 def draw_for_spectator(

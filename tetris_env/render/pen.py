@@ -39,15 +39,9 @@ class Pen:
         return pygame.Rect(within.x + self.px(left), within.y + self.px(top), self.px(width), self.px(height))
 
     def box(self, rect: pygame.Rect, color: Color, radius: float = 10) -> None:
-        radius_px = min(self.px(radius), rect.width // 2, rect.height // 2)
-        across, down = rect.inflate(0, -2 * radius_px), rect.inflate(-2 * radius_px, 0)
-        for band in (across, down):
-            self.surface.fill(color, band.clip(self.surface.get_rect()))
-        if radius_px > 0:
-            disc = _disc(radius_px, color)
-            for x, from_x in ((rect.left, 0), (down.right, radius_px)):
-                for y, from_y in ((rect.top, 0), (across.bottom, radius_px)):
-                    self.surface.blit(disc, (x, y), (from_x, from_y, radius_px, radius_px))
+        if rect.width > 0 and rect.height > 0:
+            radius_px = min(self.px(radius), rect.width // 2, rect.height // 2)
+            self.surface.blit(_box(rect.size, radius_px, color), rect)
 
     def shade(self, rect: pygame.Rect, color: Color, opacity: float) -> None:
         overlay = pygame.Surface(rect.size, pygame.SRCALPHA)
@@ -101,24 +95,29 @@ class Pen:
         self.text(words.upper(), at, 11, self.chrome.muted, bold=True, fit=card.width - self.px(28))
 
 
-def to_surface(image: Image.Image) -> pygame.Surface:
-    return pygame.image.frombuffer(image.tobytes(), image.size, "RGBA")
-
-
 def stencil(mask: Image.Image, color: Color) -> pygame.Surface:
     """A mask drawn ``OVERSAMPLING`` times too large, shrunk and filled with one colour."""
     alpha = mask.reduce(OVERSAMPLING)
     image = Image.new("RGBA", alpha.size, color)
     image.putalpha(alpha)
-    return to_surface(image)
+    # In the window's order of bytes, for which SDL has its fast blits.
+    return pygame.image.frombuffer(image.tobytes("raw", "BGRA"), image.size, "BGRA")
 
 
-@lru_cache(maxsize=128)
-def _disc(radius: int, color: Color) -> pygame.Surface:
-    side = 2 * radius * OVERSAMPLING
-    mask = Image.new("L", (side, side))
-    ImageDraw.Draw(mask).ellipse((0, 0, side - 1, side - 1), fill=255)
-    return stencil(mask, color)
+@lru_cache(maxsize=64)
+def _box(size: tuple[int, int], radius: int, color: Color) -> pygame.Surface:
+    """Kept whole, since SDL copies a rectangle several times as fast as it fills one."""
+    box = pygame.Surface(size, pygame.SRCALPHA)
+    box.fill(color)
+    if radius:
+        side = 2 * radius * OVERSAMPLING
+        mask = Image.new("L", (side, side))
+        ImageDraw.Draw(mask).ellipse((0, 0, side - 1, side - 1), fill=255)
+        disc = stencil(mask, color)
+        for x, from_x in ((0, 0), (size[0] - radius, radius)):
+            for y, from_y in ((0, 0), (size[1] - radius, radius)):
+                box.blit(disc, (x, y), (from_x, from_y, radius, radius), pygame.BLEND_RGBA_MIN)
+    return box
 
 
 @lru_cache(maxsize=32)

@@ -13,6 +13,7 @@ from tetris_env.rules.spawn import SPAWN_RULES
 from tetris_env.scene import MatchScene
 
 MOST_HIDDEN_ROWS = 4
+MOST_READOUTS = 6
 SEAT_NAMES = ("Player 0", "Player 1")
 
 
@@ -48,7 +49,7 @@ class Marks:
     flash_rows: tuple[int, ...] = ()  # cleared rows, numbered as if they were still in the scene
     flash: float = 0.0  # 1 when the rows have just gone, shrinking to 0
     best_score: int | None = None  # shown in place of the piece count
-    readouts: tuple[tuple[str, str], ...] = ()  # up to six (label, text), in place of the totals
+    readouts: tuple[tuple[str, str], ...] = ()  # (label, text) in place of the totals; room is kept for six
 
 
 NO_MARKS = Marks()

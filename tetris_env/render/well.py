@@ -122,9 +122,9 @@ class _Painter:
             self.image.blit(run, self._lifted_corner(start, patch.columns.start))
 
     def _draw_bands(self) -> None:
-        chrome = self.chrome
-        light = WHITE if max(chrome.well) < 128 else chrome.accent
-        color = mix(chrome.well, light, 0.5 + 0.5 * self.marks.flash)
+        accent, strength = self.chrome.accent, self.marks.flash
+        dark = max(self.chrome.well) < 128
+        color = mix(accent, WHITE, 0.4 + 0.6 * strength if dark else 0.5 - 0.4 * strength)
         for place, seam in enumerate(self.seams):
             top = self.patch.corner(seam, 0)[1] - self.band_height * (len(self.seams) - place)
             band = pygame.Rect(0, top, self.image.get_width(), self.band_height)
