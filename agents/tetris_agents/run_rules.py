@@ -12,7 +12,7 @@ from tetris_env.rules import PRESETS, Rules
 from tetris_env.tasks import TASKS, Task
 
 
-def trained_task(agent: object, loaded: Agent) -> Task | None:
+def trained_task(agent: object, loaded: Agent | None) -> Task | None:
     """The task of weights that name their rules, of a run's folder or of the weights in one; or `None`."""
     if isinstance(rules := getattr(loaded, "trained_rules", None), Rules):
         return TASKS["big"].with_rules(rules)

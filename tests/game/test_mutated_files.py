@@ -8,7 +8,7 @@ from game_rig import FIXTURES
 
 from tetris_cli.play.profile import read_profile
 from tetris_cli.play.saves import read_save
-from tetris_cli.watch.shows import ReplayShow
+from tetris_cli.watch.replay_shows import ReplayShow
 from tetris_env import Button, Snapshot
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import draw_scene

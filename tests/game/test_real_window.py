@@ -1,9 +1,7 @@
 """The installed command in a real window, under Xvfb, driven by xdotool."""
 
-import json
 import shutil
 import signal
-import time
 
 from desktop_rig import PATIENCE_SECONDS, until
 
@@ -40,16 +38,6 @@ def test_a_killed_game_resumes(desktop):
     resumed = Game(saved.rules)
     resumed.restore_state(saved)
     assert resumed.scene() == expected.scene()
-
-
-def test_a_terminated_watch_finishes_its_recording(desktop, tmp_path):
-    replay = tmp_path / "game.json"
-    watch = desktop.start("-m", "tetris_cli", "watch", "random", "--speed", 0.01, "--record", replay)
-    desktop.keys("space Right Right")
-    time.sleep(1)
-    watch.terminate()
-    assert watch.wait(PATIENCE_SECONDS) == 0
-    assert len(json.loads(replay.read_text())["moves"].split()) >= 3
 
 
 def test_a_human_mode_window_does_not_shield_its_program_from_sigterm(desktop):

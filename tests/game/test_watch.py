@@ -6,10 +6,12 @@ import re
 
 import gymnasium as gym
 import pytest
+from game_rig import FIXTURES
 
 import tetris_agents
-from tetris_cli.watch.app import Control
+from tetris_cli.watch.controls import Control
 from tetris_cli.watch.shows import STEP_MS
+from tetris_env.render.backend import pygame
 
 SPINNER = """
 import tetris_agents
@@ -204,3 +206,32 @@ def test_without_a_display_the_commands_name_what_works(bigtetris, monkeypatch, 
     assert finished.status == 2
     assert "there is no display" in finished.err
     assert "--headless" in finished.err
+
+
+def test_f11_fills_the_screen_and_goes_back(watcher):
+    size = pygame.display.get_window_size()
+    watcher.tap("f11")
+    assert pygame.display.get_window_size() == pygame.display.get_desktop_sizes()[0] != size
+    watcher.click(Control.FULL_SCREEN)
+    assert pygame.display.get_window_size() == size
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (640, 480), (500, 1000), (90, 70), (1, 1)])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["watch", "bcts"],
+        ["watch", "bcts", "--opponent", "dt10"],
+        ["replay", FIXTURES / "replay-v2-frames.json"],
+    ],
+)
+def test_the_buttons_lie_apart_within_the_window_and_in_a_tall_one_below_the_game(spectate, arguments, size):
+    person = spectate(*arguments)
+    window = pygame.display.set_mode(size).get_rect()
+    person.look()
+    buttons = person.app.pointer.buttons
+    assert {Control.PAUSE, Control.STEP, Control.SLOWER, Control.QUIT} < {control for _, control in buttons}
+    if size[0] >= 500:
+        rects = [rect.inflate(-2, -2) for rect, _ in buttons]
+        assert all(window.contains(rect) and len(rect.collidelistall(rects)) == 1 for rect in rects)
+        assert (min(rect.top for rect in rects) > 0.75 * size[1]) == (size[1] > size[0])

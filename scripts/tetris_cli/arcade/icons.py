@@ -14,6 +14,7 @@ Polygon = tuple[tuple[float, float], ...]
 
 # On a grid of 24 by 24.
 _ARROW: Polygon = ((12, 22), (3, 12), (9.5, 12), (9.5, 2), (14.5, 2), (14.5, 12), (21, 12))
+_BAR: Polygon = ((2, 9.5), (22, 9.5), (22, 14.5), (2, 14.5))
 _POLYGONS: dict[str, tuple[Polygon, ...]] = {
     "down": (_ARROW,),
     "up": (tuple((x, 24 - y) for x, y in _ARROW),),
@@ -30,10 +31,23 @@ _POLYGONS: dict[str, tuple[Polygon, ...]] = {
     "play": (((6, 3), (21, 12), (6, 21)),),
     "pause": (((5, 3), (10, 3), (10, 21), (5, 21)), ((14, 3), (19, 3), (19, 21), (14, 21))),
     "step": (((3, 3), (16, 12), (3, 21)), ((17, 3), (21, 3), (21, 21), (17, 21))),
-    "faster": (((1, 4), (12, 12), (1, 20)), ((12, 4), (23, 12), (12, 20))),
+    "forward": (((1, 4), (12, 12), (1, 20)), ((12, 4), (23, 12), (12, 20))),
+    "start": (
+        ((0, 4), (3.5, 4), (3.5, 20), (0, 20)),
+        ((14, 4), (4, 12), (14, 20)),
+        ((24, 4), (14, 12), (24, 20)),
+    ),
+    "minus": (_BAR,),
+    "plus": (_BAR, tuple((y, x) for x, y in _BAR)),
 }
 _ARCS = {"turn": (30, 325)}  # degrees, clockwise from the right
-_MIRROR_IMAGES = {"left": "right", "turn_back": "turn", "slower": "faster", "back": "play"}
+_MIRROR_IMAGES = {
+    "left": "right",
+    "turn_back": "turn",
+    "rewind": "forward",
+    "step_back": "step",
+    "back": "play",
+}
 
 
 def draw_icon(pen: Pen, name: str, center: tuple[int, int], size: float, color: Color) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from tetris_cli.arcade.commentary import Commentary, MatchCommentary, draw_commentary, draw_match_commentary
+from tetris_cli.arcade.commentary import AnyCommentary, Commentary, draw_commentary
 from tetris_cli.arcade.widgets import SIDEBAR_WIDTH
 from tetris_env.render.backend import pygame
 from tetris_env.render.layout import natural_size
@@ -33,7 +33,7 @@ class Picture:
 class MatchPicture:
     seats: tuple[Seat, ...]
     view: View
-    commentary: MatchCommentary
+    commentary: AnyCommentary
 
 
 AnyPicture = Picture | MatchPicture
@@ -52,7 +52,7 @@ def draw_picture(
     if isinstance(picture, MatchPicture):
         seats = [replace(seat, verdict=seat.verdict or idle_verdict) for seat in picture.seats]
         pen, sidebar, _ = draw_match(surface, seats, picture.view, SIDEBAR_WIDTH)
-        draw_match_commentary(pen, sidebar, picture.commentary, seats[0].scene.rules)
+        draw_commentary(pen, sidebar, picture.commentary, seats[0].scene.rules)
         return pen, sidebar
     pen, layout = draw_for_spectator(surface, picture.scene, picture.view, picture.marks, picture.sidebar)
     if (verdict := picture.verdict or idle_verdict) and not picture.scene.over:

@@ -37,6 +37,9 @@ class Recorder:
     def add_match(self, replay: MatchReplay) -> None:
         """A match has ended, or was left."""
 
+    def add_replay(self, replay: Replay) -> None:
+        """This much of a replay was played back."""
+
     def add_picture(self, picture: AnyPicture, ms: float) -> None:
         """This was on show for that long."""
 
@@ -104,6 +107,10 @@ class ReplayRecorder(Recorder):
     def add_match(self, replay: MatchReplay) -> None:
         if replay.turns or any(player.lost for player in replay.players):
             self._write(lambda target: write_match_replay(target, replay))
+
+    def add_replay(self, replay: Replay) -> None:
+        if any(replay.timed_moves()):
+            self._write(lambda target: write_replay(target, replay))
 
     def _write(self, write: Callable[[Path], None]) -> None:
         self.written.append(

@@ -4,109 +4,78 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from enum import Enum, auto
+from dataclasses import replace
 from typing import Any
 
 from tetris_cli.arcade.keys import key_of
-from tetris_cli.arcade.pictures import draw_picture
+from tetris_cli.arcade.pictures import draw_picture, picture_size
 from tetris_cli.arcade.pointer import Pointer
-from tetris_cli.arcade.widgets import KEY_ROW_HEIGHT, SIDEBAR_WIDTH, KeyRow, Panel, columns
+from tetris_cli.arcade.widgets import Panel
+from tetris_cli.watch import timeline
+from tetris_cli.watch.control_cards import draw_controls
+from tetris_cli.watch.controls import AGENT_KEYS, REPLAY_KEYS, SKIP_SECONDS, Control
 from tetris_cli.watch.playback import Playback
+from tetris_cli.watch.replay_playback import ReplayPlayback
 from tetris_env.render.backend import pygame
+from tetris_env.render.pen import Pen
+from tetris_env.render.window import set_fullscreen
 
 SECONDS_FOR_MOVES = 0.012  # of each frame, so that the window answers at any speed
+SECONDS_TO_LOOK_AHEAD = 0.004
 LINGER_MS = 1_200
-
-
-class Control(Enum):
-    PAUSE = auto()
-    STEP = auto()
-    SLOWER = auto()
-    FASTER = auto()
-    OVERLAY = auto()
-    AGAIN = auto()
-    QUIT = auto()
-
-
-KEYS = {
-    Control.PAUSE: ("space", "p"),
-    Control.STEP: ("right", "period"),
-    Control.SLOWER: ("down", "minus", "kp_minus"),
-    Control.FASTER: ("up", "equals", "kp_plus"),
-    Control.OVERLAY: ("o",),
-    Control.AGAIN: ("n",),
-    Control.QUIT: ("esc",),
-}
-_CONTROLS = {key: control for control, keys in KEYS.items() for key in keys}
+NARROW = 1.5  # width to height. In a wider window, or one of their own shape, a match's boards stay alike.
 
 
 class WatchApp:
     """With ``leave_at_end``, the window closes by itself a moment after the last move."""
 
+    keys = AGENT_KEYS
+
     def __init__(self, playback: Playback[Any], leave_at_end: bool) -> None:
         self.playback = playback
         self.done = False
         self.pointer: Pointer[Control] = Pointer(self._press)
+        self._controls = {key: control for control, keys in self.keys.items() for key in keys}
         self._leave_at_end = leave_at_end
         self._lingered_ms = 0.0
+        self._window_size: tuple[int, int] | None = None  # to go back to, from the full screen
 
     @property
     def moving(self) -> bool:
         playback = self.playback
-        running = self._leave_at_end if playback.show.finished else not playback.paused
-        return running or any(flash.rows for flash in playback.flashes)
+        return playback.is_running or self._is_leaving or any(flash.rows for flash in playback.flashes)
+
+    @property
+    def _is_leaving(self) -> bool:
+        return self._leave_at_end and bool(self.playback.show.finished)
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.QUIT:
             self.done = True
-        elif event.type == pygame.KEYDOWN and (key := key_of(event)) in _CONTROLS:
-            self._press(_CONTROLS[key], key)
+        elif event.type == pygame.KEYDOWN and (key := key_of(event)) in self._controls:
+            self._press(self._controls[key], key)
         self.pointer.handle(event)
 
     def advance(self, ms: float) -> None:
         self.playback.advance(ms, SECONDS_FOR_MOVES)
-        self._lingered_ms = self._lingered_ms + ms if self.playback.show.finished else 0.0
-        self.done |= self._leave_at_end and self._lingered_ms >= LINGER_MS
+        self._lingered_ms = self._lingered_ms + ms if self._is_leaving else 0.0
+        self.done |= self._lingered_ms >= LINGER_MS
 
     def draw(self, surface: pygame.Surface) -> None:
-        playback = self.playback
-        pen, sidebar = draw_picture(surface, playback.picture(), "THE END" if playback.show.finished else "")
-        panel = Panel(pen, self.pointer)
-        rows = self._key_rows()
-        keys_top = sidebar.height / pen.unit - 14 - len(rows) * KEY_ROW_HEIGHT
-        panel.key_list(sidebar, keys_top, rows)
+        self._draw_show(surface, surface.get_height())
 
-        card = pen.part(sidebar, 0, keys_top - 106, SIDEBAR_WIDTH, 94)
-        pen.box(card, pen.chrome.card)
-        pen.heading("Paused" if playback.paused else "Speed", card, 20)
-        speed = "unthrottled" if playback.speed == math.inf else f"{playback.speed:g} x"
-        pen.text(speed, (card.right - pen.px(14), card.y + pen.px(20)), 15, align="midright", bold=True)
-        icons = {
-            Control.SLOWER: "slower",
-            Control.PAUSE: "play" if playback.paused else "pause",
-            Control.STEP: "step",
-            Control.FASTER: "faster",
-        }
-        places = columns(pen, pen.part(card, 14, 40, SIDEBAR_WIDTH - 28, 40), len(icons), gap=6)
-        for rect, (control, icon) in zip(places, icons.items(), strict=True):
-            panel.button(rect, control, icon=icon, primary=control is Control.PAUSE and playback.paused)
-
-    def _key_rows(self) -> list[tuple[Control | None, KeyRow]]:
-        is_agent = self.playback.show.is_live
-        labels = {
-            Control.PAUSE: "Pause",
-            Control.STEP: "One step",
-            Control.SLOWER: "Slower",
-            Control.FASTER: "Faster",
-            Control.AGAIN: "New game" if is_agent else "From the start",
-            Control.QUIT: "Quit",
-        }
-        rows: list[tuple[Control | None, KeyRow]] = [
-            (control, KeyRow(label, KEYS[control][:2])) for control, label in labels.items()
-        ]
-        if is_agent:
-            rows.append((Control.OVERLAY, KeyRow("Overlay", KEYS[Control.OVERLAY], self.playback.overlay)))
-        return rows
+    def _draw_show(self, surface: pygame.Surface, height: int) -> tuple[Pen, pygame.Rect]:
+        """On so much of the surface. Return a pen, and the place of the sidebar."""
+        playback, width = self.playback, surface.get_width()
+        picture = playback.picture()
+        natural_width, natural_height = picture_size(picture)
+        is_narrow = width / height < max(1, min(NARROW, 0.9 * natural_width / natural_height))
+        picture = replace(picture, view=replace(picture.view, portrait=is_narrow))
+        verdict = "THE END" if playback.show.finished else ""
+        pen, sidebar = draw_picture(surface.subsurface(0, 0, width, height), picture, verdict)
+        pen = replace(pen, surface=surface)
+        draw_controls(Panel(pen, self.pointer), sidebar, playback)
+        return pen, sidebar
 
     def _press(self, control: Control, source: Hashable) -> None:
         playback = self.playback
@@ -114,7 +83,6 @@ class WatchApp:
             case Control.PAUSE:
                 playback.paused = not playback.paused
             case Control.STEP:
-                playback.paused = True
                 playback.step()
             case Control.SLOWER | Control.FASTER:
                 playback.change_speed(faster=control is Control.FASTER)
@@ -122,5 +90,65 @@ class WatchApp:
                 playback.overlay = not playback.overlay
             case Control.AGAIN:
                 playback.again()
+            case Control.FULL_SCREEN:
+                self._toggle_full_screen()
             case Control.QUIT:
                 self.done = True
+
+    def _toggle_full_screen(self) -> None:
+        size, is_full = self._window_size or pygame.display.get_window_size(), self._window_size is not None
+        self._window_size = None if is_full else size
+        set_fullscreen(not is_full, size)
+
+
+class ReplayApp(WatchApp):
+    keys = REPLAY_KEYS
+    playback: ReplayPlayback[Any]
+
+    def __init__(self, playback: ReplayPlayback[Any], leave_at_end: bool) -> None:
+        super().__init__(playback, leave_at_end)
+        self.timeline = timeline.Timeline(self.pointer)
+
+    @property
+    def _is_leaving(self) -> bool:
+        playback = self.playback
+        return super()._is_leaving and not (playback.paused or playback.is_held or playback.is_seeking)
+
+    def handle(self, event: pygame.event.Event) -> None:
+        super().handle(event)
+        self.playback.is_held = self.timeline.is_held
+        if (share := self.timeline.share_of(event)) is not None:
+            self.playback.seek(share * self.playback.show.length_ms)
+
+    def advance(self, ms: float) -> None:
+        super().advance(ms)
+        if not self.playback.is_seeking and self.playback.speed < math.inf:
+            self.playback.rewinder.look_ahead(SECONDS_TO_LOOK_AHEAD)
+
+    def draw(self, surface: pygame.Surface) -> None:
+        playback, (width, height) = self.playback, surface.get_size()
+        unit = timeline.timeline_unit((width, height))
+        top = max(1, height - round(timeline.HEIGHT * unit))
+        pen, sidebar = self._draw_show(surface, top)
+        surface.fill(pen.chrome.backdrop, (0, top, width, height - top))
+        half = min(width // 2, sidebar.right - width // 2 + round(timeline.MARGIN * unit))
+        strip = pygame.Rect(width // 2 - half, top, 2 * half, height - top)
+        ms = playback.position_ms
+        shown_ms = min(ms, playback.show.ms) if playback.is_seeking else ms
+        self.timeline.draw(replace(pen, unit=unit), strip, ms, shown_ms, playback.show.length_ms)
+
+    def _press(self, control: Control, source: Hashable) -> None:
+        playback = self.playback
+        match control:
+            case Control.STEP_BACK:
+                playback.step_back()
+            case Control.BACK:
+                playback.seek(playback.position_ms - 1000 * SKIP_SECONDS)
+            case Control.FORWARD:
+                playback.seek(playback.position_ms + 1000 * SKIP_SECONDS)
+            case Control.START:
+                playback.seek(0)
+            case Control.END:
+                playback.seek(math.inf)
+            case _:
+                super()._press(control, source)

@@ -1,26 +1,22 @@
-"""Runs a match: its pictures, and its replay."""
+"""Runs a match by turns: its pictures, and its replay."""
 
 from __future__ import annotations
 
 import math
+from typing import TypeVar
 
 from tetris_cli.arcade.commentary import MatchCommentary, short_name
-from tetris_cli.arcade.flash import Flash
 from tetris_cli.arcade.pictures import MatchPicture
 from tetris_cli.watch.match_shows import MatchShow
 from tetris_cli.watch.playback import Playback
 from tetris_env.render.match import Seat
-from tetris_env.render.view import Marks, View
+from tetris_env.render.view import View
+
+ShownMatch = TypeVar("ShownMatch", bound=MatchShow)
 
 
-class MatchPlayback(Playback[MatchShow]):
-    def step(self) -> None:
-        if self.show.finished:
-            return
-        if outcomes := self.show.step(steer=self.paused or self.speed < math.inf):
-            self._suggestions = None
-            for flash, outcome in zip(self.flashes, outcomes, strict=True):
-                flash.start(outcome.cleared_rows)
+class MatchPlayback(Playback[ShownMatch]):
+    boards = 2
 
     def picture(self) -> MatchPicture:
         show = self.show
@@ -28,7 +24,7 @@ class MatchPlayback(Playback[MatchShow]):
         names, poses = [short_name(name) for name in show.names], show.poses()
         outlines = tuple(best.cells for best in suggestions), ()
         seats = tuple(
-            Seat(pose.scene, name, verdict, Marks(cells, flash.rows, flash.strength))
+            Seat(pose.scene, name, verdict, flash.marks(cells))
             for pose, name, verdict, cells, flash in zip(
                 poses, names, show.verdicts, outlines, self.flashes, strict=True
             )
@@ -37,9 +33,12 @@ class MatchPlayback(Playback[MatchShow]):
         commentary = MatchCommentary(tuple(names), show.seeds[0], show.match.turns, keys, suggestions, notes)
         return MatchPicture(seats, View.of(show.theme), commentary)
 
-    def _begin(self) -> None:
-        super()._begin()
-        self.flashes = [Flash(), Flash()]
+    def _step(self) -> None:
+        if outcomes := self.show.step(steer=self.paused or self.speed < math.inf):
+            self._suggestions = None
+            for flash, outcome, game in zip(self.flashes, outcomes, self.show.match.games, strict=True):
+                if outcome.cleared_rows or flash.rows:
+                    flash.start(outcome.cleared_rows, game.scene())
 
     def _end(self) -> None:
         self.recorder.add_match(self.show.replay())

@@ -1,18 +1,17 @@
-"""A match to watch: between two agents, or from a replay."""
+"""A match by turns to watch: what every one has, and one between two agents."""
 
 from __future__ import annotations
 
 import contextlib
-from collections import deque
+from abc import abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
 
-from tetris_agents.agent import Agent, Forfeit, Suggestion
+from tetris_agents.agent import Forfeit, Suggestion
 from tetris_agents.match_play import MatchPlay
 from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_cli.watch.shows import STEP_MS, Show
 from tetris_cli.watch.steering import Pose, Steering
-from tetris_env import Action, Game, Task
+from tetris_env import Action
 from tetris_env.game import Outcome
 from tetris_env.render import Theme
 from tetris_env.render.view import verdicts
@@ -20,27 +19,28 @@ from tetris_env.replays.format import KEY_WORDS
 from tetris_env.replays.matches import MOST_TURNS, MatchReplay, SeatRecord
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
-
-USUAL_TURN_MS = 6 * STEP_MS["keys"]
+from tetris_env.versus import Match
 
 
 class MatchShow(Show):
-    """Both agents choose, their pieces are seen on their way, and then the turn is played."""
+    """Both players choose, their pieces are seen on their way, and then the turn is played."""
 
-    is_live = True
+    seeds: tuple[int, int]
+    forfeits: Sequence[str | None]
+    """The reason of each seat that has given up."""
+    poses_shown: int
+    """In this turn."""
     _chosen: tuple[int, int] | None
-    _ways: list[deque[Pose]] | None
-    """For each seat, the poses of this turn that are yet to be shown."""
+    _ways: list[list[Pose]] | None
+    """The poses of this turn, for each seat."""
 
-    def __init__(self, play: MatchPlay, cap: int, theme: Theme, seeds: tuple[int, int]) -> None:
-        self.match, self.theme = play.match, theme
-        self.names = [seat.agent.name for seat in play.seats]
-        self.player = printable(" against ".join(self.names))
-        self._play, self._cap = play, whole_number("A watched match's max_pieces", cap, 1, MOST_TURNS)
-        self._steering = Steering(self.match.rules)
-        self._steering.poses(self.match.games[0], 0)  # These two compile before there is a window.
-        self.match.play(0, 0)
-        self._begin(seeds)
+    def __init__(self, match: Match, names: Sequence[str], cap: int, theme: Theme) -> None:
+        self.match, self.names, self.theme = match, names, theme
+        self.player = printable(" against ".join(names))
+        self._cap = whole_number("A watched match's max_pieces", cap, 1, MOST_TURNS)
+        self._steering = Steering(match.rules)
+        self._steering.poses(match.games[0], 0)  # These two compile now, and not in the midst of the show.
+        match.play(0, 0)
 
     @property
     def finished(self) -> bool:
@@ -67,7 +67,7 @@ class MatchShow(Show):
             return ()
         if names[0] == names[1]:
             names = f"{names[0]} (left)", f"{names[1]} (right)"
-        reasons = zip(names, self._play.forfeits, strict=True)
+        reasons = zip(names, self.forfeits, strict=True)
         forfeits = (f"{name} forfeited: {reason}" for name, reason in reasons if reason is not None)
         return "a draw" if self.match.winner is None else f"{names[self.match.winner]} wins", *forfeits
 
@@ -75,42 +75,28 @@ class MatchShow(Show):
     def verdicts(self) -> list[str]:
         if self.match.ended and not self.match.over:
             return ["DRAW", "DRAW"]
-        both = zip(verdicts(self.match.scenes()), self._play.forfeits, strict=True)
+        both = zip(verdicts(self.match.scenes()), self.forfeits, strict=True)
         return [verdict if reason is None else "FORFEIT" for verdict, reason in both]
 
     def poses(self) -> list[Pose]:
         """What each seat shows now."""
-        both = zip(self._keys, self._steered, self.match.scenes(), strict=True)
-        return [pose or Pose(key, scene) for key, pose, scene in both]
+        shown = [way[: self.poses_shown] for way in self._ways or ([], [])]
+        key = KEY_WORDS[Action.HARD_DROP] if self.match.turns else ""
+        return [
+            way[-1] if way else Pose(key, scene)
+            for way, scene in zip(shown, self.match.scenes(), strict=True)
+        ]
 
     def step(self, steer: bool) -> tuple[Outcome, Outcome] | None:
         """Press a key on each board, or else play the turn and return what it did."""
-        if self._chosen is None and not self._choose():
+        if (chosen := self._choice()) is None:
             return None
-        assert self._chosen is not None
-        if steer and self._ways is None:
-            pairs = zip(self.match.games, self._chosen, strict=True)
-            self._ways = [deque(self._steering.poses(game, action)) for game, action in pairs]
-        if steer and self._ways and any(self._ways):
-            for seat, way in enumerate(self._ways):
-                if way:
-                    self._steered[seat] = way.popleft()
+        if steer and self.poses_shown < self._pose_count(chosen):
+            self.poses_shown += 1
             return None
-        self._turns.append(self._chosen)
-        outcomes = self.match.play(*self._chosen)
-        self._begin_turn(KEY_WORDS[Action.HARD_DROP])
+        outcomes = self._play_turn(chosen)
+        self._begin_turn()
         return outcomes
-
-    def again(self) -> None:
-        self._begin((self.seeds[0] + 2, self.seeds[1] + 2))
-
-    def suggestions(self) -> tuple[Suggestion, ...]:
-        """Those of the first seat. It chooses first, so that a forfeit is not met twice."""
-        if self.finished or (self._chosen is None and not self._choose()):
-            return ()
-        with contextlib.suppress(Forfeit):
-            return tuple(self._play.seats[0].suggest(self.match, 0, SUGGESTIONS))
-        return ()
 
     def replay(self) -> MatchReplay:
         """The match so far."""
@@ -121,61 +107,69 @@ class MatchShow(Show):
                 game.lines,
                 game.attack,
                 game.over,
-                self._play.forfeits[seat],
-                tuple(turn[seat] for turn in self._turns),
+                self.forfeits[seat],
+                self._actions_of(seat),
             )
             for seat, game in enumerate(self.match.games)
         )
         return MatchReplay(self.match.rules, self.theme, self.match.actions, self._cap, (first, second))
 
-    def _begin(self, seeds: tuple[int, int]) -> None:
-        self.seeds = seeds
-        self._turns: list[tuple[int, int]] = []
-        self._play.reset(seeds)
-        self._begin_turn("")
-        if not self.finished:
-            self._choose()  # An agent that cannot play says so now.
+    @abstractmethod
+    def _choose(self) -> tuple[int, int] | None:
+        """Both actions of this turn; `None` if a forfeit ends the match."""
 
-    def _begin_turn(self, last_key: str) -> None:
-        self._keys = last_key, last_key
+    @abstractmethod
+    def _play_turn(self, actions: tuple[int, int]) -> tuple[Outcome, Outcome]: ...
+
+    @abstractmethod
+    def _actions_of(self, seat: int) -> tuple[int, ...]:
+        """Those played so far."""
+
+    def _choice(self) -> tuple[int, int] | None:
+        self._chosen = self._chosen or self._choose()
+        return self._chosen
+
+    def _pose_count(self, actions: tuple[int, int]) -> int:
+        self._ways = self._ways or list(map(self._steering.poses, self.match.games, actions))
+        return max(map(len, self._ways))
+
+    def _begin_turn(self) -> None:
         self._chosen = self._ways = None
-        self._steered: list[Pose | None] = [None, None]
-
-    def _choose(self) -> bool:
-        self._chosen = self._play.choose()
-        return self._chosen is not None
+        self.poses_shown = 0
 
 
-class MatchReplayShow(MatchShow):
-    is_live = False
+class AgentMatchShow(MatchShow):
+    is_live = True
 
-    def __init__(self, replay: MatchReplay) -> None:
-        self._replay = replay
-        first, second = replay.players
-        task = Task("versus", replay.rules, replay.max_pieces, "win_rate", replay.actions)
-        play = MatchPlay(task, [_Recorded(first), _Recorded(second)], {})
-        super().__init__(play, replay.max_pieces, replay.theme, (first.seed, second.seed))
-
-    @property
-    def finished(self) -> bool:
-        was_stopped = all(player.forfeit is None for player in self._replay.players)
-        return self.match.ended or (was_stopped and self.match.turns >= self._replay.turns)
+    def __init__(self, play: MatchPlay, cap: int, theme: Theme, seeds: tuple[int, int]) -> None:
+        super().__init__(play.match, [seat.agent.name for seat in play.seats], cap, theme)
+        self._play = play
+        self._begin(seeds)
+        self.suggestions()  # An agent that cannot play says so now, and one that compiles does.
 
     def again(self) -> None:
-        self._begin(self.seeds)
+        self._begin((self.seeds[0] + 2, self.seeds[1] + 2))
 
-    def check_result(self, path: Path) -> None:
-        if self.replay() != self._replay:
-            raise ValueError(f"{path} was changed or damaged: its actions do not lead to its result.")
+    def suggestions(self) -> tuple[Suggestion, ...]:
+        """Those of the first seat. It chooses first, so that a forfeit is not met twice."""
+        if self.finished or self._choice() is None:
+            return ()
+        with contextlib.suppress(Forfeit):
+            return tuple(self._play.seats[0].suggest(self.match, 0, SUGGESTIONS))
+        return ()
 
+    def _begin(self, seeds: tuple[int, int]) -> None:
+        self._turns: list[tuple[int, int]] = []
+        self._play.reset(seeds)
+        self.seeds, self.forfeits = seeds, self._play.forfeits
+        self._begin_turn()
 
-class _Recorded(Agent):
-    def __init__(self, record: SeatRecord) -> None:
-        self.name, self._record = record.name, record
+    def _choose(self) -> tuple[int, int] | None:
+        return self._play.choose()
 
-    def act(self, env: Game) -> int:
-        if env.pieces < len(self._record.actions):
-            return self._record.actions[env.pieces]
-        if self._record.forfeit is not None:
-            raise Forfeit(self._record.forfeit)
-        return 0  # The other player is about to forfeit.
+    def _play_turn(self, actions: tuple[int, int]) -> tuple[Outcome, Outcome]:
+        self._turns.append(actions)
+        return self.match.play(*actions)
+
+    def _actions_of(self, seat: int) -> tuple[int, ...]:
+        return tuple(turn[seat] for turn in self._turns)

@@ -12,10 +12,10 @@ from tetris_cli.arcade.commentary import Commentary, short_name
 from tetris_cli.arcade.flash import Flash
 from tetris_cli.arcade.pictures import AnyPicture, Picture
 from tetris_cli.arcade.recording import Recorder
-from tetris_cli.watch.shows import GameShow, Show
+from tetris_cli.watch.shows import AgentShow, GameShow, Show
 from tetris_env import Action
-from tetris_env.render.view import Marks, View
-from tetris_env.replays.format import Totals, keys_in
+from tetris_env.render.view import View
+from tetris_env.replays.format import Move, Totals, keys_in
 from tetris_env.scene import Scene
 
 if TYPE_CHECKING:
@@ -24,24 +24,33 @@ if TYPE_CHECKING:
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, math.inf)
 
 Shown = TypeVar("Shown", bound=Show)
+ShownGame = TypeVar("ShownGame", bound=GameShow)
 
 
 class Playback(ABC, Generic[Shown]):
+    boards = 1
     flashes: list[Flash]
     """One for each board."""
+    _suggestions: tuple[Suggestion, ...] | None
 
-    def __init__(self, show: Shown, recorder: Recorder, speed: float, overlay: bool) -> None:
+    def __init__(self, show: Shown, recorder: Recorder, speed: float, overlay: bool = False) -> None:
         self.show = show
         self.recorder = recorder
         self.speed = speed
         self.overlay = overlay
         self.paused = False
-        self._suggestions: tuple[Suggestion, ...] | None = None
+        self._cut()
         self._begin()
+
+    @property
+    def is_running(self) -> bool:
+        """Whether time changes the show."""
+        return not (self.paused or self.show.finished)
 
     def again(self) -> None:
         self._end()
         self.show.again()
+        self._cut()
         self._begin()
 
     def change_speed(self, faster: bool) -> None:
@@ -63,10 +72,16 @@ class Playback(ABC, Generic[Shown]):
         self._owed_ms += ms * self.speed
         while not self.show.finished and self._owed_ms >= self.show.wait_ms:
             self._owed_ms -= self.show.wait_ms
-            self.step()
+            self._take_step()
             if time.perf_counter() > deadline:
                 self._owed_ms = 0.0
                 break
+
+    def step(self) -> None:
+        """Pause, and take one step."""
+        self.paused, self._owed_ms = True, 0.0
+        if not self.show.finished:
+            self._take_step()
 
     def close(self) -> None:
         """Finish the recording, on a picture with no flash left in it."""
@@ -77,10 +92,13 @@ class Playback(ABC, Generic[Shown]):
         self.recorder.close()
 
     @abstractmethod
-    def step(self) -> None: ...
+    def picture(self) -> AnyPicture: ...
 
     @abstractmethod
-    def picture(self) -> AnyPicture: ...
+    def _step(self) -> None: ...
+
+    def _take_step(self) -> None:
+        self._step()
 
     def _shown_suggestions(self) -> tuple[Suggestion, ...]:
         """They are made only when looked at, so that unthrottled play does not pay for them."""
@@ -88,44 +106,58 @@ class Playback(ABC, Generic[Shown]):
             self._suggestions = self.show.suggestions()
         return (self.overlay and self._suggestions) or ()
 
-    def _begin(self) -> None:
-        self.flashes = [Flash()]
+    def _cut(self) -> None:
+        """The show is at another moment: forget what belonged to the last."""
+        self.flashes = [Flash() for _ in range(self.boards)]
         self._owed_ms = 0.0
         self._suggestions = None
+
+    def _begin(self) -> None:
+        """The show has begun, or begun anew."""
 
     def _end(self) -> None:
         """The show is about to begin anew, or to close."""
 
 
-class GamePlayback(Playback[GameShow]):
+class GamePlayback(Playback[ShownGame]):
     _scene: Scene | None
 
-    def step(self) -> None:
-        had_piece = self.show.game.has_piece
-        if self.show.finished or (move := self.show.step()) is None:
-            return
-        self.recorder.add_move(move, Totals.of(self.show.game))
-        self.flashes[0].start(move.outcome.cleared_rows)
-        self._last_move, self._scene = move.word, None
-        holds = move.outcome.moved and Action.HOLD in keys_in(move.word)
-        if move.outcome.locked or holds or not had_piece:
-            self._suggestions = None
-
     def picture(self) -> Picture:
-        show, [flash], suggestions = self.show, self.flashes, self._shown_suggestions()
-        scene = self._scene = self._scene or show.game.scene()
-        marks = Marks(tuple(best.cells for best in suggestions), flash.rows, flash.strength)
+        show, suggestions = self.show, self._shown_suggestions()
+        marks = self.flashes[0].marks(tuple(best.cells for best in suggestions))
         notes = () if show.forfeit is None else (f"Forfeited: {show.forfeit}",)
         commentary = Commentary(
-            short_name(show.player), show.opening.seed, self._last_move, suggestions, notes
+            short_name(show.player), show.opening.seed, show.last_word, suggestions, notes
         )
         view = View.of(show.opening.theme)
         if show.counts_attack:
             view = replace(view, totals=("attack", "lines", "score", "pieces"))
-        return Picture(scene, view, marks, commentary, "FORFEIT" if notes else "")
+        return Picture(self._current_scene(), view, marks, commentary, "FORFEIT" if notes else "")
+
+    def _current_scene(self) -> Scene:
+        self._scene = self._scene or self.show.game.scene()
+        return self._scene
+
+    def _show_move(self, move: Move) -> None:
+        self._scene = None
+        if move.outcome.locked and (move.outcome.cleared_rows or self.flashes[0].rows):
+            self.flashes[0].start(move.outcome.cleared_rows, self._current_scene())
+
+    def _cut(self) -> None:
+        super()._cut()
+        self._scene = None
+
+
+class AgentPlayback(GamePlayback[AgentShow]):
+    def _step(self) -> None:
+        had_piece = self.show.game.has_piece
+        if (move := self.show.step()) is None:
+            return
+        self.recorder.add_move(move, Totals.of(self.show.game))
+        self._show_move(move)
+        holds = move.outcome.moved and Action.HOLD in keys_in(move.word)
+        if move.outcome.locked or holds or not had_piece:
+            self._suggestions = None
 
     def _begin(self) -> None:
-        super()._begin()
-        self._last_move = ""
-        self._scene = None
         self.recorder.begin(self.show.opening)

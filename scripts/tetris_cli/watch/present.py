@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,11 +13,16 @@ from tetris_cli.arcade.loop import STOP_SIGNALS, require_display, run_window
 from tetris_cli.arcade.movies import FRAME_MS
 from tetris_cli.arcade.pictures import picture_size
 from tetris_cli.arcade.recording import Recorder, recorder_for
-from tetris_cli.watch.app import WatchApp
-from tetris_cli.watch.match_playback import MatchPlayback
-from tetris_cli.watch.match_shows import MatchShow
-from tetris_cli.watch.playback import GamePlayback, Playback
-from tetris_cli.watch.shows import GameShow
+from tetris_cli.arcade.widgets import SIDEBAR_WIDTH
+from tetris_cli.watch import timeline
+from tetris_cli.watch.app import ReplayApp, WatchApp
+from tetris_cli.watch.playback import Playback
+from tetris_cli.watch.replay_playback import ReplayPlayback
+from tetris_env import Rules
+from tetris_env.render import Theme
+from tetris_env.render.layout import natural_size
+from tetris_env.render.match import match_size
+from tetris_env.render.view import View
 from tetris_env.support.interrupts import stop_request
 
 NO_DISPLAY_ADVICE = "Add --headless, with --record game.gif (or .mp4, or .json) to see the game later."
@@ -37,7 +40,7 @@ class Stage:
 
     @classmethod
     def prepare(cls, record: Path | None, headless: bool, speed: float) -> Stage:
-        """Refuse what cannot work now, before an agent is loaded and compiled."""
+        """Refuse what cannot work now, before there is a window or anything is compiled."""
         recorder = recorder_for(record)
         if not headless:
             require_display(NO_DISPLAY_ADVICE)
@@ -45,31 +48,38 @@ class Stage:
             raise ValueError("Without a window, a movie needs a number for --speed, such as 16; got max.")
         return cls(recorder, headless, speed)
 
-    def check_length(self, waits_ms: Iterable[float]) -> None:
+    def check_length(self, length_ms: float) -> None:
         """A few kilobytes of waits can stand for weeks, and with no window nobody sees the movie grow."""
-        if self.headless and self.recorder.wants_pictures:
-            limit_ms = LONGEST_MOVIE_HOURS * 3_600_000 * self.speed
-            if any(total > limit_ms for total in itertools.accumulate(waits_ms)):
-                raise ValueError(
-                    f"The movie would be longer than the limit of {LONGEST_MOVIE_HOURS} hours. "
-                    "Give a higher --speed."
-                )
+        is_too_long = length_ms > LONGEST_MOVIE_HOURS * 3_600_000 * self.speed
+        if self.headless and self.recorder.wants_pictures and is_too_long:
+            raise ValueError(
+                f"The movie would be longer than the limit of {LONGEST_MOVIE_HOURS} hours. "
+                "Give a higher --speed."
+            )
 
-    def present(self, show: GameShow | MatchShow, *, overlay: bool, leave_at_end: bool) -> None:
-        setting = self.recorder, self.speed, overlay
-        playback = (
-            MatchPlayback(show, *setting) if isinstance(show, MatchShow) else GamePlayback(show, *setting)
-        )
+    def present(self, playback: Playback[Any], *, leave_at_end: bool) -> None:
         try:
             if self.headless:
                 _run_headless(playback)
             else:
-                size = picture_size(playback.picture())
-                run_window(WatchApp(playback, leave_at_end), size, f"BigTetris: {show.player}")
+                _run_in_window(playback, leave_at_end)
         finally:
             playback.close()
-        print(show.summary)
+        print(playback.show.summary)
         self.recorder.report()
+
+
+def window_size(rules: Rules, theme: Theme, *, is_match: bool, is_replay: bool = False) -> tuple[int, int]:
+    width, height = (match_size if is_match else natural_size)(rules, View.of(theme), SIDEBAR_WIDTH)
+    return width, height + is_replay * timeline.HEIGHT
+
+
+def _run_in_window(playback: Playback[Any], leave_at_end: bool) -> None:
+    (width, height), title = picture_size(playback.picture()), f"BigTetris: {playback.show.player}"
+    if isinstance(playback, ReplayPlayback):
+        run_window(ReplayApp(playback, leave_at_end), (width, height + timeline.HEIGHT), title)
+    else:
+        run_window(WatchApp(playback, leave_at_end), (width, height), title)
 
 
 def _run_headless(playback: Playback[Any]) -> None:

@@ -1,4 +1,4 @@
-"""What there is to watch: an agent's game, or a replay."""
+"""What there is to watch: what every show has, and an agent's game."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from tetris_agents.agent import Agent, Forfeit, Suggestion
 from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import FRAME_MS, Move, Opening, Replay, Totals, action_word, apply_move
+from tetris_env.replays.format import FRAME_MS, Move, Opening, Totals, action_word, apply_move
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE
@@ -48,9 +48,8 @@ class Show(ABC):
     def summary(self) -> str:
         """How it went, for the terminal."""
 
-    @abstractmethod
-    def again(self) -> None:
-        """Begin anew: the same replay, or the agent's next game."""
+    def again(self) -> None:  # noqa: B027
+        """If it is live, begin the next game."""
 
     def suggestions(self) -> tuple[Suggestion, ...]:
         """The player's best placements for the falling piece, if the player can say."""
@@ -66,6 +65,8 @@ class GameShow(Show):
     forfeit: str | None = None
     """The reason, once the player has given up."""
     counts_attack = False
+    last_word = ""
+    """Of the last move."""
 
     @property
     def progress(self) -> str:
@@ -125,14 +126,14 @@ class AgentShow(GameShow):
             self.forfeit = str(forfeit)
 
     def _warm_up(self) -> None:
-        """One step, so that compiling happens, or a refusal comes, before there is a window."""
+        """One step, so that compiling happens, or a refusal comes, before the show begins."""
         self.suggestions()
         if not self.finished and self.step():
             self._begin(self.opening)
 
     def _play(self, answer: object) -> Move:
         action = whole_number(f"The action of {self.player}", answer, 0, self._last_action)
-        word = action_word(self.game, self._actions, action)
+        word = self.last_word = action_word(self.game, self._actions, action)
         outcome = apply_move(self.game, word)
         self._piece_steps = 0 if outcome.locked else self._piece_steps + 1
         return Move(word, self.wait_ms, outcome)
@@ -148,38 +149,10 @@ class AgentShow(GameShow):
 
     def _begin(self, opening: Opening) -> None:
         self.opening = opening
-        self._piece_steps, self.forfeit = 0, None
+        self._piece_steps, self.forfeit, self.last_word = 0, None, ""
         with self._noting_forfeit():
             self._reset(opening.seed)
 
     def _reset(self, seed: int) -> None:
         self._env.reset(seed=seed)
         self._agent.reset(seed)
-
-
-class ReplayShow(GameShow):
-    def __init__(self, replay: Replay) -> None:
-        self.player = "Replay"
-        self.opening = replay.opening
-        self._replay = replay
-        self._next: tuple[float, str] | None = None
-        self.again()
-
-    @property
-    def finished(self) -> bool:
-        return self._next is None or self.game.over
-
-    @property
-    def wait_ms(self) -> float:
-        return 0 if self._next is None else self._next[0]
-
-    def step(self) -> Move:
-        assert self._next is not None
-        wait_ms, word = self._next
-        self._next = next(self._moves, None)
-        return Move(word, wait_ms, apply_move(self.game, word))
-
-    def again(self) -> None:
-        self.game = self.opening.new_game()
-        self._moves = self._replay.timed_moves()
-        self._next = next(self._moves, None)
