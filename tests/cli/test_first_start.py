@@ -83,7 +83,6 @@ def test_the_notice_can_be_silenced(python, silence, variables):
         "evaluate bcts",
         "evaluate bcts --workers 2",
         "watch --headless",
-        "play",
         "bench keys",
         pytest.param("train --algo cma", marks=pytest.mark.slow),
         pytest.param("train", marks=pytest.mark.slow),
@@ -98,26 +97,33 @@ def test_ctrl_c_ends_a_command_that_is_compiling(python, command):
     assert NOTICE not in rest and "Traceback" not in rest
 
 
-def test_quitting_the_game_does_not_wait_for_the_agent(python):
+def test_the_game_compiles_nothing_and_quitting_does_not_wait_for_the_agent(python, tmp_path):
     program = """
-import threading
+from numba.core import event
 from tetris_cli.arcade import loop
 from tetris_cli.main import main
-from tetris_cli.play import coach
 from tetris_cli.play.bindings import Command
 
 def frame(app, ms, run_frame=loop.run_frame):
-    app.session.do(Command.START)
-    app.session.do(Command.HINT)
+    session = app.session
+    session.do(Command.START)
+    session.steer(Command.DROP, "key")
     run_frame(app, ms)
-    print(app.session.coach.is_loading(app.session.match))
-    app.session.do(Command.QUIT)
+    if session.attempt.scene.pieces == 2 and not session.preferences.current.hint:
+        session.do(Command.HINT)
+    if session.coach.is_preparing:
+        print(session.attempt.scene.pieces >= 2, len(compiles.buffer))
+        session.do(Command.QUIT)
+    session.release("key")
 
-coach._load_agent, loop.run_frame = lambda rules: threading.Event().wait(), frame
-main(["play"])
+if __name__ == "__main__":
+    loop.run_frame = frame
+    with event.install_recorder("numba:compile") as compiles:
+        main(["play", "--no-countdown", "--width", "100", "--height", "100"])
 """
-    process = python(program, NUMBA_DISABLE_JIT="1")
-    assert (process.communicate(timeout=60)[0], process.returncode) == ("True\n", 0)
+    process = python(program)
+    assert (process.communicate(timeout=60)[0], process.returncode) == ("True 0\n", 0)
+    assert not list(tmp_path.glob("cache/**/path_finder*"))
 
 
 @pytest.mark.parametrize(

@@ -90,12 +90,13 @@ def test_stored_games_survive_a_new_rule_and_a_new_counter(package):
     program = f"""
 import json, pickle
 from pathlib import Path
-from tetris_cli.play.profile import rules_key
+from tetris_cli.play.results import rules_key
 from tetris_cli.play.saves import read_save
 from tetris_env.engine.api import build_spec
 
 match, pickled = read_save(Path({str(save)!r})), Path({str(TESTS / "release/1.0.0/snapshot.pickle")!r})
-print(rules_key(match.rules), build_spec(match.rules)[0].wind, pickle.loads(pickled.read_bytes()).rules.wind)
+rules = match.choice.rules
+print(rules_key(rules), build_spec(rules)[0].wind, pickle.loads(pickled.read_bytes()).rules.wind)
 print(json.dumps(stored := match.game.clone_state().to_dict()))
 print(tetris_env.Snapshot.from_dict(stored | {{"gusts": 5}}).to_dict()["gusts"])
 """

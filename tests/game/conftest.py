@@ -6,11 +6,12 @@ import subprocess
 
 import pytest
 from desktop_rig import Desktop
-from game_rig import Person, Player
+from game_rig import Person, Player, SlowAgents
 
+from tetris_agents.worker_pools import ThisProcess
 from tetris_cli.arcade import loop
-from tetris_cli.play import launch
-from tetris_cli.play.session import Session
+from tetris_cli.play import agent_process, launch
+from tetris_cli.play.app import PlayApp
 from tetris_cli.watch import present
 from tetris_cli.watch.playback import Playback
 from tetris_env.render.backend import pygame
@@ -34,7 +35,7 @@ def app_of(bigtetris):
     def start(*arguments):
         apps = []
 
-        def keep(app, size, title):
+        def keep(app, size, title, **options):
             open_window(size, title)
             pygame.event.clear()
             apps.append(app)
@@ -42,7 +43,7 @@ def app_of(bigtetris):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(loop, "run_window", keep)
             patch.setattr(present, "run_window", keep)
-            patch.setattr(Session, "close", lambda self: None)
+            patch.setattr(PlayApp, "close", lambda self: None)
             patch.setattr(Playback, "close", lambda self: None)
             finished = bigtetris(*arguments)
         assert finished.status == 0, finished.err
@@ -52,16 +53,29 @@ def app_of(bigtetris):
 
 
 @pytest.fixture
-def play(app_of):
-    """`play("--rules", "mini")` is a `Player` at that game; `.told` is what the terminal said."""
+def play(app_of, monkeypatch):
+    """`play("--rules", "mini")` is a `Player` at that game; `.told` is what the terminal said.
 
-    def start(*arguments, seed=1, sound=False):
-        app, told = app_of("play", "--seed", seed, "--sound" if sound else "--mute", *arguments)
+    Agents answer at once, in this process. With `plain`, no flag is added that could beat a setting.
+    """
+    monkeypatch.setattr(agent_process, "start_process", ThisProcess)
+
+    def start(*arguments, seed=1, sound=False, plain=False):
+        usual = () if plain else ("--no-countdown", "--sound" if sound else "--mute")
+        app, told = app_of("play", "--seed", seed, *usual, *arguments)
         player = Player(app)
         player.told = told
         return player
 
     return start
+
+
+@pytest.fixture
+def slow_agents(play, monkeypatch):
+    agents = SlowAgents()
+    monkeypatch.setattr(agent_process, "start_process", lambda: agents)
+    monkeypatch.setattr(agent_process, "SLOW_SECONDS", -1)
+    return agents
 
 
 @pytest.fixture

@@ -1,16 +1,44 @@
 """A person at the window: real pygame events go in, and time passes only when a test says so."""
 
-import time
+from concurrent.futures import Future
 from pathlib import Path
 
+import pytest
+
+import tetris_agents
 from tetris_cli.arcade.keys import SCANCODES
 from tetris_cli.arcade.loop import run_frame
-from tetris_env import Button
+from tetris_env import Button, Game, Snapshot
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import surface_pixels
+from tetris_env.render.pen import Pen
 from tetris_env.replays.format import FRAME_MS
 
 FIXTURES = Path(__file__).parent / "fixtures"
+
+PREPARING = "Preparing the agent (slow the first time)"
+
+
+class SlowAgents:
+    """In place of the agents' process: it answers only when a test says so."""
+
+    def __init__(self):
+        self.questions = []
+
+    def submit(self, function, job):
+        self.questions.append((Future(), function, job))
+        return self.questions[-1][0]
+
+    def answer(self):
+        while self.questions:
+            future, function, job = self.questions.pop(0)
+            future.set_result(function(job))
+
+    def fail(self, error):
+        self.questions.pop(0)[0].set_exception(error)
+
+    def close(self):
+        self.questions.clear()
 
 
 def post(kind, **attributes):
@@ -75,7 +103,7 @@ class Player(Person):
     def send(self, kind, **attributes):
         """A press that steers also takes the frames that it needs: one, or two for the same key again."""
         super().send(kind, **attributes)
-        while self.session.match.controller.has_presses and not self.app.done:
+        while self.session.attempt.controller.has_presses and not self.app.done:
             self.frames(1)
 
     def frames(self, count):
@@ -100,7 +128,7 @@ class Player(Person):
 
     @property
     def scene(self):
-        return self.session.match.scene
+        return self.session.attempt.scene
 
     @property
     def top(self):
@@ -112,32 +140,57 @@ class Player(Person):
 
     @property
     def row_ms(self):
-        return self.session.match.game.observe(actions="frames")["timers"][0] * FRAME_MS
+        return self.session.attempt.game.observe(actions="frames")["timers"][0] * FRAME_MS
 
     def snapshot(self):
-        return self.session.match.game.clone_state().to_dict()
+        return self.session.attempt.game.clone_state().to_dict()
 
     def set_up(self, **options):
-        """Put a board, a queue or a position into the present match, and start it."""
-        match = self.session.match
-        match.game.reset(0, options)
-        match.scene = match.game.scene()
+        """Put a board, a queue or a position into the present game, and start it."""
+        attempt = self.session.attempt
+        attempt.game.reset(0, options)
+        attempt.scene = attempt.game.scene()
         self.tap("enter")
 
-    def wait_for_agent(self):
-        while self.session.coach.is_loading(self.session.match):
-            time.sleep(0.01)
-        run_frame(self.app, 0)
+    @property
+    def readouts(self):
+        picture = self.session.picture()
+        return dict(getattr(picture, "seats", [picture])[0].marks.readouts)
+
+    def words(self):
+        """All that the window writes."""
+        written, text, pill = [], Pen.text, Pen.pill
+        with pytest.MonkeyPatch.context() as patch:
+            for name, real in (("text", text), ("pill", pill)):
+
+                def write(pen, words, *arguments, real=real, **keywords):
+                    written.append(words)
+                    return real(pen, words, *arguments, **keywords)
+
+                patch.setattr(Pen, name, write)
+            self.look()
+        return written
 
     def drop(self):
         """Lock the piece by Space, or where there is no hard drop by holding Down, and wait for the next."""
-        if self.session.match.has_button(Button.DROP):
+        if self.session.attempt.has_button(Button.DROP):
             return self.tap("space")
         pieces = self.scene.pieces
         self.hold("down")
         while self.state == "PLAYING" and (self.scene.pieces == pieces or self.scene.piece is None):
             self.frames(1)
         self.let_go("down")
+
+    def play_well(self, pieces=None):
+        """Press the keys that `bcts` would, until the game ends or has so many pieces."""
+        agent, keys = tetris_agents.load("bcts"), ["", "left", "right", "up", "z", "down", "space", "c"]
+        rules = self.scene.rules.replace(gravity_steps=0, lock_delay_steps=1000)
+        while self.state == "PLAYING" and self.scene.pieces != pieces:
+            game = Game(rules)
+            game.restore_state(Snapshot.from_dict(self.snapshot() | {"rules": rules.to_dict()}))
+            while not game.press(action := agent.act(game)).locked:
+                self.tap(keys[action])
+            self.tap("space")
 
     def lose(self):
         while self.state == "PLAYING":
@@ -146,4 +199,4 @@ class Player(Person):
     def quit(self):
         self.tap("esc")
         assert self.app.done
-        self.session.close()
+        self.app.close()

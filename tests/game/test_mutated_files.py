@@ -53,16 +53,16 @@ def check_game(game, theme):
 
 
 def use_save(path):
-    match = read_save(path)
-    return lambda: play_on(match)
+    attempt = read_save(path)
+    return lambda: play_on(attempt)
 
 
-def play_on(match):
-    Snapshot.from_dict(match.game.clone_state().to_dict())
-    for button in filter(match.has_button, Button):
-        match.controller.press(button, button)
-        match.advance(100)
-    check_game(match.game, match.theme)
+def play_on(attempt):
+    Snapshot.from_dict(attempt.game.clone_state().to_dict())
+    for button in filter(attempt.has_button, Button):
+        attempt.controller.press(button, button)
+        attempt.advance(100)
+    check_game(attempt.game, attempt.theme)
 
 
 def use_replay(path):

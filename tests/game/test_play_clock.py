@@ -22,6 +22,7 @@ from tetris_env.replays.format import FRAME_MS
         ("--rules big --difficulty HARD", 200),
         ("--rules big --theme stone", 500),
         ("--rules guideline --start-level 1", 793),
+        ("--rules big --start-level 10", 300),
         ("--rules big --timing stone --theme mini", 500),
         ("--rules big --timing stone --difficulty hard", 250),
     ],
@@ -51,19 +52,35 @@ def test_a_row_takes_the_time_of_the_theme_or_of_the_rules_own_timing(play, flag
 )
 def test_the_game_speeds_up(play, preset, lines, row_ms):
     player = play("--rules", preset)
-    game = player.session.match.game
+    game = player.session.attempt.game
     game.restore_state(Snapshot.from_dict(player.snapshot() | {"lines": lines}))
     assert player.row_ms == pytest.approx(row_ms, rel=0.001)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_without_flags_the_engine_plays_the_preset_itself(play, preset):
-    assert play("--rules", preset).session.match.game.rules == PRESETS[preset]
+def test_without_flags_the_engine_plays_the_preset_but_for_the_time_after_a_ledge(play, preset):
+    rules, played = PRESETS[preset], play("--rules", preset).session.attempt.game.rules
+    if preset in ("guideline", "nes"):
+        assert played == rules
+    else:
+        assert played == rules.replace(timing=rules.resolved_timing.replace(ledge_reset=True))
+
+
+@pytest.mark.parametrize(("preset", "floor", "row_frames"), [("stone", 20, 30), ("guideline", 40, 60)])
+def test_a_piece_that_steps_off_a_ledge_gets_a_whole_rows_time(play, preset, floor, row_frames):
+    player = play("--rules", preset)
+    player.set_up(board=["##........"] * 3, queue="O", position=(0, floor - 5, 1))
+    player.frames(25)
+    player.tap("right")
+    player.frames(row_frames - 2)
+    assert (player.top, player.left) == (floor - 5, 2)
+    player.frames(1)
+    assert player.top == floor - 4
 
 
 def test_only_handling_flags_that_are_given_change_a_timing(play, config):
     def timing(*flags):
-        return play("--rules", "nes", *flags).session.match.game.rules.resolved_timing
+        return play("--rules", "nes", *flags).session.attempt.game.rules.resolved_timing
 
     nes = TIMINGS["nes"]
     assert timing("--theme", "big") == nes
@@ -79,7 +96,7 @@ def test_a_timing_of_ones_own_is_played_and_saved(play, config):
     assert player.top == 2
     player.quit()
     resumed = play()
-    assert (resumed.snapshot(), resumed.session.match.rules.timing.frames_per_row) == (
+    assert (resumed.snapshot(), resumed.session.attempt.choice.rules.timing.frames_per_row) == (
         player.snapshot(),
         (3,),
     )
@@ -165,7 +182,7 @@ def test_cleared_rows_flash_and_swallow_no_input(play):
     player.tap("space")
     lit = player.look()
     assert player.session.picture().marks.flash_rows == (14, 15)
-    assert player.session.callout.words == "Double   +40"
+    assert player.session.feedback.callout.lines == ("Double   +40", "Perfect clear")
     player.tap("right")
     assert player.left == 1
     player.tap("left")
@@ -209,5 +226,5 @@ def test_nes_in_the_window_is_the_engines_game_frame_for_frame(play):
         player.at_once(" ".join("-+"[bool(bit & buttons)] + keys[bit] for bit in changed))
         player.frames(1)
         game.frame(last := buttons)
-        assert player.session.match.game.clone_state() == game.clone_state()
+        assert player.session.attempt.game.clone_state() == game.clone_state()
     assert game.pieces > 4

@@ -1,11 +1,10 @@
 """The built-in agent's hints, and handing the game to it."""
 
-import threading
-
 import pytest
+from game_rig import PREPARING
 
 import tetris_agents
-from tetris_cli.play import coach
+from tetris_cli.play.bindings import Command
 from tetris_env import PRESETS
 from tetris_env.replays.format import Totals
 
@@ -15,11 +14,10 @@ def test_the_hint_is_the_agents_choice_for_each_piece(play):
     player.set_up(board=["########.."] * 2, queue="OT")
     plain = player.look()
     player.tap("h")
-    player.wait_for_agent()
     assert player.session.picture().marks.outlines == (((20, 8), (20, 9), (21, 8), (21, 9)),)
     assert (player.look() != plain)[-80:, :600].any()
     player.tap("space")
-    best = tetris_agents.load("best").suggest(player.session.match.game, 1)[0]
+    best = tetris_agents.load("best").suggest(player.session.attempt.game, 1)[0]
     assert player.session.picture().marks.outlines == (best.cells,)
     player.tap("h")
     assert player.session.picture().marks.outlines == ()
@@ -29,7 +27,6 @@ def test_the_hint_is_the_agents_choice_for_each_piece(play):
 def test_the_agent_takes_over_and_clears_rows(play, preset):
     player = play("--rules", preset, "--no-save")
     player.tap("enter left up tab")
-    player.wait_for_agent()
     player.wait(12_000, frame_ms=100)
     assert (player.state, player.scene.lines > 0) == ("PLAYING", True)
 
@@ -37,7 +34,6 @@ def test_the_agent_takes_over_and_clears_rows(play, preset):
 def test_the_game_is_the_agents_until_it_is_handed_back(play):
     player = play("--rules", "guideline")
     player.tap("enter space tab space")
-    player.wait_for_agent()
     own_score = player.scene.score
     assert player.scene.pieces == 1
     player.wait(3000)
@@ -49,19 +45,18 @@ def test_the_game_is_the_agents_until_it_is_handed_back(play):
     assert player.scene.pieces == pieces + 1
     player.quit()
     resumed = play()
-    assert resumed.session.picture().marks.best_score == own_score < resumed.scene.score
+    assert int(resumed.readouts["Best"]) == own_score < resumed.scene.score
 
 
 def test_the_hint_waits_out_an_entry_delay(play):
     player = play("--rules", "nes")
     player.set_up(queue="OT", position=(0, 20, 0))
     player.tap("h")
-    player.wait_for_agent()
     player.hold("down")
     player.frames(4)
     assert (player.scene.piece, player.session.picture().marks.outlines) == (None, ())
     player.frames(10)
-    best = tetris_agents.load("best").suggest(player.session.match.game, 1)[0]
+    best = tetris_agents.load("best").suggest(player.session.attempt.game, 1)[0]
     assert player.session.picture().marks.outlines == (best.cells,)
 
 
@@ -73,7 +68,6 @@ def test_the_agent_takes_over_in_an_entry_delay_and_its_replay_plays_back(play, 
     while player.scene.piece is not None:
         player.frames(1)
     player.tap("tab")
-    player.wait_for_agent()
     player.wait(8000, frame_ms=100)
     player.tap("tab left")
     player.drop()
@@ -84,16 +78,69 @@ def test_the_agent_takes_over_in_an_entry_delay_and_its_replay_plays_back(play, 
         tetris_agents.transitions(path)
 
 
-def test_while_the_agent_loads_the_clock_waits_and_the_window_answers(play, monkeypatch):
-    compiled = threading.Event()
-    monkeypatch.setattr(coach, "_load_agent", lambda rules: compiled.wait(60))
+def test_the_game_goes_on_as_ever_while_a_hint_is_prepared(play, slow_agents):
+    players = play("--rules", "stone", "--no-save"), play("--rules", "stone", "--no-save")
+    for player, keys in zip(players, ("enter h", "enter"), strict=True):
+        player.tap(keys)
+        player.frames(70)
+        player.tap("left space")
+        player.frames(40)
+    waiting, unaided = players
+    assert (waiting.snapshot(), waiting.top) == (unaided.snapshot(), 1)
+    assert (PREPARING in waiting.words(), len(slow_agents.questions)) == (True, 1)
+    slow_agents.answer()
+    waiting.frames(1)
+    assert waiting.session.picture().marks.outlines == ()  # That was for the piece before.
+    waiting.frames(1)
+    slow_agents.answer()
+    waiting.frames(1)
+    best = tetris_agents.load("best").suggest(waiting.session.attempt.game, 1)[0]
+    assert (waiting.session.picture().marks.outlines, PREPARING in waiting.words()) == ((best.cells,), False)
+
+
+def test_nothing_moves_while_the_agent_prepares_to_take_over(play, slow_agents):
     player = play("--rules", "stone")
-    player.tap("enter h")
+    player.tap("enter left tab")
+    before = player.snapshot(), player.readouts
+    player.tap("left space")
     player.wait(2000)
-    column = player.left
-    player.tap("left")
-    assert (player.top, player.left) == (0, column - 1)
-    player.tap("h")
-    player.wait(500)
-    assert player.top == 1
-    compiled.set()
+    assert (player.snapshot(), player.readouts) == before
+    assert PREPARING in player.words()
+    player.tap("tab space")
+    assert (player.scene.pieces, player.session.attempt.counts) == (1, True)
+
+
+@pytest.mark.parametrize("preset", ["big", "guideline"])
+def test_tab_leaves_the_board_as_large_as_it_was(play, preset):
+    player = play("--rules", preset)
+    player.tap("enter")
+    before = player.look()
+    player.tap("tab")
+    sidebar, _ = player.button(Command.NEW)
+    assert (player.look() == before)[:, : sidebar - 60].all()
+
+
+def test_a_new_game_after_the_agents_is_the_players(play):
+    player = play("--rules", "guideline")
+    player.tap("enter tab")
+    player.wait(1000)
+    player.tap("n y")
+    player.wait(1000)
+    assert (player.scene.pieces, player.session.coach.driving) == (0, False)
+    player.tap("space")
+    assert (player.scene.pieces, player.session.attempt.counts) == (1, True)
+
+
+@pytest.mark.parametrize("key", ["h", "tab"])
+def test_an_agent_that_fails_pauses_the_game_and_says_why(play, slow_agents, capsys, key):
+    player = play()
+    player.tap(f"enter space {key}")
+    player.frames(1)
+    slow_agents.fail(MemoryError("no room"))
+    player.frames(1)
+    assert (player.state, capsys.readouterr().err) == (
+        "PAUSED",
+        "bigtetris: warning: the agent has failed: no room\n",
+    )
+    player.tap("enter space")
+    assert (player.state, player.scene.pieces, slow_agents.questions) == ("PLAYING", 2, [])

@@ -14,7 +14,7 @@ WIDE = ("--rules", "guideline", "--width", 40, "--gravity-steps", 0)
 
 def after(player, *actions):
     """What these keys do from here in the engine itself, with time standing still."""
-    game = Game(player.session.match.game.rules.replace(gravity_steps=0, lock_delay_steps=1000))
+    game = Game(player.session.attempt.game.rules.replace(gravity_steps=0, lock_delay_steps=1000))
     game.restore_state(Snapshot.from_dict(player.snapshot() | {"rules": game.rules.to_dict()}))
     for action in actions:
         game.press(action)
@@ -26,11 +26,11 @@ def after(player, *actions):
     [
         ("left a", Command.LEFT, Action.LEFT),
         ("right d", Command.RIGHT, Action.RIGHT),
-        ("up w", Command.TURN, Action.ROTATE_CW),
+        ("up x w", Command.TURN, Action.ROTATE_CW),
         ("z", Command.TURN_BACK, Action.ROTATE_CCW),
         ("down s", Command.DOWN, Action.SOFT_DROP),
         ("space", Command.DROP, Action.HARD_DROP),
-        ("c", Command.HOLD, Action.HOLD),
+        ("c lshift rshift", Command.HOLD, Action.HOLD),
     ],
 )
 def test_each_key_and_button_is_its_action(play, keys, button, action):

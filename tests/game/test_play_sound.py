@@ -35,6 +35,7 @@ def test_the_music_follows_the_game(play, music_calls):
         ("p", ["unpause"]),
         ("m", ["pause"]),
         ("m", ["unpause"]),
+        ("space", []),
         ("n y", ["pause", "stop", "play"]),
     ]:
         music_calls.clear()

@@ -5,7 +5,9 @@ import random
 import pytest
 
 from tetris_cli.play.bindings import DEFAULT_BINDINGS, Command
-from tetris_cli.play.menu import Adjust
+from tetris_cli.play.modes import MODES
+from tetris_cli.play.screens.first import PRESET_SUMMARIES
+from tetris_cli.play.screens.orders import Adjust
 from tetris_env import PRESETS
 from tetris_env.render.backend import pygame
 
@@ -84,7 +86,7 @@ def test_restart_resets_the_score_and_the_speed(play, yes):
     player.tap(f"n {yes}")
     assert (player.state, player.scene.score, player.scene.pieces) == ("PLAYING", 0, 0)
     assert round(player.row_ms) == 400
-    assert player.session.picture().marks.best_score == 4
+    assert player.readouts["Best"] == "4"
 
 
 def test_game_over_waits_for_enter(play):
@@ -94,11 +96,11 @@ def test_game_over_waits_for_enter(play):
     score = player.scene.score
     player.tap("space p left")
     player.wait(2000)
-    assert (player.state, player.scene.score, player.session.is_record) == ("OVER", score, True)
+    assert (player.state, player.scene.score, "A new best!" in player.words()) == ("OVER", score, True)
     player.tap("enter")
     assert (player.state, player.scene.score) == ("PLAYING", 0)
     player.lose()  # the same seed gives the same game, which equals the record without beating it
-    assert (player.scene.score, player.session.is_record) == (score, False)
+    assert (player.scene.score, "Number 2 of your best" in player.words()) == (score, True)
 
 
 def test_escape_and_the_close_button_quit(play):
@@ -110,18 +112,26 @@ def test_escape_and_the_close_button_quit(play):
         assert player.app.done
 
 
-def test_the_ready_screen_offers_every_preset_in_its_own_theme(play):
+def test_the_ready_screen_offers_every_preset_in_its_own_theme_and_says_what_it_is(play):
     player = play()
+    player.tap("down")
     for name in [*list(PRESETS)[1:], "big"]:
         player.tap("right")
-        assert (player.session.match.rules, player.session.match.theme.name) == (PRESETS[name], name)
+        assert (player.session.attempt.choice.rules, player.session.attempt.theme.name) == (
+            PRESETS[name],
+            name,
+        )
+        assert PRESET_SUMMARIES[name] in player.words()
 
 
-def test_the_ready_screen_sets_size_and_difficulty(play):
+def test_the_ready_screen_sets_size_level_and_difficulty(play):
     player = play()
-    player.tap("right down right right down left down right enter")
-    match = player.session.match
-    assert (match.rules, round(player.row_ms)) == (PRESETS["stone"].replace(width=12, height=19), 250)
+    player.tap("down right down right right s a down right right down right enter")
+    attempt = player.session.attempt
+    assert (attempt.choice.rules, round(player.row_ms)) == (
+        PRESETS["stone"].replace(width=12, height=19, start_level=2),
+        250,
+    )
 
 
 def test_the_ready_screen_works_by_mouse_and_stops_at_the_limits(play):
@@ -132,12 +142,15 @@ def test_the_ready_screen_works_by_mouse_and_stops_at_the_limits(play):
     assert player.button(Adjust("preset", 1)) == arrow
     player.click(Adjust("width", -1), hold_ms=1000)
     player.click(Command.START)
-    assert (player.state, player.session.match.rules) == ("PLAYING", PRESETS["guideline"].replace(width=4))
+    assert (player.state, player.session.attempt.choice.rules) == (
+        "PLAYING",
+        PRESETS["guideline"].replace(width=4),
+    )
 
 
 def test_a_look_at_other_boards_loses_nothing_even_without_saves(play):
     player = play("--no-save")
-    player.tap("enter space space b")
+    player.tap("enter space space b down")
     before = player.snapshot()
     player.tap("right enter space b left")
     assert (player.state, player.snapshot()) == ("READY", before)
@@ -147,7 +160,7 @@ def test_a_look_at_other_boards_loses_nothing_even_without_saves(play):
 def test_each_state_of_each_preset_has_its_own_picture(play, preset):
     player = play("--rules", preset)
     pictures = [player.look().tobytes()]
-    for keys in ("enter", "p", "n"):
+    for keys in ("enter left", "p", "n"):
         player.tap(keys)
         pictures.append(player.look().tobytes())
     player.tap("y")
@@ -174,6 +187,13 @@ def test_the_buttons_follow_a_resized_window(play, size):
         (["--theme", "stones"], "Did you mean 'stone'?"),
         (["--record", "game.avi"], ".gif, .mp4 or .json"),
         (["--repeat-rate", 0], "--repeat-rate"),
+        (["--soft-drop-rate", "fast"], "1 to 1,000, or instant"),
+        (["--mode", "sprnt"], "Did you mean 'sprint'?"),
+        (["--mode", "dig", "--height", 4], "no room for garbage"),
+        (["--mode", "match", "--preview", 0], "hold and preview=0"),
+        (["--rival-pace", "nan"], "rival's pace"),
+        (["--rival-pace", 11], "0.25 to 10 pieces a second"),
+        (["--rival-strength", "hard"], "light, medium, full"),
         (["--save-file", "."], "needs a plain file"),
         (["--save-file", "a.json", "--record", "a.json"], "a file each"),
     ],
@@ -189,21 +209,24 @@ def test_bad_flags_are_refused_by_name(bigtetris, tmp_path, monkeypatch, argumen
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))])
 def test_random_fumbling_breaks_nothing_and_leaves_files_that_open(play, bigtetris, tmp_path, capsys, seed):
     generator = random.Random(seed)
-    unwanted = ("esc", "m")
+    unwanted = ("esc", "m", "f11")
     keys = [key for keys in DEFAULT_BINDINGS.values() for key in keys if key not in unwanted] + ["space"] * 9
-    player = play("--rules", "mini", "--record", tmp_path / "game.json")
+    player = play(
+        "--rules", "mini", "--mode", list(MODES)[seed % len(MODES)], "--record", tmp_path / "game.json"
+    )
     states = set()
     for _ in range(1500):
         generator.choice((player.tap, player.tap, player.hold, player.let_go))(generator.choice(keys))
         player.wait(generator.choice((0, 16, 100)), frame_ms=100)
-        player.wait_for_agent()
         states.add(player.state)
         if generator.random() < 0.01:
             player.look()
             player.send(pygame.WINDOWFOCUSLOST)
-            player.tap("enter" + " space" * 30)
+            player.tap(
+                "esc" * bool(player.app.settings or player.app.shows_results) + " enter" + " space" * 30
+            )
     player.session.close()
-    assert states == {"READY", "PLAYING", "PAUSED", "ASKING", "OVER"}
+    assert states >= {"READY", "PLAYING", "PAUSED", "ASKING", "OVER"}
     assert capsys.readouterr().err + play().told == ""
     recordings = sorted(tmp_path.glob("game*.json"))
     assert {bigtetris("replay", path, "--headless").status for path in recordings} == {0}

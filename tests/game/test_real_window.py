@@ -11,7 +11,7 @@ KEYCODE_A, KEYCODE_Z = 38, 52
 
 
 def test_a_killed_game_resumes(desktop):
-    game = desktop.start("-m", "tetris_cli", "play", "--seed", 7, "--gravity-steps", 0)
+    game = desktop.start("-m", "tetris_cli", "play", "--no-countdown", "--seed", 7, "--gravity-steps", 0)
     place = dict(
         line.split("=")
         for line in desktop.run("xdotool", "getwindowgeometry", "--shell", desktop.window).split()
@@ -23,7 +23,7 @@ def test_a_killed_game_resumes(desktop):
     game.kill()
     game.wait()
 
-    game = desktop.start("-m", "tetris_cli", "play")
+    game = desktop.start("-m", "tetris_cli", "play", "--no-countdown")
     if shutil.which("setxkbmap"):
         desktop.run("setxkbmap", "ru")
     desktop.keys(

@@ -68,7 +68,11 @@ def test_a_change_of_pace_begins_another_replay(play, spectate, tmp_path):
         player.wait(12_000, frame_ms=100)
         ends.append(player.snapshot())
     player.quit()
-    assert (player.session.match.difficulty, ends[0]["pieces"], ends[1]["pieces"] > 2) == ("hard", 1, True)
+    assert (player.session.attempt.choice.difficulty, ends[0]["pieces"], ends[1]["pieces"] > 2) == (
+        "hard",
+        1,
+        True,
+    )
     assert [played_back(spectate, tmp_path / name) for name in ("game.json", "game-2.json")] == ends
 
 

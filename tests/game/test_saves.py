@@ -10,7 +10,7 @@ import gymnasium as gym
 import pytest
 from game_rig import FIXTURES
 
-from tetris_cli.play.profile import rules_key
+from tetris_cli.play.results import rules_key
 from tetris_env import PRESETS
 
 
@@ -79,7 +79,7 @@ def test_a_game_that_changes_pace_stays_inside_the_observation_space(play, first
     player.frames(frames)
     player.quit()
     resumed = play("--theme", second)
-    game = resumed.session.match.game
+    game = resumed.session.attempt.game
     space = gym.make("BigTetris-Frames-v0", rules=game.rules).observation_space
     assert replace(resumed.scene, rules=player.scene.rules) == player.scene
     assert not resumed.snapshot().get("dropping")
@@ -95,7 +95,7 @@ def test_each_set_of_rules_has_its_own_save(play):
         play(*flags).tap("enter" + " space" * pieces)
     assert {flags: play(*flags).scene.pieces for flags in games} == games
     player = play("--rules", "compact")
-    player.tap("right")
+    player.tap("down right")
     assert (player.state, player.scene.pieces) == ("READY", 2)
 
 
@@ -106,8 +106,8 @@ def test_a_finished_game_is_not_resumed_but_its_score_is_kept(play):
     first.quit()
     second = play()
     assert (second.state, second.scene.pieces) == ("READY", 0)
-    assert second.session.picture().marks.best_score == first.scene.score > 0
-    assert play("--rules", "big").session.picture().marks.best_score == 0
+    assert second.readouts["Best"] == str(first.scene.score) == "222"
+    assert play("--rules", "big").readouts["Best"] == "-"
 
 
 def test_new_replaces_the_save_only_once_the_new_game_starts(play):
@@ -129,14 +129,14 @@ def test_no_save_neither_reads_nor_writes(play, data_folder):
 
 def test_a_save_keeps_its_theme_until_another_is_asked_for(play, config):
     play("--theme", "mini", *config('[colors]\nt = "#123456"')).tap("enter space")
-    theme = play().session.match.theme
+    theme = play().session.attempt.theme
     assert (theme.name, theme.color_table()) == ("mini", {"T": "#123456"})
-    assert play("--theme", "stone").session.match.theme.name == "stone"
+    assert play("--theme", "stone").session.attempt.theme.name == "stone"
 
 
 def test_the_color_of_a_custom_piece_does_not_spoil_another_presets_save(play, config):
     player = play(*config('[piece_set]\nP = ["##", "#."]\n[colors]\nP = "#123"'))
-    player.tap("enter space b right enter space space")
+    player.tap("enter space b down right enter space space")
     assert play().scene.pieces == 2
 
 
@@ -144,12 +144,12 @@ def test_a_save_file_brings_its_own_rules(play, bigtetris, tmp_path, data_folder
     flags = ("--save-file", tmp_path / "mes parties" / "été.json")
     play(*flags, "--rules", "mini").tap("enter space")
     resumed = play(*flags)
-    assert (resumed.session.match.rules, resumed.scene.pieces) == (PRESETS["mini"], 1)
+    assert (resumed.session.attempt.choice.rules, resumed.scene.pieces) == (PRESETS["mini"], 1)
     assert not (data_folder / "saves").exists()
     refused = bigtetris("play", *flags, "--rules", "mini", "--width", 12)
     assert (refused.status, "width is 9, not 12" in refused.err) == (2, True)
     play(*flags, "--rules", "basic", "--new").tap("enter space")
-    assert play(*flags).session.match.rules == PRESETS["basic"]
+    assert play(*flags).session.attempt.choice.rules == PRESETS["basic"]
 
 
 @pytest.mark.parametrize("flags", [(), ("--new",)])
@@ -229,11 +229,15 @@ def test_a_damaged_profile_is_kept_aside(play, big_save, data_folder):
 def test_a_version_1_data_folder_opens(play, data_folder):
     shutil.copytree(FIXTURES / "data-v1", data_folder)
     player = play()
-    assert (player.state, player.told, player.session.match.rules) == ("PAUSED", "", PRESETS["guideline"])
-    scene, match = player.scene, player.session.match
-    assert (scene.lines, scene.score, scene.pieces, match.difficulty) == (11, 2414, 30, "hard")
+    assert (player.state, player.told, player.session.attempt.choice.rules) == (
+        "PAUSED",
+        "",
+        PRESETS["guideline"],
+    )
+    scene, attempt = player.scene, player.session.attempt
+    assert (scene.lines, scene.score, scene.pieces, attempt.choice.difficulty) == (11, 2414, 30, "hard")
     assert scene.falling == ((20, 3), (21, 3), (21, 4), (22, 3))
-    assert (match.theme.color_table(), player.session.picture().marks.best_score) == ({"T": "#FF66CC"}, 2414)
+    assert (attempt.theme.color_table(), player.readouts["Best in 1.0"]) == ({"T": "#FF66CC"}, "2,414")
     player.tap("enter c")
     dealt = ""
     for _ in range(9):
@@ -270,12 +274,12 @@ def test_the_timers_of_a_version_1_save_run_on(play, data_folder, timers, row, f
 def test_a_version_2_data_folder_opens(play, data_folder):
     shutil.copytree(FIXTURES / "data-v2", data_folder)
     player = play()
-    match = player.session.match
-    assert (player.state, player.told, match.difficulty) == ("PAUSED", "", "easy")
-    assert match.rules == PRESETS["nes"].replace(start_level=9)
+    attempt = player.session.attempt
+    assert (player.state, player.told, attempt.choice.difficulty) == ("PAUSED", "", "easy")
+    assert attempt.choice.rules == PRESETS["nes"].replace(start_level=9)
     assert (player.scene.lines, player.scene.score, player.scene.piece) == (3, 1200, None)
     player.tap("enter")
     player.frames(22)
     assert player.scene.piece is None
     player.frames(1)
-    assert match.rules.piece_names[player.scene.piece] == "Z"
+    assert attempt.choice.rules.piece_names[player.scene.piece] == "Z"

@@ -27,4 +27,4 @@ def flip_and_type():
 
 
 pygame.display.flip = flip_and_type
-main(["play", *sys.argv[1:]])
+main(["play", "--no-countdown", *sys.argv[1:]])

@@ -33,12 +33,9 @@ def fitted_size(size: tuple[int, int], enlarge: bool) -> tuple[int, int]:
     return max(1, int(size[0] * scale)), max(1, int(size[1] * scale))
 
 
-def set_fullscreen(on: bool, window_size: tuple[int, int]) -> None:
+def set_fullscreen(on: bool, window_size: tuple[int, int]) -> pygame.Surface:
     """Fill the screen at its own resolution, or go back to a window of that size."""
-    if on:
-        _set_mode((0, 0), pygame.FULLSCREEN)
-    else:
-        _set_mode(window_size, pygame.RESIZABLE)
+    return _set_mode((0, 0), pygame.FULLSCREEN) if on else _set_mode(window_size, pygame.RESIZABLE)
 
 
 def _set_mode(size: tuple[int, int], flags: int) -> pygame.Surface:

@@ -8,6 +8,7 @@ from tetris_agents.rival.agent import Rival
 from tetris_agents.rival.inputs import misfits
 from tetris_agents.shipped import shipped_weights
 from tetris_agents.shipped.best import ShippedBest
+from tetris_env.rules import Rules
 
 
 class ShippedRival(Rival):
@@ -29,16 +30,22 @@ class ShippedRival(Rival):
         return super().suggest(env, count)
 
 
+def unlike_its_game(rules: Rules) -> list[str]:
+    """What these rules have that `rival` was not made for."""
+    causes = [f"another {name}" for name in misfits(rules)]
+    # Its plans rest on the preview, and on holding garbage back by clearing rows.
+    if not rules.preview:
+        causes.append("no preview")
+    if rules.garbage_every:
+        causes.append("timed garbage")
+    return causes
+
+
 def _needs_substitute(env: Playable) -> bool:
     game = game_of(env)
-    causes = [f"another {name}" for name in misfits(game.rules)]
-    # Its plans rest on spins, on the preview, and on holding garbage back by clearing rows.
-    if game.actions == "placements":
+    causes = unlike_its_game(game.rules)
+    if game.actions == "placements":  # They also rest on spins.
         causes.append("only straight drops")
-    if not game.rules.preview:
-        causes.append("no preview")
-    if game.rules.garbage_every:
-        causes.append("timed garbage")
     if causes:
         warnings.warn(
             f"rival is made for the guideline game by moves or keys, and this game has {causes[0]}, "

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.status import Status
 
 from tetris_env.render.backend import pygame
-from tetris_env.render.window import NoDisplayError, close_window, open_window, start_display
+from tetris_env.render.window import NoDisplayError, close_window, open_window, set_fullscreen, start_display
 from tetris_env.support.interrupts import stop_request
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)  # as requests, so that no save or recording is cut off halfway
@@ -46,10 +46,13 @@ def starting() -> Status:
     return Console(stderr=True).status("Starting")
 
 
-def run_window(app: App, size: tuple[int, int], title: str) -> None:
+def run_window(
+    app: App, size: tuple[int, int], title: str, *, enlarge: bool = True, fullscreen: bool = False
+) -> None:
     """Show the app until it is done, its window is closed, or the process is asked to stop."""
     try:
-        app.draw(open_window(size, title, enlarge=True))
+        surface = open_window(size, title, enlarge=enlarge)
+        app.draw(set_fullscreen(True, size) if fullscreen else surface)
         pygame.display.flip()
         pygame.key.stop_text_input()  # or an input method, such as Pinyin, would swallow the letter keys
         due = last = time.perf_counter()

@@ -33,7 +33,11 @@ class Picture:
 class MatchPicture:
     seats: tuple[Seat, ...]
     view: View
-    commentary: AnyCommentary
+    commentary: AnyCommentary | None = None
+
+    @property
+    def sidebar(self) -> int:
+        return 0 if self.commentary is None else SIDEBAR_WIDTH
 
 
 AnyPicture = Picture | MatchPicture
@@ -41,7 +45,7 @@ AnyPicture = Picture | MatchPicture
 
 def picture_size(picture: AnyPicture) -> tuple[int, int]:
     if isinstance(picture, MatchPicture):
-        return match_size(picture.seats[0].scene.rules, picture.view, SIDEBAR_WIDTH)
+        return match_size(picture.seats[0].scene.rules, picture.view, picture.sidebar)
     return natural_size(picture.scene.rules, picture.view, picture.sidebar)
 
 
@@ -51,8 +55,9 @@ def draw_picture(
     """Return a pen, and the place of the sidebar. `idle_verdict` goes over a game that has no other."""
     if isinstance(picture, MatchPicture):
         seats = [replace(seat, verdict=seat.verdict or idle_verdict) for seat in picture.seats]
-        pen, sidebar, _ = draw_match(surface, seats, picture.view, SIDEBAR_WIDTH)
-        draw_commentary(pen, sidebar, picture.commentary, seats[0].scene.rules)
+        pen, sidebar, _ = draw_match(surface, seats, picture.view, picture.sidebar)
+        if picture.commentary is not None:
+            draw_commentary(pen, sidebar, picture.commentary, seats[0].scene.rules)
         return pen, sidebar
     pen, layout = draw_for_spectator(surface, picture.scene, picture.view, picture.marks, picture.sidebar)
     if (verdict := picture.verdict or idle_verdict) and not picture.scene.over:

@@ -1,9 +1,9 @@
 """`bigtetris play`: the keyboard game.
 
-launch -> app (events) -> session (states) -> match (the engine's frames on a clock) -> controller, pace
-             |               |-> lobby, menu, coach, audio, game_recorder
-             v               '-> storage -> saves, profile
-          screen, dialogs
+launch -> app (events) -> session (states) -> attempt (the engine's frames on a clock) -> controller, rival
+             |               |-> lobby -> choice, modes, pace
+             v               |-> coach, feedback, game_recorder
+          screens/           '-> storage -> saves, profile -> results, settings
 """
 
 from pathlib import Path
@@ -13,7 +13,7 @@ import typer
 
 from tetris_cli.arcade.flags import RecordFile, ThemeFlags, ThemeName
 from tetris_cli.options import RuleFlags, Seed, config_tables, if_given
-from tetris_env.support.checks import choose
+from tetris_cli.play.rates import LONGEST_REPEAT_DELAY, USUAL_REPEAT_DELAY, USUAL_REPEAT_RATE, checked_rate
 
 NO_DISPLAY_ADVICE = (
     "Playing needs one. `bigtetris watch --headless --max-pieces 100 --record game.gif`, "
@@ -23,6 +23,15 @@ NO_DISPLAY_ADVICE = (
 
 def command(
     context: typer.Context,
+    mode: Annotated[
+        str | None, typer.Option(metavar="NAME", help="marathon, sprint, score-attack, dig or match.")
+    ] = None,
+    rival_pace: Annotated[
+        float | None, typer.Option(metavar="N", help="In a match, the agent's pieces a second: 0.25 to 10.")
+    ] = None,
+    rival_strength: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In a match: light, medium or full.")
+    ] = None,
     seed: Seed = None,
     theme: ThemeName = None,
     difficulty: Annotated[
@@ -33,7 +42,7 @@ def command(
     save_file: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Keep the game here, not in your data folder.")
     ] = None,
-    save: Annotated[bool, typer.Option(help="Resume, autosave and keep best scores.")] = True,
+    save: Annotated[bool, typer.Option(help="Resume, autosave and keep best results and settings.")] = True,
     sound: Annotated[bool, typer.Option("--sound/--mute", help="Music and effects.")] = True,
     record: RecordFile = None,
     ghost: Annotated[
@@ -43,62 +52,79 @@ def command(
         bool | None, typer.Option(help="Dashes down from the piece; by default as the theme has it.")
     ] = None,
     show_hidden: Annotated[
-        bool, typer.Option("--show-hidden", help="Show up to four of the hidden rows.")
+        bool, typer.Option("--show-hidden/--no-show-hidden", help="Show up to four of the hidden rows.")
     ] = False,
+    countdown: Annotated[
+        bool | None, typer.Option(help="Count down before the game starts or goes on.")
+    ] = None,
+    fullscreen: Annotated[bool | None, typer.Option(help="Fill the screen, as F11 does.")] = None,
     repeat_delay: Annotated[
         int,
         typer.Option(
             metavar="MS",
             min=0,
-            max=5000,
+            max=LONGEST_REPEAT_DELAY,
             help="How long a held key waits before it repeats.",
             show_default="170, or the timing's",
         ),
-    ] = 170,
+    ] = USUAL_REPEAT_DELAY,
     repeat_rate: Annotated[
-        int,
+        str,
         typer.Option(
-            metavar="N",
-            min=1,
-            max=1000,
+            metavar="N|instant",
             help="How often a held key repeats in a second.",
             show_default="30, or the timing's",
         ),
-    ] = 30,
+    ] = USUAL_REPEAT_RATE,  # type: ignore[assignment]  # Typer turns it into text.
+    soft_drop_rate: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|instant", help="Soft drops a second; by default the theme's or the timing's."
+        ),
+    ] = None,
 ) -> None:
-    """Play in a window. The game is saved as you go, and the next `play` resumes it."""
-    from tetris_cli.arcade.loop import require_display, run_window, starting
+    """Play in a window. The game is saved as you go, and the next `play` resumes it.
+
+    The switches and the handling start as you left them, unless a flag or the config file says otherwise.
+    """
+    from tetris_cli.arcade.loop import require_display, run_window
     from tetris_cli.arcade.recording import recorder_for
-    from tetris_cli.play.launch import PlayFlags, build_app
-    from tetris_cli.play.pace import DIFFICULTIES, Handling
-    from tetris_cli.play.screen import window_size
-    from tetris_cli.play.session import Switches
+    from tetris_cli.play.launch import PlayFlags, build_app, checked_choice
 
     rule_flags, tables = RuleFlags.of(context), config_tables(context)
     if save_file is not None and record is not None and save_file.resolve() == record.resolve():
         raise ValueError(f"--save-file and --record need a file each; both are {record}.")
+    settings = {
+        "sound": if_given(context, "sound", sound),
+        "countdown": countdown,
+        "ghost": if_given(context, "ghost", ghost),
+        "guide_line": guide_line,
+        "hidden_rows": if_given(context, "show_hidden", show_hidden),
+        "fullscreen": fullscreen,
+        "repeat_delay": if_given(context, "repeat_delay", repeat_delay),
+        "repeat_rate": if_given(context, "repeat_rate", checked_rate("--repeat-rate", repeat_rate)),
+        "soft_drop_rate": None
+        if soft_drop_rate is None
+        else checked_rate("--soft-drop-rate", soft_drop_rate),
+        "keys": tables.get("keys"),
+    }
     flags = PlayFlags(
         rules=rule_flags,
         theme=ThemeFlags(theme, tables.get("colors", {})),
-        keys=tables.get("keys", {}),
         seed=seed,
-        difficulty=None if difficulty is None else choose("difficulty", difficulty, DIFFICULTIES),
         save=save,
         save_file=save_file.resolve() if save and save_file else None,
         new=new,
-        sound=sound,
-        switches=Switches(if_given(context, "ghost", ghost), guide_line, show_hidden),
-        handling=Handling(
-            if_given(context, "repeat_delay", repeat_delay), if_given(context, "repeat_rate", repeat_rate)
-        ),
+        choice=checked_choice(mode, difficulty, rival_pace, rival_strength),
+        settings={name: value for name, value in settings.items() if value is not None},
     )
     flags.check()
     recorder = recorder_for(record)
     require_display(NO_DISPLAY_ADVICE)
-    with starting():
-        app = build_app(flags, recorder)
+    app = build_app(flags, recorder)
     try:
-        run_window(app, window_size(app.session), "BigTetris")
+        full = app.session.preferences.current.fullscreen
+        run_window(app, app.window.size, "BigTetris", enlarge=False, fullscreen=full)
     finally:
-        app.session.close()
+        app.close()
     recorder.report()

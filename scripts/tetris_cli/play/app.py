@@ -6,25 +6,33 @@ from collections.abc import Hashable
 
 from tetris_cli.arcade.keys import key_of
 from tetris_cli.arcade.pointer import Pointer
-from tetris_cli.play.bindings import BUTTONS, Bindings, Command
-from tetris_cli.play.menu import FIELDS, Adjust
+from tetris_cli.arcade.widgets import ARROW_KEYS
+from tetris_cli.play.bindings import BUTTONS, Command
 from tetris_cli.play.repeats import Repeats
-from tetris_cli.play.screen import draw_screen
-from tetris_cli.play.session import Session, State
+from tetris_cli.play.screens.boards import draw_boards, draw_notice
+from tetris_cli.play.screens.card import Card
+from tetris_cli.play.screens.dialogs import draw_dialog
+from tetris_cli.play.screens.first import FirstScreen
+from tetris_cli.play.screens.orders import Adjust, KeySlot, Order
+from tetris_cli.play.screens.results import draw_results
+from tetris_cli.play.screens.settings import SettingsScreen
+from tetris_cli.play.session import RUNNING, Session, State
+from tetris_cli.play.window import Window
 from tetris_env.render.backend import pygame
 
-_MENU_STEPS = {Command.LEFT: -1, Command.RIGHT: 1}
-_MENU_MOVES = {Command.TURN: -1, Command.DOWN: 1}
+_ARROWS = {Command.LEFT: "left", Command.RIGHT: "right", Command.TURN: "up", Command.DOWN: "down"}
+_LEAVE_RESULTS = ("esc", "enter", "kp_enter")
 
 
 class PlayApp:
-    def __init__(self, session: Session, bindings: Bindings) -> None:
+    def __init__(self, session: Session) -> None:
         self.session = session
-        self.pointer: Pointer[Command | Adjust] = Pointer(self._press, self._release)
-        self.menu_field = FIELDS[0]
-        self._bindings = bindings
-        self._commands = {key: command for command, keys in bindings.items() for key in keys}
+        self.pointer: Pointer[Order] = Pointer(self._press, self._release)
+        self.window = Window(session)
         self._repeats = Repeats()
+        self.first_screen = FirstScreen(session, self._repeats)
+        self.settings: SettingsScreen | None = None
+        self.shows_results = False
 
     @property
     def done(self) -> bool:
@@ -33,52 +41,100 @@ class PlayApp:
     @property
     def moving(self) -> bool:
         session = self.session
-        fading = session.flash.rows or session.callout or session.notices.text
-        return session.state is State.PLAYING or bool(fading or self._repeats)
+        return (
+            session.state in RUNNING
+            or session.feedback.is_fading
+            or bool(session.notices.text or self._repeats)
+        )
 
     def handle(self, event: pygame.event.Event) -> None:
+        before = self.session.state, self.settings, self.shows_results
         if event.type == pygame.QUIT:
             self.session.done = True
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED):
-            self.session.pause()
+            self.session.lose_focus()
             self._repeats.release_all()
-        elif event.type == pygame.KEYDOWN and (key := key_of(event)) in self._commands:
-            if not getattr(event, "repeat", False):
-                self._press(self._commands[key], key)
+        elif event.type == pygame.KEYDOWN and (key := key_of(event)) and not getattr(event, "repeat", False):
+            self._key(key)
         elif event.type == pygame.KEYUP:
             self._release(key_of(event))
         self.pointer.handle(event)
-        if self.session.state is not State.READY:
+        if before != (self.session.state, self.settings, self.shows_results):
             self._repeats.release_all()
+            if self.session.state in RUNNING:  # Not on the first screen, whose arrows must stay put.
+                self.window.fit_the_game()
 
     def advance(self, ms: float) -> None:
         self._repeats.advance(ms)
         self.session.advance(ms)
 
     def draw(self, surface: pygame.Surface) -> None:
-        draw_screen(surface, self.session, self._bindings, self.pointer, self.menu_field)
-
-    def _press(self, order: Command | Adjust, source: Hashable) -> None:
         session = self.session
-        if session.state is State.READY:
-            if order in _MENU_MOVES:
-                self.menu_field = FIELDS[(FIELDS.index(self.menu_field) + _MENU_MOVES[order]) % len(FIELDS)]
-            elif order in _MENU_STEPS:
-                order = Adjust(self.menu_field, _MENU_STEPS[order])
-        if isinstance(order, Adjust):
-            self._adjust(order, source)
-        elif order in BUTTONS:
-            session.steer(order, source)
-        else:
-            session.do(order)
+        self.window.note_size(surface.get_size())
+        pen, layout = draw_boards(surface, session, self.pointer)
+        if session.state not in RUNNING:
+            pen.shade(surface.get_rect(), pen.chrome.backdrop, 0.6)
+            card = Card(pen, self.pointer, session.preferences.bindings)
+            if self.settings is not None:
+                self.settings.draw(card)
+            elif self.shows_results:
+                draw_results(card, session)
+            elif session.state is State.READY:
+                self.first_screen.draw(card)
+            else:
+                draw_dialog(card, session, layout.well.center)
+        draw_notice(pen, layout, session)
 
-    def _adjust(self, change: Adjust, source: Hashable) -> None:
-        if self.session.state is State.READY:
-            self.menu_field = change.field
-            self.session.adjust(change)
-            if change.field in ("width", "height"):
-                self._repeats.hold(source, lambda: self.session.adjust(change))
+    def close(self) -> None:
+        self.window.remember_size()
+        self.session.close()
+
+    def _key(self, key: str) -> None:
+        bindings = self.session.preferences.bindings
+        command = next((command for command, keys in bindings.items() if key in keys), None)
+        if self.settings is not None:
+            if command in (Command.FULLSCREEN, Command.SETTINGS) and not self.settings.awaits_key:
+                self._press(command, key)
+            elif not self.settings.key(key):
+                self._press(Command.SETTINGS, key)
+        elif self.shows_results and key in _LEAVE_RESULTS:
+            self.shows_results = False
+        elif self.session.state is State.READY and not self.shows_results and key in ARROW_KEYS:
+            self.first_screen.arrow(key, key)
+        else:
+            self._press(command, key)
+
+    def _press(self, order: Order, source: Hashable) -> None:
+        session = self.session
+        if order is Command.FULLSCREEN:
+            self.window.toggle_fullscreen()
+        elif self.settings is not None:
+            self._press_in_settings(self.settings, order, source)
+        elif self.shows_results:
+            self.shows_results = order is not Command.RESULTS
+        elif order in (Command.SETTINGS, Command.RESULTS):
+            session.pause()
+            self.settings = SettingsScreen(session, self._repeats) if order is Command.SETTINGS else None
+            self.shows_results = order is Command.RESULTS
+        elif isinstance(order, Adjust) and session.state is State.READY:
+            self.first_screen.adjust(order, source)
+        elif isinstance(order, Command):
+            if order in _ARROWS and session.state is State.READY:
+                self.first_screen.arrow(_ARROWS[order], source)
+            elif order in BUTTONS:
+                session.steer(order, source)
+            else:
+                session.do(order)
+
+    def _press_in_settings(self, settings: SettingsScreen, order: Order, source: Hashable) -> None:
+        if isinstance(order, Adjust):
+            settings.adjust(order, source)
+        elif isinstance(order, KeySlot):
+            settings.pick(order)
+        elif order is Command.SETTINGS:
+            self.settings = None
+            self.session.choose(self.session.lobby.choice)
 
     def _release(self, source: Hashable) -> None:
-        self.session.match.controller.release(source)
+        self.session.release(source)
         self._repeats.release(source)

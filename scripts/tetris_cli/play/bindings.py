@@ -30,8 +30,19 @@ class Command(StrEnum):
     GHOST = auto()
     GUIDE_LINE = auto()
     HIDDEN_ROWS = auto()
+    SETTINGS = auto()
+    RESULTS = auto()
+    FULLSCREEN = auto()
     QUIT = auto()
 
+
+LABELS = {command: command.replace("_", " ").capitalize() for command in Command} | {
+    Command.NEW: "New game",
+    Command.AGENT: "Agent plays",
+    Command.RESULTS: "Best results",
+    Command.FULLSCREEN: "Full screen",
+}
+"""The one name that each command has on the screen."""
 
 BUTTONS = {
     Command.LEFT: Button.LEFT,
@@ -49,11 +60,11 @@ Bindings = Mapping[Command, tuple[str, ...]]
 DEFAULT_BINDINGS: Bindings = {
     Command.LEFT: ("left", "a"),
     Command.RIGHT: ("right", "d"),
-    Command.TURN: ("up", "w"),
+    Command.TURN: ("up", "x", "w"),
     Command.TURN_BACK: ("z",),
     Command.DOWN: ("down", "s"),
     Command.DROP: ("space",),
-    Command.HOLD: ("c",),
+    Command.HOLD: ("c", "lshift", "rshift"),
     Command.START: ("enter", "kp_enter"),
     Command.PAUSE: ("p", "r"),
     Command.NEW: ("n",),
@@ -65,12 +76,15 @@ DEFAULT_BINDINGS: Bindings = {
     Command.GHOST: ("g",),
     Command.GUIDE_LINE: ("l",),
     Command.HIDDEN_ROWS: ("v",),
+    Command.SETTINGS: ("o",),
+    Command.RESULTS: ("t",),
+    Command.FULLSCREEN: ("f11",),
     Command.QUIT: ("esc",),
 }
 
 
-def bindings_from(table: Mapping[str, object]) -> Bindings:
-    """The defaults, changed by a ``[keys]`` table. A key given to one command leaves the one that had it."""
+def bindings_from(table: Mapping[str, object], base: Bindings = DEFAULT_BINDINGS) -> Bindings:
+    """The bindings, changed by a ``[keys]`` table. A key given to one command leaves the one that had it."""
     chosen: dict[Command, tuple[str, ...]] = {}
     owners: dict[str, Command] = {}
     for name, value in table.items():
@@ -82,7 +96,7 @@ def bindings_from(table: Mapping[str, object]) -> Bindings:
                 raise ValueError(f"[keys] gives {key!r} to both {owners[key]} and {command}.")
     return {
         command: chosen.get(command, tuple(key for key in keys if key not in owners))
-        for command, keys in DEFAULT_BINDINGS.items()
+        for command, keys in base.items()
     }
 
 

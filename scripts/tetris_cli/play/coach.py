@@ -2,67 +2,67 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Future
+from collections import deque
 from typing import TYPE_CHECKING
 
-import tetris_agents
-from tetris_cli.play.match import Match
-from tetris_env import Action, Game, Rules
-from tetris_env.support.interrupts import in_background
+from tetris_cli.play import agent_jobs
+from tetris_cli.play.agent_process import AgentProcess, Question
+from tetris_env import Action
+from tetris_env.live import LiveGame
 
 if TYPE_CHECKING:
-    from tetris_agents.agent import Agent, Suggestion
-
-AGENT = "best"
-KEY_MS = 80
+    from tetris_agents.agent import Suggestion
 
 
 class Coach:
+    """Nothing here waits. The game goes on without a late hint, and stands still for a late key."""
+
     def __init__(self) -> None:
-        self.hinting = False
         self.driving = False
         self.hint: Suggestion | None = None
-        self._agents: dict[Rules, Future[Agent]] = {}
-        self._hinted = False
-        self._owed_ms = 0.0
+        self._process = AgentProcess()
+        self._hint_question: Question[Suggestion | None] | None = None
+        self._needs_hint = True  # for the present piece
+        self._keys_question: Question[list[Action]] | None = None
+        self._keys: deque[Action] = deque()
 
-    def is_loading(self, match: Match) -> bool:
-        """Whether the agent is wanted and not ready yet."""
-        return (self.hinting or self.driving) and not self._agent_for(match).done()
+    @property
+    def is_preparing(self) -> bool:
+        return any(each is not None and each.is_slow for each in (self._hint_question, self._keys_question))
 
-    def toggle_hint(self) -> None:
-        self.hinting = not self.hinting
-        self.reconsider()
+    def set_driving(self, on: bool) -> None:
+        self.driving, self._keys_question = on, None
+        self._keys.clear()
 
     def reconsider(self) -> None:
         """Drop the hint, since the piece has changed."""
-        self.hint, self._hinted = None, False
+        self.hint, self._needs_hint = None, True
 
-    def advance(self, match: Match, ms: float) -> None:
-        if self.driving:
-            match.assisted = True
-            self._owed_ms += ms
-            while self._owed_ms >= KEY_MS and not match.scene.over:
-                self._owed_ms -= KEY_MS
-                agent = self._agent_for(match).result()
-                # Any key ends an entry delay.
-                match.press_key(
-                    Action(agent.act(match.game)) if match.game.has_piece else Action.NOOP, KEY_MS
-                )
-        if self.hinting and not self._hinted and match.game.has_piece:
-            suggestions = self._agent_for(match).result().suggest(match.game, 1)
-            self.hint, self._hinted = next(iter(suggestions), None), True
+    def update_hint(self, game: LiveGame, wanted: bool) -> None:
+        """One question at a time, so that none pile up while the agent compiles."""
+        if not wanted:
+            self.reconsider()
+        if self._hint_question is None and wanted and self._needs_hint and game.has_piece:
+            self._hint_question = self._process.ask(agent_jobs.suggest, game.clone_state())
+            self._needs_hint = False
+        if self._hint_question is not None and self._hint_question.is_answered():
+            self.hint = None if self._needs_hint else self._hint_question.answer
+            self._hint_question = None
 
-    def _agent_for(self, match: Match) -> Future[Agent]:
-        rules = match.game.rules
-        if rules not in self._agents:  # Its first use may compile, and the window must answer meanwhile.
-            self._agents[rules] = in_background(lambda: _load_agent(rules))
-        return self._agents[rules]
+    def has_key(self, game: LiveGame) -> bool:
+        if not self._keys and self._keys_question is None:
+            self._keys_question = self._process.ask(agent_jobs.choose_keys, game.clone_state())
+        if self._keys_question is not None and self._keys_question.is_answered():
+            self._keys.extend(self._keys_question.answer)
+            self._keys_question = None
+        return bool(self._keys)
 
+    def take_key(self) -> Action:
+        return self._keys.popleft()
 
-def _load_agent(rules: Rules) -> Agent:
-    agent, warm_up = tetris_agents.load(AGENT), Game(rules)
-    agent.suggest(warm_up, 1)
-    warm_up.press(agent.act(warm_up))
-    agent.reset()
-    return agent
+    def close(self) -> None:
+        """End its process. A later question starts another."""
+        self.set_driving(False)
+        self.reconsider()
+        self._hint_question = None
+        self._process.close()

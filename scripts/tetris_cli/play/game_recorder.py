@@ -1,36 +1,51 @@
-"""Records a human's games. A recording that fails is given up with a warning, and the game goes on."""
+"""Records a person's games. A recording that fails is given up with a warning, and the game goes on."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from tetris_cli.arcade.pictures import Picture
-from tetris_cli.arcade.recording import Recorder
-from tetris_cli.play.match import Match
+from tetris_cli.arcade.pictures import AnyPicture
+from tetris_cli.arcade.recording import ROOM_FOR_HEADER_BYTES, Recorder
+from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.notices import Notices
-from tetris_env.replays.format import Move, Totals
+from tetris_env.replays.format import LIMIT_BYTES, Move, MoveWriter, Opening, Replay, Totals
 
 
 class GameRecorder:
+    """It feeds `--record`, and in any case keeps the moves of the game that it follows."""
+
     def __init__(self, recorder: Recorder, notices: Notices) -> None:
         self._recorder = recorder
         self._notices = notices
-        self._match: Match | None = None
+        self._attempt: Attempt | None = None
+        self._opening: Opening | None = None
+        self._moves = MoveWriter()
 
-    def follow(self, match: Match) -> None:
-        if match is not self._match:
-            self._match = match
+    def follow(self, attempt: Attempt) -> None:
+        if attempt is not self._attempt:
+            self._attempt, self._opening, self._moves = attempt, attempt.opening(), MoveWriter()
             with self._giving_up_on_errors():
-                self._recorder.begin(match.opening())
+                self._recorder.begin(self._opening)
 
     def add_move(self, move: Move, totals: Totals) -> None:
+        if len(self._moves) < LIMIT_BYTES - ROOM_FOR_HEADER_BYTES:
+            self._moves.add(move)
+        else:
+            self._opening = None
         with self._giving_up_on_errors():
             self._recorder.add_move(move, totals)
 
-    def add_picture(self, picture: Picture, ms: float) -> None:
-        with self._giving_up_on_errors():
-            self._recorder.add_picture(picture, ms)
+    def add_picture(self, picture: Callable[[], AnyPicture], ms: float) -> None:
+        if self._recorder.wants_pictures:
+            with self._giving_up_on_errors():
+                self._recorder.add_picture(picture(), ms)
+
+    def replay(self) -> Replay | None:
+        """From where the game was begun or opened; `None` if it is too long for a file."""
+        if self._attempt is None or self._opening is None:
+            return None
+        return Replay(self._opening, self._moves.text(), Totals.of(self._attempt.scene))
 
     def close(self) -> None:
         with self._giving_up_on_errors():

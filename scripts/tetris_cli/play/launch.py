@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,67 +13,97 @@ from tetris_cli.options import RuleFlags
 from tetris_cli.play.app import PlayApp
 from tetris_cli.play.audio import Audio
 from tetris_cli.play.bindings import bindings_from
+from tetris_cli.play.choice import STRENGTHS, Choice, checked_rival_pace
 from tetris_cli.play.game_recorder import GameRecorder
 from tetris_cli.play.lobby import Lobby
-from tetris_cli.play.menu import Choice
+from tetris_cli.play.modes import MODES
 from tetris_cli.play.notices import Notices
-from tetris_cli.play.pace import Handling
-from tetris_cli.play.session import Session, Switches
+from tetris_cli.play.pace import DIFFICULTIES
+from tetris_cli.play.session import Session
+from tetris_cli.play.settings import Preferences
 from tetris_cli.play.storage import Storage, data_folder
-from tetris_env import Game
+from tetris_env import PRESETS
 from tetris_env.render import THEMES
-from tetris_env.rules import nearest_preset
+from tetris_env.support.checks import choose
+
+MATCH_PRESET = "guideline"
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlayFlags:
     rules: RuleFlags
     theme: ThemeFlags
-    keys: Mapping[str, Any]
     seed: int | None
-    difficulty: str | None
     save: bool
     save_file: Path | None
     new: bool
-    sound: bool
-    switches: Switches
-    handling: Handling
+    choice: Mapping[str, Any]
+    """The fields of `Choice` that were given, from `checked_choice`."""
+    settings: Mapping[str, Any]
+    """Those of `Settings` that were given."""
+
+    @property
+    def default_preset(self) -> str:
+        return MATCH_PRESET if self.choice.get("mode") == MODES["match"] else "big"
 
     def check(self) -> None:
         """Refuse what is wrong, before a file is touched or a display is looked for."""
-        self.theme.resolve(THEMES["big"], self.rules.resolve().piece_names)
-        bindings_from(self.keys)
+        rules = self.rules.resolve(self.default_preset)
+        self.theme.resolve(THEMES["big"], rules.piece_names)
+        Choice(rules=rules, **self.choice)
+        bindings_from(self.settings.get("keys", {}))
         if self.save_file is not None and self.save_file.exists() and not self.save_file.is_file():
             raise ValueError(f"--save-file needs a plain file, and {self.save_file} is a folder or a device.")
+
+
+def checked_choice(
+    mode: str | None, difficulty: str | None, rival_pace: float | None, rival_strength: str | None
+) -> dict[str, Any]:
+    fields = {
+        "mode": None if mode is None else MODES[choose("mode", mode.strip().replace(" ", "-"), MODES)],
+        "difficulty": None if difficulty is None else choose("difficulty", difficulty, DIFFICULTIES),
+        "rival_pace": None if rival_pace is None else checked_rival_pace(rival_pace),
+        "rival_strength": None
+        if rival_strength is None
+        else choose("rival-strength", rival_strength, STRENGTHS),
+    }
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def build_app(flags: PlayFlags, recorder: Recorder) -> PlayApp:
     notices = Notices()
     storage = Storage(data_folder() if flags.save else None, flags.save_file, notices)
-    lobby = Lobby(_first_choice(flags, storage), storage, flags.theme, flags.handling, flags.seed)
+    preferences = Preferences(storage.profile.settings, flags.settings, storage.remember_settings)
+    choice = _first_choice(flags, storage)
+    lobby = Lobby(choice, storage, flags.theme, preferences, flags.seed)
     # Read even with --new, so that a damaged or newer save is kept aside before anything replaces it.
-    saved = lobby.saved_match(keep_its_difficulty=flags.difficulty is None and not flags.new)
-    match = lobby.new_match() if saved is None or flags.new else saved
-    Game(match.game.rules).frame()  # compiled now, and not once the game has started
-    game_recorder = GameRecorder(recorder, notices)
-    session = Session(match, lobby, storage, Audio(flags.sound), game_recorder, notices, flags.switches)
-    return PlayApp(session, bindings_from(flags.keys))
+    attempt = lobby.saved_attempt(**flags.choice)
+    if attempt is None or flags.new:
+        lobby.choice = choice
+        attempt = lobby.new_attempt()
+    audio, game_recorder = Audio(preferences.current.sound), GameRecorder(recorder, notices)
+    return PlayApp(Session(attempt, lobby, storage, preferences, audio, game_recorder, notices))
 
 
 def _first_choice(flags: PlayFlags, storage: Storage) -> Choice:
-    """The rules that were asked for, else those in the save file, else those played last."""
-    choice, in_file = storage.profile.choice, storage.rules_in_save_file
-    if flags.rules.given:
-        choice = replace(choice, preset=flags.rules.preset or "big", rules=flags.rules.resolve())
-    elif in_file is not None:
-        choice = replace(choice, preset=nearest_preset(in_file), rules=in_file)
-    elif flags.save_file is not None:
-        choice = Choice()
-    if in_file not in (None, choice.rules):
+    """What was asked for, else what is in the save file, else what was played last."""
+    last, in_file = storage.profile.choice, storage.choice_in_save_file
+    is_new_file = flags.save_file is not None and in_file is None and not flags.rules.given
+    fields = vars(Choice() if is_new_file else in_file or last).copy()
+    starts_a_match = flags.default_preset == MATCH_PRESET and not fields["mode"].has_rival
+    if flags.rules.given or (in_file is None and starts_a_match):
+        preset = flags.rules.preset or flags.default_preset
+        # A command line that names rules but no mode means what it always has.
+        mode = in_file.mode if in_file else Choice.mode
+        fields |= {"preset": preset, "rules": flags.rules.resolve(PRESETS[preset]), "mode": mode}
+    choice = Choice(**fields | dict(flags.choice))
+    if in_file is not None and in_file.slot != choice.slot:
         if not flags.new:
+            cause = choice.rules.differences(in_file.rules)
+            held = f"other rules: {cause}" if cause else f"the mode {in_file.mode.name}"
             raise ValueError(
-                f"{flags.save_file} holds a game of other rules: {choice.rules.differences(in_file)}. "
-                "Leave out the rule flags to resume it, or add --new to replace it."
+                f"{flags.save_file} holds a game of {held}. Leave out the flags for rules and mode to resume "
+                "it, or add --new to replace it."
             )
-        storage.rules_in_save_file = choice.rules
-    return replace(choice, difficulty=flags.difficulty or choice.difficulty)
+        storage.choice_in_save_file = choice
+    return choice

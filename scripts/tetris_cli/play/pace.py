@@ -1,4 +1,4 @@
-"""The timing that a game is played at: from its rules or its theme, the difficulty and the handling flags."""
+"""The timing that a game is played at: from its rules or its theme, the difficulty and the handling."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tetris_env import Rules, Snapshot, Timing
 from tetris_env.render import Theme
+from tetris_env.rules.scoring import LINES_PER_LEVEL
 from tetris_env.rules.timing import FRAMES_PER_SECOND, MAX_FRAMES, SHORTEST_PERIOD, frames_in
 
 DIFFICULTIES = {"easy": 1.5, "normal": 1.0, "hard": 0.5}  # times the time that a row takes
@@ -13,17 +14,32 @@ DIFFICULTIES = {"easy": 1.5, "normal": 1.0, "hard": 0.5}  # times the time that 
 
 @dataclass(frozen=True)
 class Handling:
-    """`--repeat-delay` and `--repeat-rate`. One that was not given leaves the timing as it is."""
+    """Rates are a second, and infinite for instant. What is `None` leaves the timing as it is."""
 
-    delay_ms: float | None = None
-    per_second: float | None = None
+    repeat_delay: float | None = None
+    """In milliseconds."""
+    repeat_rate: float | None = None
+    soft_drop_rate: float | None = None
 
     def applied_to(self, timing: Timing) -> Timing:
-        if self.delay_ms is not None:
-            timing = _with_repeat(timing, "delay", frames_in(self.delay_ms))
-        if self.per_second is not None:
-            timing = _with_repeat(timing, "period", round(FRAMES_PER_SECOND / self.per_second, 5))
+        if self.repeat_delay is not None:
+            timing = _with_repeat(timing, "delay", frames_in(self.repeat_delay))
+        if self.repeat_rate is not None:
+            period = _period(self.repeat_rate)
+            # An instant repeat is for sliding; an instant soft drop must be asked for.
+            timing = _with_repeat(timing, "period", period) if period else timing.replace(shift_period=0)
+        if self.soft_drop_rate is not None:
+            period = _period(self.soft_drop_rate)
+            timing = timing.replace(
+                soft_drop_period=max(period, SHORTEST_PERIOD) if timing.soft_drop == "rush" else period
+            )
+            if timing.lock_delay:  # Without one, the delay is what spares the next piece from a held key.
+                timing = timing.replace(soft_drop_delay=period)
         return timing
+
+
+def _period(per_second: float) -> float:
+    return round(FRAMES_PER_SECOND / per_second, 5)
 
 
 def _with_repeat(timing: Timing, name: str, frames: float) -> Timing:
@@ -31,9 +47,20 @@ def _with_repeat(timing: Timing, name: str, frames: float) -> Timing:
     return timing.replace(**{f"{key}_{name}": frames for key in keys})
 
 
+def timing_of(rules: Rules, theme: Theme) -> Timing:
+    """Before the difficulty and the handling."""
+    if rules.timing is not None:
+        return rules.resolved_timing
+    timing = rules.at_pace_of(theme.name)
+    rows = timing.frames_per_row
+    if timing.speed_by == "lines":  # A later level starts at the speed that its lines would have brought.
+        rows = rows[min(LINES_PER_LEVEL * rules.start_level, len(rows) - 1) :]
+    return timing.replace(frames_per_row=rows, ledge_reset=not timing.lock_delay)
+
+
 def paced_rules(rules: Rules, theme: Theme, difficulty: str, handling: Handling) -> Rules:
     """The rules that the engine plays. They are the same ones wherever those already have that pace."""
-    timing = rules.at_pace_of(theme.name) if rules.timing is None else rules.resolved_timing
+    timing = timing_of(rules, theme)
     rows = (frames * DIFFICULTIES[difficulty] for frames in timing.frames_per_row)
     timing = handling.applied_to(timing).replace(
         frames_per_row=tuple(min(max(frames, SHORTEST_PERIOD), MAX_FRAMES) for frames in rows)

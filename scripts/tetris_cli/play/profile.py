@@ -1,15 +1,14 @@
-"""The profile format: best scores, and what was last picked on the ready screen."""
+"""The profile format: best results, settings, and what was last picked on the first screen."""
 
 from __future__ import annotations
 
-import functools
-import hashlib
-import json
+import reprlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tetris_cli.play.menu import Choice
-from tetris_cli.play.pace import DIFFICULTIES
+from tetris_cli.play.choice import Choice
+from tetris_cli.play.results import HIGHEST_COUNT, Result, mode_of, ranked
+from tetris_cli.play.settings import Settings, read_settings, settings_fields
 from tetris_env import PRESETS, Rules
 from tetris_env.replays.documents import naming, table
 from tetris_env.support.checks import choose, whole_number
@@ -17,25 +16,19 @@ from tetris_env.support.files import read_document, write_document
 
 VERSION = 2
 LIMIT_BYTES = 4 << 20
-HIGHEST_SCORE = 2**63 - 1
 
 
 @dataclass
 class Profile:
-    best_scores: dict[str, int] = field(default_factory=dict)  # by `rules_key`
+    best_scores: dict[str, int] = field(default_factory=dict)
+    """From release 1.0, by `rules_key`. They are of marathons at any difficulty."""
     choice: Choice = field(default_factory=Choice)
+    results: dict[str, tuple[Result, ...]] = field(default_factory=dict)
+    """By `table_name`."""
+    settings: Settings = field(default_factory=Settings)
 
-
-@functools.lru_cache(maxsize=16)
-def rules_key(rules: Rules) -> str:
-    """A name for a set of rules, fit for a file, such as ``20x36-1f2e3d4c5b6a``.
-
-    Only the fields that differ from the default count, so a field added later renames nobody's save.
-    """
-    default = Rules().to_dict()
-    changes = sorted((name, value) for name, value in rules.to_dict().items() if value != default.get(name))
-    digest = hashlib.sha256(json.dumps(changes).encode()).hexdigest()
-    return f"{rules.width}x{rules.height}-{digest[:12]}"
+    def add_results(self, name: str, results: tuple[Result, ...]) -> None:
+        self.results[name] = ranked(mode_of(name), (*self.results.get(name, ()), *results))
 
 
 def write_profile(path: Path, profile: Profile) -> None:
@@ -43,20 +36,30 @@ def write_profile(path: Path, profile: Profile) -> None:
         "best_scores": profile.best_scores,
         "preset": profile.choice.preset,
         "rules": profile.choice.rules.to_dict(),
-        "difficulty": profile.choice.difficulty,
+        **profile.choice.to_fields(),
+        "settings": settings_fields(profile.settings),
+        "results": {name: [each._asdict() for each in rows] for name, rows in profile.results.items()},
     }
     write_document(path, "profile", VERSION, body)
 
 
 def read_profile(path: Path) -> Profile:
     document = read_document(path, "profile", VERSION, LIMIT_BYTES)
+    for later_key in ("settings", "results"):
+        document.setdefault(later_key, {})
     with naming(path):
         scores = table(document, "best_scores")
-        return Profile(
-            {key: whole_number("A best score", score, 0, HIGHEST_SCORE) for key, score in scores.items()},
-            Choice(
-                choose("preset", document.get("preset"), PRESETS),
-                Rules.from_dict(document.get("rules")),
-                choose("difficulty", document.get("difficulty"), DIFFICULTIES),
-            ),
+        preset, rules = (
+            choose("preset", document.get("preset"), PRESETS),
+            Rules.from_dict(document.get("rules")),
         )
+        profile = Profile(
+            {key: whole_number("A best score", score, 0, HIGHEST_COUNT) for key, score in scores.items()},
+            Choice.from_fields(preset, rules, document),
+            settings=read_settings(table(document, "settings")),
+        )
+        for name, rows in table(document, "results").items():
+            if not isinstance(rows, list):
+                raise ValueError(f"A table of results must be a list; got {reprlib.repr(rows)}.")
+            profile.add_results(name, tuple(map(Result.from_fields, rows)))
+        return profile

@@ -1,57 +1,75 @@
-"""The save format: a match, exactly as it stood."""
+"""The save format: a game of any mode, exactly as it stood."""
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tetris_cli.play.match import Match
-from tetris_cli.play.pace import DIFFICULTIES, Handling, paced_rules
+from tetris_cli.play.attempt import Attempt
+from tetris_cli.play.choice import Choice
+from tetris_cli.play.pace import Handling, paced_rules
+from tetris_cli.play.progress import Progress
+from tetris_cli.play.rival import READY
 from tetris_env import Rules
 from tetris_env.engine.api import TICKS
 from tetris_env.replays.documents import FRAMES_ENVIRONMENT, header, naming, read_header, table
-from tetris_env.replays.format import FRAME_MS, Opening, Totals
-from tetris_env.rules import MAX_COUNT
+from tetris_env.replays.format import FRAME_MS, Opening, Opponent, Totals
+from tetris_env.rules import MAX_COUNT, nearest_preset
 from tetris_env.rules.timing import MAX_FRAMES
 from tetris_env.snapshot import Snapshot
-from tetris_env.support.checks import choose, finite_number, flag, whole_number
+from tetris_env.support.checks import finite_number, flag, whole_number
 from tetris_env.support.files import read_document, write_document
 
 VERSION = 2
 LIMIT_BYTES = 4 << 20
 
 
-def write_save(path: Path, match: Match) -> None:
+def write_save(path: Path, attempt: Attempt) -> None:
     body = {
-        **header(match.rules, match.theme, FRAMES_ENVIRONMENT),
-        **Totals.of(match.scene)._asdict(),
-        "seed": match.seed,
-        "difficulty": match.difficulty,
-        "assisted": match.assisted,
-        "state": match.game.clone_state().to_dict(),
+        **header(attempt.choice.rules, attempt.theme, FRAMES_ENVIRONMENT),
+        **Totals.of(attempt.scene)._asdict(),
+        "seed": attempt.seed,
+        **attempt.choice.to_fields(),
+        "assisted": attempt.assisted,
+        "progress": asdict(attempt.progress),
+        "state": attempt.game.clone_state().to_dict(),
     }
+    if rival := attempt.rival:
+        body["rival"] = {"readiness": rival.readiness, "state": rival.game.clone_state().to_dict()}
     write_document(path, "save", VERSION, body)
 
 
-def read_save(path: Path) -> Match:
-    """Return the saved match, or raise `ValueError`. The engine sees the state only once it is checked."""
+def read_save(path: Path) -> Attempt:
+    """Return the saved game, or raise `ValueError`. The engine sees the state only once it is checked."""
     document = read_document(path, "save", VERSION, LIMIT_BYTES)
     with naming(path):
         rules, theme = read_header(document)
-        difficulty = choose("difficulty", document.get("difficulty"), DIFFICULTIES)
+        choice = Choice.from_fields(nearest_preset(rules), rules, document)
         seed = whole_number("seed", document.get("seed"), 0)
         state = Snapshot.from_dict(table(document, "state"))
         if document["version"] == 1:
-            paced = paced_rules(rules, theme, difficulty, Handling())
+            paced = paced_rules(rules, theme, choice.difficulty, Handling())
             state = _from_version_1(paced, state, table(document, "timers"))
-        match = Match(
-            rules, difficulty, Opening(rules.replace(timing=state.rules.timing), theme, seed, state)
-        )
-        match.assisted = flag("assisted", document.get("assisted"))
-        for name, value in Totals.of(match.scene)._asdict().items():
+        played = choice.mode.rules_for(rules).replace(timing=state.rules.timing)
+        rival = table(document, "rival") if choice.mode.has_rival else None
+        opponent = None if rival is None else _opponent(rival, choice, seed)
+        progress = Progress.from_fields(table(document, "progress")) if "progress" in document else None
+        attempt = Attempt(choice, Opening(played, theme, seed, state, opponent=opponent), progress)
+        attempt.assisted = flag("assisted", document.get("assisted"))
+        if attempt.rival and rival:
+            attempt.rival.readiness = whole_number("readiness", rival.get("readiness"), 0, READY - 1)
+        for name, value in Totals.of(attempt.scene)._asdict().items():
             if document.get(name) != value:
                 raise ValueError(f"its {name} disagree with its state, which has {value}.")
-        return match
+        return attempt
+
+
+def _opponent(rival: dict[str, Any], choice: Choice, seed: int) -> Opponent:
+    state = table(rival, "state")
+    if state.get("entry_wait"):
+        raise ValueError("the rival must have a piece, but it is in an entry delay.")
+    return Opponent(choice.rival_name, seed, Snapshot.from_dict(state))
 
 
 def _from_version_1(rules: Rules, state: Snapshot, timers: dict[str, Any]) -> Snapshot:

@@ -1,116 +1,125 @@
 """The states of the keyboard game, and what each command does in them.
 
-READY -> PLAYING <-> PAUSED          NEW leads through ASKING to a new match,
-            |                        and MENU leads back to READY.
-            v
-           OVER
+READY -> COUNTDOWN -> PLAYING -> OVER        NEW leads through ASKING to a new game,
+             ^           |                   and MENU leads back to READY.
+             '- PAUSED <-'
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from tetris_cli.arcade.flash import Flash
-from tetris_cli.arcade.pictures import Picture
-from tetris_cli.play.audio import Audio, MusicState, effect_of
+from tetris_cli.arcade.pictures import AnyPicture
+from tetris_cli.play.agent_process import AgentError, AgentProcess
+from tetris_cli.play.attempt import Attempt
+from tetris_cli.play.audio import Audio, MusicState
 from tetris_cli.play.bindings import BUTTONS, Command
-from tetris_cli.play.callouts import Callout
+from tetris_cli.play.choice import Choice
 from tetris_cli.play.coach import Coach
+from tetris_cli.play.countdown import Countdown
+from tetris_cli.play.feedback import Feedback
 from tetris_cli.play.game_recorder import GameRecorder
 from tetris_cli.play.lobby import Lobby
-from tetris_cli.play.match import Match
-from tetris_cli.play.menu import Adjust
 from tetris_cli.play.notices import Notices
+from tetris_cli.play.pictures import picture_of, view_of
+from tetris_cli.play.settings import Preferences
 from tetris_cli.play.storage import Storage
-from tetris_env.render.view import Marks, View
+from tetris_env import Button
+from tetris_env.render.view import View
 from tetris_env.replays.format import Move, Totals
 from tetris_env.scene import Scene
 
 _OTHER_TURN = {Command.TURN: Command.TURN_BACK, Command.TURN_BACK: Command.TURN}
 _STOP_THE_CLOCK = (Command.PAUSE, Command.NEW, Command.MENU, Command.AGENT, Command.QUIT)
+_DIRECTIONS = Button.LEFT | Button.RIGHT | Button.DOWN
 
 
 class State(Enum):
     READY = auto()
+    COUNTDOWN = auto()
+    """It also lasts until the rival is ready."""
     PLAYING = auto()
     PAUSED = auto()
     ASKING = auto()
     OVER = auto()
 
 
+RUNNING = (State.COUNTDOWN, State.PLAYING)
 _MUSIC: dict[State, MusicState] = {State.PLAYING: "playing", State.OVER: "stopped"}
-
-
-@dataclass(frozen=True)
-class Switches:
-    """`None` is as the theme has it."""
-
-    ghost: bool | None = None
-    guide_line: bool | None = None
-    hidden_rows: bool = False
 
 
 @dataclass
 class Session:
-    match: Match
+    attempt: Attempt
     lobby: Lobby
     storage: Storage
+    preferences: Preferences
     audio: Audio
     game_recorder: GameRecorder
     notices: Notices
-    switches: Switches
 
     def __post_init__(self) -> None:
-        self.state = State.PAUSED if self.match.begun else State.READY
+        self.state = State.PAUSED if self.attempt.begun else State.READY
         self.coach = Coach()
-        self.flash = Flash()
-        self.callout: Callout | None = None
+        self.feedback = Feedback(self.audio)
+        self.countdown = Countdown(on=False)
         self.done = False
-        self.is_record = False  # the match has beaten the best score
+        self._rival_process = AgentProcess()
+        self._directions: dict[Hashable, Button] = {}  # held, by source, whether or not the game runs
         self._asked_from = self.state
-        self._played = False  # this match, in this session
+        self._played = False  # this attempt, in this session
 
     @property
     def view(self) -> View:
-        theme, switches = self.match.theme, self.switches
-        ghost = theme.ghost if switches.ghost is None else switches.ghost
-        guide_line = theme.guide_line if switches.guide_line is None else switches.guide_line
-        # The agent steers its piece before it leaves the hidden rows.
-        return View(theme, switches.hidden_rows or self.coach.driving, ghost, guide_line)
+        return view_of(self.attempt.theme, self.preferences.current)
 
-    def picture(self) -> Picture:
-        hint = self.coach.hint
-        outlines = () if hint is None else (hint.cells,)
-        marks = Marks(outlines, self.flash.rows, self.flash.strength, self.storage.best_score(self.match))
-        return Picture(self.match.scene, self.view, marks)
+    @property
+    def awaits_rival(self) -> bool:
+        rival = self.attempt.rival
+        return self.state is State.COUNTDOWN and rival is not None and not rival.has_answer
+
+    def picture(self, decimals: int = 1) -> AnyPicture:
+        """Its clock has so many decimals until the game ends."""
+        return picture_of(self.attempt, self.view, self.feedback, self.coach.hint, self.storage, decimals)
 
     def steer(self, command: Command, source: Hashable) -> None:
-        """Hold one of the `BUTTONS`, until the controller is told to release that source."""
-        if not self.match.theme.up_turns_clockwise:
+        """Hold one of the `BUTTONS`, until that source is released."""
+        if not self.attempt.theme.up_turns_clockwise:
             command = _OTHER_TURN.get(command, command)
-        if self.state is State.PLAYING and not self.coach.driving and self.match.has_button(BUTTONS[command]):
-            self.match.controller.press(source, BUTTONS[command])
+        button = BUTTONS[command]
+        if button in _DIRECTIONS:
+            self._directions[source] = button
+        if self.state is State.PLAYING and not self.coach.driving and self.attempt.has_button(button):
+            self.attempt.controller.press(source, button)
+
+    def release(self, source: Hashable) -> None:
+        self._directions.pop(source, None)
+        self.attempt.controller.release(source)
+
+    def lose_focus(self) -> None:
+        self.pause()
+        self._directions.clear()  # Their releases will go to another window.
 
     def do(self, command: Command) -> None:
         if command in _STOP_THE_CLOCK:
-            self.match.finish_presses()
+            self.attempt.finish_presses()
         match command, self.state:
             case Command.START | Command.YES, State.ASKING:
                 self._restart()
             case Command.NEW | Command.QUIT, State.ASKING:
-                self._enter(self._asked_from)
+                self._play() if self._asked_from in RUNNING else self._enter(self._asked_from)
             case Command.START | Command.NEW, State.OVER:
                 self._restart()
-            case Command.NEW, State.READY if not self.match.begun:
+            case Command.NEW, _ if not self.attempt.begun:
                 self._play()
             case Command.NEW, _:
                 self._asked_from = self.state
                 self._enter(State.ASKING)
             case (Command.START, State.READY | State.PAUSED) | (Command.PAUSE, State.PAUSED):
                 self._play()
-            case Command.PAUSE, State.PLAYING:
+            case Command.PAUSE, _:
                 self.pause()
             case Command.MENU, _:
                 self._open_menu()
@@ -119,99 +128,137 @@ class Session:
             case _:
                 self._switch(command)
 
-    def adjust(self, change: Adjust) -> None:
-        self._take(self.lobby.switch(self.match, self.lobby.choice.adjusted(*change)))
+    def choose(self, choice: Choice) -> None:
+        """Go over to the game of this choice. With the present choice, only the handling changes."""
+        if self.state is not State.OVER:
+            self._take(self.lobby.switch(self.attempt, choice))
 
     def pause(self) -> None:
-        self.match.finish_presses()
-        if self.state is State.PLAYING:
+        self.attempt.finish_presses()
+        if self.state in RUNNING:
             self._enter(State.PAUSED)
             self._save()
-        elif self._asked_from is State.PLAYING:
+        elif self._asked_from in RUNNING:
             self._asked_from = State.PAUSED
 
     def advance(self, ms: float) -> None:
         self.notices.advance(ms)
-        self.flash.advance(ms)
-        self.callout = self.callout and self.callout.aged(ms)
-        if self.state is not State.PLAYING or self.done:
-            return
-        if self.coach.is_loading(self.match):
-            self.match.finish_presses()
-            return
-        if not self.coach.driving:
-            self.match.advance(ms)
-        self.coach.advance(self.match, ms)
-        self.game_recorder.add_picture(self.picture(), ms)
+        self.feedback.advance(ms)
+        if self.state in RUNNING and not self.done:
+            try:
+                self._run(ms)
+            except AgentError as error:
+                self._give_up_on_agents(error)
 
     def close(self) -> None:
-        self.match.finish_presses()
+        self.attempt.finish_presses()
         self._save()
         self.game_recorder.close()
         self.audio.close()
+        self.coach.close()
+        self._rival_process.close()
+
+    def _run(self, ms: float) -> None:
+        attempt, coach = self.attempt, self.coach
+        if self.state is State.COUNTDOWN:
+            if attempt.rival is None or attempt.rival.has_chosen:
+                if self.countdown.advance(ms):
+                    self.audio.play("count")
+                if self.countdown.is_over:
+                    self._enter(State.PLAYING)
+        else:
+            attempt.advance(ms, coach if coach.driving else None)
+            self._check_for_end()
+            self.game_recorder.add_picture(lambda: self.picture(decimals=0), ms)
+        coach.update_hint(attempt.game, self.preferences.current.hint)
+
+    def _give_up_on_agents(self, error: AgentError) -> None:
+        """The game is kept, paused. Going on with it starts the rival afresh."""
+        self.attempt.controller.release_all()
+        self.pause()
+        self.coach.close()
+        self._rival_process.close()
+        if self.preferences.current.hint:
+            self.preferences.change(hint=False)
+        self.notices.warn("The agent has failed: see the terminal", f"the agent has failed: {error}")
 
     def _switch(self, command: Command) -> None:
+        settings, change = self.preferences.current, self.preferences.change
         match command:
             case Command.SOUND:
+                change(sound=not settings.sound)
                 self.audio.toggle()
             case Command.HINT:
-                self.coach.toggle_hint()
+                change(hint=not settings.hint)
+                self.coach.reconsider()
             case Command.AGENT:
-                self.coach.driving = not self.coach.driving
+                self.coach.set_driving(not self.coach.driving)
+                self._enter(self.state)
             case Command.GHOST:
-                self.switches = replace(self.switches, ghost=not self.view.ghost)
+                change(ghost=not self.view.ghost)
             case Command.GUIDE_LINE:
-                self.switches = replace(self.switches, guide_line=not self.view.guide_line)
+                change(guide_line=not self.view.guide_line)
             case Command.HIDDEN_ROWS:
-                self.switches = replace(self.switches, hidden_rows=not self.switches.hidden_rows)
+                change(hidden_rows=not settings.hidden_rows)
 
     def _enter(self, state: State) -> None:
-        self.state = state
-        self.match.controller.release_all()  # A held key acts only in the state that it was pressed in.
+        self.state, controller = state, self.attempt.controller
+        controller.release_all()
+        if state is State.PLAYING and not self.coach.driving:
+            for source, button in self._directions.items():
+                controller.press(source, button)
         self.audio.set_music(_MUSIC.get(state, "paused"))
 
     def _play(self) -> None:
+        attempt = self.attempt
         if not self._played:
             self._played = True
-            self.match.on_move = self._on_move
+            attempt.on_move = self._on_move
             self.storage.remember(self.lobby.choice)
-            self.game_recorder.follow(self.match)
-        self._enter(State.PLAYING)
+            self.game_recorder.follow(attempt)
+        if attempt.rival:
+            attempt.rival.think_in(self._rival_process)
+        self.countdown = Countdown(self.preferences.current.countdown)
+        self._enter(State.PLAYING if self.countdown.is_over and not attempt.rival else State.COUNTDOWN)
 
     def _restart(self) -> None:
-        self._take(self.lobby.new_match(self.match.theme))
-        self._play()
         self._save()
+        self._take(self.lobby.new_attempt(self.attempt.theme))
+        self.storage.forget(self.attempt.choice)
+        self._play()
 
     def _open_menu(self) -> None:
         self._save()
-        if self.match.scene.over:
-            self._take(self.lobby.new_match(self.match.theme))
+        if self.attempt.ended:
+            self._take(self.lobby.new_attempt(self.attempt.theme))
         self._enter(State.READY)
 
-    def _take(self, match: Match) -> None:
-        if match is not self.match:
-            self.match, self._played, self.is_record = match, False, False
-            self.flash, self.callout = Flash(), None
+    def _take(self, attempt: Attempt) -> None:
+        if attempt is not self.attempt:
+            self.attempt, self._played = attempt, False
+            self.feedback = Feedback(self.audio)
             self.coach.reconsider()
+            self.coach.set_driving(False)
             self.audio.set_music("stopped")
 
     def _save(self) -> None:
-        if self._played:
-            self.is_record |= self.storage.note_score(self.match)
-            self.storage.save(self.match)
+        if self._played and self.attempt.begun:
+            self.storage.save(self.attempt)
 
     def _on_move(self, move: Move, before: Scene) -> None:
-        scene, outcome = self.match.scene, move.outcome
+        scene = self.attempt.scene
         self.game_recorder.add_move(move, Totals.of(scene))
-        self.flash.start(outcome.cleared_rows)
-        if outcome.cleared_rows:
-            self.callout = Callout.of(outcome.cleared_rows, before, scene)
-        self.audio.play(effect_of(outcome, before, scene))
-        if outcome.locked or scene.can_hold != before.can_hold:
+        self.feedback.add_move(self.attempt, move, before)
+        if scene.pieces != before.pieces or scene.can_hold != before.can_hold:
             self.coach.reconsider()
-        if outcome.locked or scene.over:
+        if scene.pieces != before.pieces and not self.attempt.ended:
             self._save()
-        if scene.over:
+        self._check_for_end()
+
+    def _check_for_end(self) -> None:
+        if self.attempt.ended and self.state is State.PLAYING:
+            self._save()
+            self.storage.keep_replay(self.attempt, self.game_recorder.replay())
+            self.coach.reconsider()
             self._enter(State.OVER)
-            self.game_recorder.add_picture(self.picture(), 0)
+            self.game_recorder.add_picture(self.picture, 0)

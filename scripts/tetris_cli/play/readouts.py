@@ -1,0 +1,59 @@
+"""A game's figures as text: beside the well, and in its summary."""
+
+from __future__ import annotations
+
+from tetris_cli.play.attempt import Attempt
+from tetris_cli.play.modes import Mode
+from tetris_cli.play.results import Result
+from tetris_env.rules.timing import FRAMES_PER_SECOND
+from tetris_env.scene import Scene
+
+Readouts = tuple[tuple[str, str], ...]
+"""Labels, each with its text."""
+
+
+def clock_text(frames: int, decimals: int = 2) -> str:
+    """Such as 1:23.45. It never runs ahead."""
+    seconds, part = divmod(frames * 10**decimals // FRAMES_PER_SECOND, 10**decimals)
+    return f"{seconds // 60}:{seconds % 60:02}" + (f".{part:0{decimals}}" if decimals else "")
+
+
+def pace_text(pieces: int, frames: int) -> str:
+    return f"{FRAMES_PER_SECOND * pieces / frames if frames else 0:.2f}"
+
+
+def result_text(mode: Mode, result: Result) -> str:
+    return f"{result.score:,}" if mode.measure == "score" else clock_text(result.frames)
+
+
+def figures(attempt: Attempt, decimals: int) -> dict[str, str]:
+    """By label. The clock has so many decimals."""
+    mode, scene, progress = attempt.choice.mode, attempt.scene, attempt.progress
+    counts = {
+        "Score": scene.score,
+        "Lines": scene.lines,
+        "Level": scene.level,
+        "Pieces": scene.pieces,
+        "Attack": scene.attack,
+        "Lines left": max((mode.lines or 0) - scene.lines, 0),
+        "Garbage left": attempt.garbage_left if mode.garbage_rows else 0,
+        "Tetrises": progress.tetrises,
+        "T-spins": progress.spins,
+        "Best combo": progress.longest_combo,
+    }
+    return {label: f"{count:,}" for label, count in counts.items()} | {
+        "Time": clock_text(progress.frames, decimals),
+        "Time left": clock_text(max((mode.frames or 0) - progress.frames, 0), decimals),
+        "Pieces/s": pace_text(progress.pieces, _timed_frames(attempt)),
+    }
+
+
+def rival_readouts(attempt: Attempt, scene: Scene) -> Readouts:
+    pace = f"{attempt.choice.rival_pace:.2f}"
+    return ("Attack", f"{scene.attack:,}"), ("Lines", f"{scene.lines:,}"), ("Pieces/s", pace)
+
+
+def _timed_frames(attempt: Attempt) -> int:
+    """While the game runs they are whole seconds, or the figure would flicker."""
+    frames = attempt.progress.frames
+    return frames if attempt.ended else frames + -frames % FRAMES_PER_SECOND
