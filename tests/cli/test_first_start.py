@@ -97,33 +97,30 @@ def test_ctrl_c_ends_a_command_that_is_compiling(python, command):
     assert NOTICE not in rest and "Traceback" not in rest
 
 
-def test_the_game_compiles_nothing_and_quitting_does_not_wait_for_the_agent(python, tmp_path):
-    program = """
-from numba.core import event
+@pytest.mark.parametrize("mode", ["marathon", "dig"])
+def test_the_game_needs_no_kernel_and_quitting_does_not_wait_for_the_agent(python, mode):
+    player = """
 from tetris_cli.arcade import loop
-from tetris_cli.main import main
 from tetris_cli.play.bindings import Command
 
 def frame(app, ms, run_frame=loop.run_frame):
     session = app.session
     session.do(Command.START)
-    session.steer(Command.DROP, "key")
-    run_frame(app, ms)
-    if session.attempt.scene.pieces == 2 and not session.preferences.current.hint:
+    if session.attempt.scene.pieces < 2:
+        session.steer(Command.DROP, "key")
+        session.release("key")
+        session.attempt.finish_presses()
+    elif not session.preferences.current.hint:
         session.do(Command.HINT)
-    if session.coach.is_preparing:
-        print(session.attempt.scene.pieces >= 2, len(compiles.buffer))
+    run_frame(app, ms)
+    if session.attempt.progress.frames > 120:
+        print(session.attempt.scene.pieces, session.coach.is_preparing)
         session.do(Command.QUIT)
-    session.release("key")
 
-if __name__ == "__main__":
-    loop.run_frame = frame
-    with event.install_recorder("numba:compile") as compiles:
-        main(["play", "--no-countdown", "--width", "100", "--height", "100"])
+loop.run_frame = frame
 """
-    process = python(program)
-    assert (process.communicate(timeout=60)[0], process.returncode) == ("True 0\n", 0)
-    assert not list(tmp_path.glob("cache/**/path_finder*"))
+    process = python(player + STUCK, "play", "--no-countdown", "--mode", mode)
+    assert (process.communicate(timeout=60)[0], process.returncode) == ("2 True\n", 0)
 
 
 @pytest.mark.parametrize(

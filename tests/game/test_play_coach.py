@@ -4,6 +4,7 @@ import pytest
 from game_rig import PREPARING
 
 import tetris_agents
+from tetris_cli.arcade.widgets import SIDEBAR_WIDTH
 from tetris_cli.play.bindings import Command
 from tetris_env import PRESETS
 from tetris_env.replays.format import Totals
@@ -116,8 +117,8 @@ def test_tab_leaves_the_board_as_large_as_it_was(play, preset):
     player.tap("enter")
     before = player.look()
     player.tap("tab")
-    sidebar, _ = player.button(Command.NEW)
-    assert (player.look() == before)[:, : sidebar - 60].all()
+    sidebar, _ = player.button(Command.AGENT)
+    assert (player.look() == before)[:, : sidebar - SIDEBAR_WIDTH // 2].all()
 
 
 def test_a_new_game_after_the_agents_is_the_players(play):
