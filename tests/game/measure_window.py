@@ -41,7 +41,8 @@ def main():
             time.sleep(0.1)
         seconds, slowest = time.perf_counter() - start, np.diff(frames).max(initial=0)
         print(
-            f"{name}: {len(frames) / seconds:.1f} pictures/s, {(progress.frames - played) / seconds:.1f} frames/s, "
+            f"{name}: {len(frames) / seconds:.1f} pictures/s, "
+            f"{(progress.frames - played) / seconds:.1f} frames/s, "
             f"slowest {1000 * slowest:.0f} ms, {(time.process_time() - cpu) / seconds:.1%} of a core"
         )
 

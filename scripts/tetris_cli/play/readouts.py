@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tetris_cli.arcade.clock import clock_text, pace_text
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.modes import Mode
 from tetris_cli.play.results import Result
@@ -10,16 +11,6 @@ from tetris_env.scene import Scene
 
 Readouts = tuple[tuple[str, str], ...]
 """Labels, each with its text."""
-
-
-def clock_text(frames: int, decimals: int = 2) -> str:
-    """Such as 1:23.45. It never runs ahead."""
-    seconds, part = divmod(frames * 10**decimals // FRAMES_PER_SECOND, 10**decimals)
-    return f"{seconds // 60}:{seconds % 60:02}" + (f".{part:0{decimals}}" if decimals else "")
-
-
-def pace_text(pieces: int, frames: int) -> str:
-    return f"{FRAMES_PER_SECOND * pieces / frames if frames else 0:.2f}"
 
 
 def result_text(mode: Mode, result: Result) -> str:

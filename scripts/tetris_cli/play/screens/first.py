@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from tetris_cli.arcade.clock import clock_text
 from tetris_cli.play.bindings import Command
 from tetris_cli.play.choice import RULES_ON_SCREEN, Choice
-from tetris_cli.play.readouts import clock_text, result_text
+from tetris_cli.play.readouts import result_text
 from tetris_cli.play.screens.card import Card, Field
 from tetris_cli.play.screens.form import Form
 from tetris_cli.play.screens.orders import Adjust

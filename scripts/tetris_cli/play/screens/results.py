@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
+from tetris_cli.arcade.clock import pace_text
 from tetris_cli.play.bindings import Command
-from tetris_cli.play.readouts import pace_text, result_text
+from tetris_cli.play.readouts import result_text
 from tetris_cli.play.results import TABLE_LENGTH
 from tetris_cli.play.screens.card import Button, Card
 from tetris_cli.play.session import Session
