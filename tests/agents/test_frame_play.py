@@ -8,7 +8,7 @@ import pytest
 
 import tetris_agents
 from tetris_agents import MoveAgent
-from tetris_env import PRESETS, TASKS, Button
+from tetris_env import PRESETS, TASKS, Button, Timing
 
 FRAMES, MOVES = "BigTetris-Frames-v0", "BigTetris-Moves-v0"
 NES = {"rules": "nes", "start_level": 29}
@@ -53,6 +53,23 @@ def test_under_one_limit_the_game_is_the_same_by_moves_and_by_frames(preset):
         assert (np.diff(pressed_in) >= 4).all()
         assert np.array_equal(by_moves.game.scene().cells, by_frames.game.scene().cells)
     assert by_frames.game.pieces == 12
+
+
+def test_it_follows_a_route_that_needs_the_time_of_a_ledge():
+    class Rightmost(MoveAgent):
+        def rate_moves(self, game):
+            ratings = np.zeros(game.action_count("moves"))
+            for move in game.placements("moves"):
+                ratings[move.action] = max(column for _, column in move.cells)
+            return ratings
+
+    timing = Timing(frames_per_row=5, ledge_reset=True)
+    options = {"board": ["#####...##"] * 4, "queue": "O", "position": (0, 18, 4)}
+    env = started(FRAMES, options=options, rules="research", timing=timing, agent_tap_frames=2)
+    for _ in range(4):
+        env.step(0)
+    assert play_piece(Rightmost(), env) == [Button.RIGHT, 0, Button.RIGHT, 0, Button.RIGHT]
+    assert np.argwhere(env.game.scene().cells[:20]).tolist() == [[18, 7], [18, 8], [19, 7], [19, 8]]
 
 
 def test_it_holds_and_spins_and_thinks_once_for_a_piece():

@@ -155,6 +155,8 @@ def events(game, before):
         "frames without restarts": game.restarts == 15,
         "frames far from the stack": same and game.fits(shapes.shift(game.cells, 8, 0)),
         "slides and jumps": same and abs(shapes.left(game.cells) - shapes.left(cells)) > 2,
+        "drops into gaps": same and game.over_gap,
+        "frames after a ledge": same and game.restarts > 0 and not game.timing.lock_delay,
         "frames after a hold": game.rules.hold and not game.can_hold,
         f"frames of {game.timing.soft_drop}": game.dropping,
     }

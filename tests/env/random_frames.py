@@ -41,6 +41,7 @@ def random_timing(rng, speeds=SPEEDS):
         clear_delay=rng.choice([0, 0, 1, 5]),
         clear_cycle=clear_cycle,
         clear_phase=rng.randrange(clear_cycle),
+        ledge_reset=rng.random() < 0.5,
     )
 
 
@@ -83,6 +84,12 @@ class Hands:
     def fidget(self, game):
         """Spends the restarts of the lock delay."""
         return (RIGHT if self.action & LEFT else LEFT) | self.rng.choice([0, CW, CCW])
+
+    def slide(self, game):
+        """From side to side, often with down."""
+        if self.action & (LEFT | RIGHT) and self.rng.random() < 0.7:
+            return self.action
+        return self.rng.choice([LEFT, RIGHT]) | self.rng.choice([0, DOWN, DOWN])
 
     def steer(self, game):
         if not game.has_piece():

@@ -32,6 +32,7 @@ def any_timing(rng):
         lock_delay=rng.choice([0, 0, 0, 1, 2, 4]),
         start_delay=rng.choice([0, 0, 0, 3, 7]),
         entry_delay=1,
+        ledge_reset=rng.random() < 0.5,
     )
 
 
@@ -39,7 +40,7 @@ def small_rules(rng):
     if rng.random() < 0.3:  # Like `nes`, whose poses fall in step.
         speed = rng.choice([0.3, 0.5, 1, 1, 1.4, 2, 3, 3.7])
         timing = PRESETS["nes"].resolved_timing.replace(
-            frames_per_row=speed, start_delay=rng.choice([0, 0, 4])
+            frames_per_row=speed, start_delay=rng.choice([0, 0, 4]), ledge_reset=rng.random() < 0.2
         )
         size = {"width": rng.choice([5, 7, 10, 15, 16]), "height": rng.randint(5, 9)}
         return PRESETS["nes"].replace(timing=timing, hold=rng.random() < 0.2, **size)

@@ -11,6 +11,7 @@ import tomli_w
 
 from tetris_env import PRESETS, TIMINGS, Action, Button, Game, Rules, Snapshot, Timing
 from tetris_env.actions import TIMERS
+from tetris_env.live import LiveGame
 from tetris_env.versus import MatchSnapshot
 
 from .pictures import FRAMES, KEYS, MOVES, OBS_TYPES, PLACEMENTS, bare
@@ -134,6 +135,106 @@ def test_a_piece_that_steps_off_a_ledge_in_its_last_frame(fields, rows):
     assert trace(env, [RIGHT, 0, 0, 0, 0], 0) == rows
 
 
+def test_a_turn_off_a_ledge_gets_a_whole_row_too():
+    """The I lies on the ledge with one cell, and stands beside it."""
+    for ledge_reset, frames in [(False, 1), (True, 5)]:
+        timing = Timing(frames_per_row=5, ledge_reset=ledge_reset)
+        env = started(timing, "guideline", queue="I", position=(0, 35, 4), board=LEDGE)
+        assert trace(env, [0] * 4 + [CW] + [0] * (frames - 1), 0) == [35] * 4 + [34] * (frames - 1) + [35]
+
+
+def test_ledges_give_time_fifteen_times_in_each_row():
+    timing = Timing(frames_per_row=5, ledge_reset=True)
+    env = started(timing, position=(0, 18, 4), board=["#####.....", *["######...."] * 3])
+    assert trace(env, [RIGHT, LEFT] * 15, 0) == [18] * 30
+    assert timers(env.step(RIGHT)[0])["restarts"] == 15
+    assert trace(env, [0, 0], 0) == [18, 19]
+    assert trace(env, [0, 0, 0, 0, RIGHT, 0, 0, 0, 0], 0) == [19] * 8 + [20]
+
+
+def test_a_shift_along_a_ledge_or_in_the_air_gives_no_time():
+    timing = Timing(frames_per_row=5, ledge_reset=True)
+    env = started(timing, position=(0, 18, 4), board=LEDGE)
+    assert [env.step(action)[4]["locked"] for action in (0, 0, 0, LEFT, 0)] == [False] * 4 + [True]
+    assert trace(started(timing, position=(0, 17, 4), board=LEDGE), [0, 0, 0, RIGHT, 0], 0) == [17] * 4 + [18]
+
+
+def by_a_gap(width=2, above=0, **fields):
+    """An O, or for a narrow gap an upright I, is on the stack at the left. The gap begins in column 4."""
+    queue, position = ("O", (0, 34 - above, 0)) if width > 1 else ("I", (1, 32 - above, 0))
+    board = [("####" + "." * width).ljust(10, "#")] * 4
+    fields = {"shift_delay": 2, "shift_period": 0, "lock_delay": 30} | fields
+    return started(Timing(**fields), "guideline", queue, position, board)
+
+
+def places(env, actions):
+    return [tuple(env.step(action)[0]["position"].tolist()) for action in actions]
+
+
+@pytest.mark.parametrize("lock_delay", [0, 30])
+@pytest.mark.parametrize("shift_period", [0, 0.3])
+@pytest.mark.parametrize(("width", "row"), [(1, 32), (2, 34)])
+def test_a_slide_with_down_held_drops_into_a_gap(width, row, shift_period, lock_delay):
+    """Down, still within its delay, calls for no drop itself. It was pressed in the row above."""
+    env = by_a_gap(width, above=1, shift_period=shift_period, lock_delay=lock_delay)
+    waits = [(row, 1)] * 2 + [(row, 2)] * (shift_period > 0)
+    expected = [(row, 0), *waits, (row + 1, 4), (row + 1, 4)]
+    assert places(env, [DOWN] + [DOWN | RIGHT] * (len(expected) - 1)) == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "rows"),
+    [
+        ({"soft_drop_delay": 20, "soft_drop_period": 20}, [35, 35, 35]),
+        ({"soft_drop_delay": 2, "soft_drop_period": 2}, [35, 35, 36]),
+        ({"soft_drop_delay": 0, "soft_drop_period": 0}, [38, 38, 38]),
+        ({"soft_drop": "rush", "soft_drop_period": 2}, [35, 36, 36]),
+    ],
+    ids=str,
+)
+def test_in_the_gap_down_goes_on_at_its_own_speed(fields, rows):
+    assert places(by_a_gap(**fields), [DOWN | RIGHT] * 5) == [(34, 1), (34, 1), *((row, 4) for row in rows)]
+
+
+@pytest.mark.parametrize("lock_delay", [0, 30])
+def test_down_may_be_pressed_in_the_frame_of_the_slide(lock_delay):
+    assert places(by_a_gap(lock_delay=lock_delay), [RIGHT, RIGHT, DOWN | RIGHT])[-1] == (35, 4)
+
+
+@pytest.mark.parametrize("actions", [[RIGHT] * 3, [DOWN | RIGHT, DOWN | RIGHT, RIGHT]])
+def test_without_down_a_slide_passes_the_gap(actions):
+    assert places(by_a_gap(), actions)[-1] == (34, 8)
+
+
+def test_a_rush_drops_into_a_gap_after_down_is_let_go():
+    assert places(by_a_gap(soft_drop="rush", soft_drop_period=9), [DOWN, RIGHT, RIGHT, RIGHT])[-1] == (35, 4)
+
+
+def test_a_press_with_down_held_drops_into_a_gap_before_its_first_repeat():
+    env = by_a_gap(shift_delay=0)
+    taps = [DOWN | RIGHT, DOWN] * 3
+    assert places(env, [*taps, DOWN | RIGHT, DOWN | RIGHT])[-3:] == [(34, 3), (35, 4), (35, 4)]
+
+
+@pytest.mark.parametrize("wall_charge", [False, True])
+def test_a_slide_goes_on_in_a_wide_gap_at_its_own_speed(wall_charge):
+    for period, columns in [(0, [6, 6]), (2, [4, 5])]:
+        env = by_a_gap(4, shift_period=period, wall_charge=wall_charge)
+        while places(env, [DOWN | RIGHT])[0][1] < 4:
+            pass
+        env.restore_state(Snapshot.from_dict(env.clone_state().to_dict()))
+        assert trace(env, [DOWN | RIGHT] * 2, 1) == columns
+
+
+def test_ledges_and_gaps_are_the_same_interpreted():
+    compiled = by_a_gap(lock_delay=0, ledge_reset=True).game
+    live = LiveGame(compiled.rules, 0, compiled.clone_state())
+    for buttons in [RIGHT] * 3 + [LEFT, 0, LEFT, 0, LEFT, CW, DOWN | LEFT, RIGHT | DOWN, DROP]:
+        assert live.frame(buttons) == compiled.frame(buttons)
+        assert live.clone_state() == compiled.clone_state()
+    assert compiled.lines == 2
+
+
 def test_a_new_piece_falls_into_view_at_once():
     env = started(None, "guideline", position=None)
     assert trace(env, [0, 0], 0) == [19, 19]
@@ -254,6 +355,7 @@ def test_a_snapshot_of_another_timing_is_refused_by_field():
         {"clear_cycle": 0},
         {"clear_phase": 4, "clear_cycle": 4},
         {"hard_drop": "no"},
+        {"ledge_reset": "yes"},
     ],
     ids=lambda fields: str(fields)[:40],
 )

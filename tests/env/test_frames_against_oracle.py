@@ -14,7 +14,7 @@ from tetris_env import PRESETS, Button, Timing
 from .frames_lockstep import EXTRAS, compare_observation, expected_step, oracle_game, play_frames
 from .lockstep import WEIGHTS
 from .pictures import FRAMES
-from .random_frames import Hands, timed
+from .random_frames import Hands, random_timing, timed
 from .random_games import SEEDS, any_rules, buried_t, examples, rough_stack
 
 EFFORTS = [1, pytest.param(6, marks=pytest.mark.slow)]
@@ -109,6 +109,19 @@ def test_the_restarts_of_the_lock_delay_run_out(rotation):
     hands, board = Hands(random.Random(0)), rough_stack(random.Random(3), rules.width, 6)
     hands.styles = [hands.fidget] * len(hands.styles)
     assert play_frames(rules, 0, 200, hands=hands, board=board)["frames without restarts"] >= 10
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_sliding_and_turning_over_ledges_and_gaps(effort):
+    seen = Counter()
+    for seed in range(40 * effort):
+        rng = random.Random(seed)
+        timing = random_timing(rng, SLOW_SPEEDS).replace(shift_delay=rng.choice([0, 0.5, 2]))
+        rules = PRESETS["guideline"].replace(height=6, hidden_rows=2, teleport=seed % 2 == 0, timing=timing)
+        hands = Hands(rng, patience=4)
+        hands.styles, hands.weights = [hands.slide, hands.fidget], [3, 1]
+        seen.update(play_frames(rules, seed, 80, hands=hands, board=rough_stack(rng, rules.width, 3)))
+    assert min(seen["drops into gaps"], seen["frames after a ledge"]) >= 20 * effort, seen
 
 
 def test_spins_and_kicks_in_rubble():

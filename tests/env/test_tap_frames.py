@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from tetris_env import PRESETS, Button, Game, Timing
+from tetris_env import PRESETS, TIMINGS, Button, Game, Timing
 from tetris_env.actions import MOVES_ATTRIBUTE
 
 from .pictures import KEYS, MOVES, PLACEMENTS, bare
@@ -109,6 +109,19 @@ def test_the_level_of_the_moment_counts():
     assert len(game.placements("moves")) == 17
     game.move(3)
     assert [min(column for _, column in move.cells) for move in game.placements("moves")] == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("ledge_reset", "beyond_the_ledge"), [(False, [(5, 0), (6, 0)]), (True, [(5, 0), (6, 0), (7, 4)])]
+)
+def test_the_time_that_a_ledge_gives_carries_a_piece_over_a_gap(ledge_reset, beyond_the_ledge):
+    timing = TIMINGS["nes"].replace(frames_per_row=5, start_delay=0, ledge_reset=ledge_reset)
+    game = Game(PRESETS["nes"].replace(timing=timing), tap_frames=2)
+    game.reset(0, {"board": ["#####...##"] * 4, "queue": "O", "position": (0, 16, 4)})
+    for _ in range(4):
+        game.frame(0)
+    moves = assert_frames_reach_every_move(game)
+    assert sorted((x, y) for _, _, x, y, _ in moves) == [(3, 4), (4, 4), *beyond_the_ledge]
 
 
 def test_the_list_keeps_its_order_and_every_view_follows_it():

@@ -5,7 +5,7 @@ from math import floor
 from types import SimpleNamespace
 
 from oracle import shapes
-from oracle.game import Game
+from oracle.game import RESTARTS, Game
 
 LEFT, RIGHT, DOWN, CW, CCW, DROP, HOLD = BUTTONS = [1, 2, 4, 8, 16, 32, 64]
 FRACTIONAL = ["shift_delay", "shift_period", "soft_drop_delay", "soft_drop_period"]
@@ -31,6 +31,7 @@ class RealTimeGame(Game):
         self.frame_number, self.down = 0, set()
         self.latest_side, self.shift_charge = RIGHT, 0
         self.down_was_pressed = False
+        self.over_gap = False  # whether the last frame's shifts ended over a gap
         self.appears_at = None  # during an entry delay, the frame at whose end the next piece comes
         super().__init__(fields, seed, **options)
 
@@ -60,9 +61,13 @@ class RealTimeGame(Game):
             self.spawn(self.swap())
             if self.over:
                 return
+        self.over_gap = False
         self.shift(pressed)
         if pressed & {CW, CCW}:
+            rested = self.rests()
             self.turn(clockwise=CW in pressed)
+            if rested and not self.rests():
+                self.step_off_ledge()
         if DROP in pressed and self.timing.hard_drop:
             self.descend(len(self.board), points_a_row=2)
             return self.lock()
@@ -70,13 +75,21 @@ class RealTimeGame(Game):
         if self.hangs_in(self.frame_number):
             self.fall_timer = min(self.fall_timer + 1, max(0, self.frames_per_row() - 1))
             return
-        if self.fall(pressed) and not self.timing.lock_delay:
-            return self.lock()
+        blocked = self.fall(pressed)
         self.has_been_in_view |= self.in_view()
         if self.timing.lock_delay:
             if self.rests():
                 self.fall_timer = 0
             self.count_rest(self.timing.lock_delay)
+            return
+        if shapes.bottom(self.cells) > self.lowest:
+            self.lowest, self.restarts = shapes.bottom(self.cells), 0
+        if blocked:
+            self.lock()
+
+    def step_off_ledge(self):
+        if self.timing.ledge_reset and not self.timing.lock_delay and self.restarts < RESTARTS:
+            self.fall_timer, self.restarts = 0, self.restarts + 1
 
     def acting_side(self):
         """LEFT, RIGHT or None."""
@@ -91,24 +104,32 @@ class RealTimeGame(Game):
         almost_due = timing.shift_delay - 1
         if pressed & {LEFT, RIGHT}:
             self.shift_charge = 0
-            if not self.shift_once(side, may_jump=side in pressed) and timing.wall_charge:
+            if not self.shift_once(side, side in pressed, DOWN in self.down) and timing.wall_charge:
                 self.shift_charge = almost_due
             return
         self.shift_charge += 1
+        heads_down = DOWN in self.down or (timing.soft_drop == "rush" and self.dropping)
         while self.shift_charge >= timing.shift_delay:
             self.shift_charge -= timing.shift_period
-            if not self.shift_once(side, may_jump=False):
+            if not self.shift_once(side, False, heads_down):
                 self.shift_charge = almost_due if timing.wall_charge else min(self.shift_charge, almost_due)
                 break
+            if self.over_gap:
+                self.shift_charge = min(self.shift_charge, almost_due)
+                break
 
-    def shift_once(self, side, may_jump):
+    def shift_once(self, side, may_jump, heads_down):
         """Whether the piece moved."""
         direction = -1 if side == LEFT else 1
         cells = self.moved(self.cells, direction)
         if cells is None or not (may_jump or cells == shapes.shift(self.cells, 0, direction)):
             return False
+        rested = self.rests()
         self.cells, self.last_kick = cells, None
         self.restart_delay()
+        if rested and not self.rests():
+            self.step_off_ledge()
+            self.over_gap = heads_down
         return True
 
     def hangs_in(self, frame_number):
@@ -169,7 +190,8 @@ class RealTimeGame(Game):
         for rows in drops:
             blocked |= self.rests()
             self.descend(rows, points_a_row=1)
-        self.descend(max(0, start + max(by_gravity, into_view) - shapes.bottom(self.cells)), points_a_row=0)
+        unpaid = max(by_gravity, into_view, 1 if self.over_gap else 0)
+        self.descend(max(0, start + unpaid - shapes.bottom(self.cells)), points_a_row=0)
         return blocked or shapes.bottom(self.cells) < start + by_gravity
 
     def await_next(self):

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tetris_env.actions import Button
 from tetris_env.engine.game import keys
 from tetris_env.engine.game.applied import Applied
-from tetris_env.engine.game.board import cells_in_row, ghost_y
+from tetris_env.engine.game.board import cells_in_row, fits, ghost_y
 from tetris_env.engine.game.dealing import end_entry_delay
 from tetris_env.engine.game.drops import Drops
 from tetris_env.engine.game.keys import (
@@ -25,6 +25,7 @@ from tetris_env.rules.timing import MAX_ENTRIES
 LEFT, RIGHT, DOWN, CW, CCW, DROP, HOLD = map(int, Button)
 SIDEWAYS, TURNS = LEFT | RIGHT, CW | CCW
 _LEFT_KEY, _RIGHT_KEY, _CW_KEY, _CCW_KEY = keys.LEFT, keys.RIGHT, keys.ROTATE_CW, keys.ROTATE_CCW
+_BLOCKED, _MOVED, _OVER_GAP = range(3)
 
 
 @inlined
@@ -61,11 +62,11 @@ def begin_frame(spec: Spec, game: GameState, buttons: int) -> int:
 @inlined
 def move_in_frame(spec: Spec, game: GameState, board: Board, pressed: int) -> bool:
     """Shift, turn, hard drop, fall and lock delay, changing no cell. Return whether the piece locks."""
-    timing = spec.timing
+    timing, is_over_gap = spec.timing, False
     if game.buttons & SIDEWAYS and not (timing.soft_drop == EXCLUSIVE and game.buttons & DOWN):
-        _shift(spec, game, board, pressed)
+        is_over_gap = _shift(spec, game, board, pressed)
     if pressed & TURNS:
-        _try_key(spec, game, board, _CW_KEY if pressed & CW else _CCW_KEY, True)
+        _try_key(spec, game, board, _CW_KEY if pressed & CW else _CCW_KEY, True, False)
     if pressed & DROP and timing.hard_drop:
         hard_drop(spec, game, board)
         return True
@@ -73,7 +74,7 @@ def move_in_frame(spec: Spec, game: GameState, board: Board, pressed: int) -> bo
     if frames_left_to_hang(spec, game) >= 0:
         game.fall_ticks = min(game.fall_ticks + TICKS, max(ticks_per_row(spec, game) - TICKS, 0))
         return False
-    blocked = _fall(spec, game, board, soft_drops)
+    blocked = _fall(spec, game, board, soft_drops, is_over_gap)
     if game.y < game.lowest:
         game.lowest = game.y
         game.rest_frames = game.restarts = 0
@@ -105,39 +106,51 @@ def frames_left_to_hang(spec: Spec, game: GameState) -> int:
 
 
 @inlined
-def _try_key(spec: Spec, game: GameState, board: Board, key: int, any_offset: bool) -> bool:
+def _try_key(spec: Spec, game: GameState, board: Board, key: int, any_offset: bool, seeks_gap: bool) -> int:
     """The second offset of left and right is the jump between the walls."""
     attempt = first_offset_that_fits(spec, game, board, key)
     if attempt < 0 or (attempt > 0 and not any_offset):
-        return False
-    rested = spec.timing.ledge_reset != 0 and rests(spec, game, board)
+        return _BLOCKED
+    ledge_reset = spec.timing.ledge_reset != 0
+    steps_off = (ledge_reset | seeks_gap) and _steps_off(spec, game, board, key, attempt)
     take_offset(spec, game, key, attempt)
-    steps_off = rested and not rests(spec, game, board)
-    if (game.rest_frames > 0 or steps_off) and game.restarts < MAX_RESTARTS:
+    resets_fall = steps_off & ledge_reset
+    if (game.rest_frames > 0 or resets_fall) and game.restarts < MAX_RESTARTS:
         game.rest_frames = 0
         game.restarts += 1
-        if steps_off:
+        if resets_fall:
             game.fall_ticks = 0
-    return True
+    return _OVER_GAP if steps_off & seeks_gap else _MOVED
+
+
+@routine
+def _steps_off(spec: Spec, game: GameState, board: Board, key: int, attempt: int) -> bool:
+    """Whether the piece rests, and would not after this offset of the key."""
+    form = game.form
+    x, y = game.x + spec.move_x[form, key, attempt], game.y + spec.move_y[form, key, attempt]
+    return rests(spec, game, board) and fits(spec, game, board, spec.move_form[form, key], x, y - 1)
 
 
 @inlined
-def _shift(spec: Spec, game: GameState, board: Board, pressed: int) -> None:
+def _shift(spec: Spec, game: GameState, board: Board, pressed: int) -> bool:
+    """Return whether the piece has stopped over a gap, to drop into it."""
     timing = spec.timing
     key, button = (_LEFT_KEY, LEFT) if game.leftward else (_RIGHT_KEY, RIGHT)
-    due_next_frame = timing.shift_delay - TICKS
+    due_next_frame, holds_down = timing.shift_delay - TICKS, game.buttons & DOWN != 0
     if pressed & SIDEWAYS:
-        moves = _try_key(spec, game, board, key, pressed & button != 0)
-        game.shift_charge = due_next_frame if timing.wall_charge and not moves else 0
-        return
+        outcome = _try_key(spec, game, board, key, pressed & button != 0, holds_down)
+        game.shift_charge = due_next_frame if timing.wall_charge and outcome == _BLOCKED else 0
+        return outcome == _OVER_GAP
     game.shift_charge += TICKS
+    seeks_gap = holds_down | (game.dropping & (timing.soft_drop == RUSH))
     while game.shift_charge >= timing.shift_delay:
         game.shift_charge -= timing.shift_period
-        if not _try_key(spec, game, board, key, False):
-            game.shift_charge = (
-                due_next_frame if timing.wall_charge else min(game.shift_charge, due_next_frame)
-            )
-            return
+        outcome = _try_key(spec, game, board, key, False, seeks_gap)
+        if outcome != _MOVED:
+            charges = timing.wall_charge and outcome == _BLOCKED
+            game.shift_charge = due_next_frame if charges else min(game.shift_charge, due_next_frame)
+            return outcome == _OVER_GAP
+    return False
 
 
 @inlined
@@ -166,7 +179,7 @@ def _soft_drops_due(spec: Spec, game: GameState, pressed: int) -> int:
 
 
 @inlined
-def _fall(spec: Spec, game: GameState, board: Board, soft_drops: int) -> bool:
+def _fall(spec: Spec, game: GameState, board: Board, soft_drops: int, is_over_gap: bool) -> bool:
     """Fall by gravity or by soft drops, whichever goes further. Return whether either was blocked."""
     period, falls = ticks_per_row(spec, game), 0
     if period:
@@ -175,7 +188,7 @@ def _fall(spec: Spec, game: GameState, board: Board, soft_drops: int) -> bool:
             falls = ticks // period
         game.fall_ticks = 0 if soft_drops else ticks - falls * period
     soft_rows = soft_drops * spec.soft_drop_rows
-    wanted = max(falls, soft_rows)
+    wanted = max(falls, soft_rows, as_int64(is_over_gap))
     if game.lowest >= spec.timing.hidden_from:
         wanted = max(wanted, game.y - spec.height + 1)
     if wanted == 0:

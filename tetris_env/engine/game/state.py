@@ -58,7 +58,7 @@ class GameState(Record):
     queue: Annotated[Int32s, MAX_PREVIEW]
     # Lock delay.
     rest: Int32  # steps spent resting
-    restarts: Int32  # 0 to MAX_RESTARTS
+    restarts: Int32  # 0 to MAX_RESTARTS; without lock delay, ledges spend them
     lowest: Int32  # the least y so far
     # Like `holes` and `stack_height`, these change with the board.
     height_sum: Int32

@@ -1,7 +1,8 @@
 """Every tap at once, frame by frame, where all of a piece's poses fall in step.
 
-That is so without kicks, lock delay, or a press that lowers the piece. The pivot's row then depends on the
-frame alone, and the poses in it are the bits of one word: sixteen columns of the pivot for each orientation.
+That is so without kicks, lock delay, or a press that lowers the piece or resets its fall. The pivot's row
+then depends on the frame alone, and the poses in it are the bits of one word: sixteen columns of the pivot
+for each orientation.
 """
 
 from tetris_env.engine.game.bit_rows import find_places
