@@ -36,8 +36,6 @@ def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout)
         for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
             _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, first_serial + place))
     totals = [(name, f"{getattr(scene, name):,}") for name in view.totals]
-    if marks.best_score is not None:
-        totals[-1] = ("Best", f"{marks.best_score:,}")
     if layout.compact:
         _draw_small_totals(pen, layout.totals, marks.readouts or totals)
     else:

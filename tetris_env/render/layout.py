@@ -19,7 +19,7 @@ from tetris_env.render.places import LARGEST_CELL, Layout, board_rows, fit_board
 from tetris_env.render.view import View
 from tetris_env.rules import Rules
 
-__all__ = ["HEIGHT", "INFO_WIDTH", "MARGIN", "Layout", "natural_size", "plan"]
+__all__ = ["HEIGHT", "Layout", "natural_size", "plan"]
 
 HEIGHT = 680  # with its title bar and a task bar, this fits a screen of 768
 MARGIN = 16

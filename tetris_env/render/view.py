@@ -48,7 +48,6 @@ class Marks:
     outlines: tuple[Shape, ...] = ()  # suggested placements, best first
     flash_rows: tuple[int, ...] = ()  # cleared rows, numbered as if they were still in the scene
     flash: float = 0.0  # 1 when the rows have just gone, shrinking to 0
-    best_score: int | None = None  # shown in place of the piece count
     readouts: tuple[tuple[str, str], ...] = ()  # (label, text) in place of the totals; room is kept for six
 
 

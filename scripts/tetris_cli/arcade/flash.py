@@ -47,4 +47,4 @@ class Flash:
             self.rows = ()
 
     def marks(self, outlines: tuple[Shape, ...] = (), readouts: tuple[tuple[str, str], ...] = ()) -> Marks:
-        return Marks(outlines, self.rows, self.strength, readouts=readouts)
+        return Marks(outlines, self.rows, self.strength, readouts)
