@@ -30,6 +30,6 @@ def command(
     stage = Stage.prepare(record, headless, parse_speed(speed))
     with preparing() as window:
         playback = open_replay(replay, flags, file.name, stage, window)
-    stage.present(playback, leave_at_end=record is not None)
+    stage.present(playback, window.users_size, leave_at_end=record is not None)
     if playback.show.finished:
         playback.show.check_result(file)

@@ -99,7 +99,7 @@ def sitting(bigtetris, monkeypatch):
     """Runs the whole command, with a function in place of the window's loop."""
 
     def run(use, *arguments):
-        def run_window(shown, size, title):
+        def run_window(shown, size, title, enlarge):
             open_window(size, title)
             use(Person(shown))
 

@@ -16,6 +16,7 @@ from tetris_cli.watch import preparing
 from tetris_cli.watch.controls import Control
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import surface_pixels
+from tetris_env.support.interrupts import call_interruptibly
 
 FOR_EVER = 600
 
@@ -75,6 +76,18 @@ def test_it_moves_while_the_agent_loads_on_the_main_thread_and_then_has_the_show
     assert Slow.threads == {threading.main_thread()}
     width, height = pygame.display.get_window_size()
     assert sizes[0][0] / sizes[0][1] == pytest.approx(width / height, abs=0.01)
+
+
+def test_the_show_keeps_a_size_that_the_user_gave_the_window(spectate, while_loading, drawn):
+    def load():
+        pygame.display.set_mode((400, 640))
+        frames = len(drawn)
+        while len(drawn) == frames:
+            time.sleep(0.01)
+
+    while_loading(load)
+    spectate("watch", SLOW)
+    assert pygame.display.get_window_size() == (400, 640)
 
 
 def click_quit(pointer):
@@ -167,6 +180,33 @@ def test_errors_that_need_no_agent_come_before_any_window(bigtetris, while_loadi
     assert (finished.status, words in finished.err, drawn) == (2, True, [])
 
 
+class CompilesLate(RandomAgent):
+    compile = None
+
+    def act(self, env):
+        if env.unwrapped.game.pieces == 2:
+            call_interruptibly(CompilesLate.compile, lambda _: None)
+        return super().act(env)
+
+
+def test_the_window_answers_while_a_users_agent_compiles_in_the_show(bigtetris, monkeypatch, drawn, tmp_path):
+    released = threading.Event()
+
+    def compile_until_the_user_leaves():
+        while not any(waiting.work == "Compiling" for _, waiting in drawn):
+            time.sleep(0.01)
+        post(pygame.QUIT)
+        released.wait(FOR_EVER)
+
+    monkeypatch.setattr(CompilesLate, "compile", compile_until_the_user_leaves)
+    finished = bigtetris(
+        "watch", f"{__name__}:CompilesLate", "--speed", "max", "--record", tmp_path / "a.json"
+    )
+    released.set()
+    assert (finished.status, "stopped: lines 0, score 0, pieces 2" in finished.out) == (0, True)
+    assert json.loads((tmp_path / "a.json").read_text())["result"]["pieces"] == 2
+
+
 USE_THE_WINDOW = """
 import json, sys
 from tetris_cli.arcade.keys import SCANCODES
@@ -175,7 +215,7 @@ from tetris_cli.watch import present
 from tetris_env.engine.jit import progress
 from tetris_env.render.backend import pygame
 
-def use(app, size, title):
+def use(app, **_):
     progress.call_interruptibly = lambda *_: sys.exit("A kernel was first used in the show.")
     app.playback.speed = 8
     for key in ("up", "o", "n", "end", "left"):
@@ -192,7 +232,8 @@ sys.exit(run(json.loads(sys.argv[1])))
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["watch", "bcts", "--no-overlay"],
+        ["watch", "ppo", "--no-overlay"],
+        ["watch", "bcts", "--wrapper", "gymnasium:Wrapper", "--obs-type", "features", "--actions", "moves"],
         ["watch", "dt10", "--opponent", "bcts", "--no-overlay"],
         ["replay", str(FIXTURES / "replay-v1-placements.json")],
     ],

@@ -87,4 +87,4 @@ def command(
         with preparing() as window:
             stage, playback = request.open(entrants, window, stack)
             playback.picture()  # The agent may have to think for the first one.
-        stage.present(playback, leave_at_end=max_pieces is not None or record is not None)
+        stage.present(playback, window.users_size, leave_at_end=max_pieces is not None or record is not None)

@@ -26,8 +26,13 @@ else:
 
 
 @contextlib.contextmanager
-def heartbeat(beat: Callable[[], None], seconds: float) -> Iterator[None]:
-    """Within the block, call `beat` about that often. What it raises comes out of the work, like Ctrl-C."""
+def heartbeat(
+    beat: Callable[[], None], seconds: float, when: Callable[[], bool] = lambda: True
+) -> Iterator[None]:
+    """Within the block, call `beat` about that often. What it raises comes out of the work, like Ctrl-C.
+
+    Another thread asks `when` before each beat.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -44,7 +49,8 @@ def heartbeat(beat: Callable[[], None], seconds: float) -> Iterator[None]:
 
     def tick() -> None:
         while not ended.wait(seconds):
-            _wake(main_thread)
+            if when():
+                _wake(main_thread)
 
     previous, ticker = signal.signal(_SIGNAL, handle), threading.Thread(target=tick, daemon=True)
     try:

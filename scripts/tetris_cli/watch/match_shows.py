@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from tetris_agents.agent import Forfeit, Suggestion
 from tetris_agents.match_play import MatchPlay
 from tetris_cli.arcade.commentary import SUGGESTIONS
+from tetris_cli.watch.fallbacks import compile_fallbacks
 from tetris_cli.watch.shows import STEP_MS, Show
 from tetris_cli.watch.steering import Pose, Steering
-from tetris_env import Action
+from tetris_env import Action, Game
 from tetris_env.game import Outcome
 from tetris_env.render import Theme
 from tetris_env.render.view import verdicts
@@ -146,6 +147,9 @@ class AgentMatchShow(MatchShow):
         self._play = play
         self._begin(seeds)
         self.suggestions()  # An agent that cannot play says so now, and one that compiles does.
+        for seat in play.seats:
+            if seat.agent.actions == "keys":
+                compile_fallbacks(seat.agent, Game(play.match.rules, 0))
 
     def again(self) -> None:
         self._begin((self.seeds[0] + 2, self.seeds[1] + 2))

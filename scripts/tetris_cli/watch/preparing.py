@@ -18,63 +18,71 @@ from tetris_cli.watch.heartbeat import heartbeat
 from tetris_cli.watch.preparing_screen import Waiting, draw_waiting
 from tetris_env.render.backend import pygame
 from tetris_env.render.window import close_window, open_window
-from tetris_env.support.interrupts import stop_request
+from tetris_env.support.interrupts import calls_are_running, stop_request
 
 TITLE = "BigTetris: preparing"
 FRAME_SECONDS = 1 / 20  # More would take time from the compiler.
+UNNOTICED_SECONDS = 0.3  # A kernel comes out of the cache in less.
 
 
 class _Left(KeyboardInterrupt):
     """Like Ctrl-C, it gets past an `except Exception` in the work that it ends."""
 
 
+class _Screen:
+    def __init__(self) -> None:
+        self.was_left = False
+        self._pointer: Pointer[Control] = Pointer(lambda *_: self.leave())
+
+    def tend(self, waiting: Waiting, seconds: float) -> None:
+        """Answer the events, and draw."""
+        if (surface := pygame.display.get_surface()) is None:
+            return  # It was left, or a user's module has called `pygame.quit`.
+        for event in pygame.event.get():
+            is_quit_key = event.type == pygame.KEYDOWN and key_of(event) in KEYS[Control.QUIT]
+            if event.type == pygame.QUIT or is_quit_key:
+                self.leave()
+            self._pointer.handle(event)
+        draw_waiting(surface, self._pointer, waiting, seconds)
+        pygame.display.flip()
+
+    def leave(self) -> None:
+        """Only once, so that the work can clear up after itself."""
+        if not self.was_left:
+            self.was_left = True
+            close_window()
+            raise _Left
+
+
 class PreparingWindow:
     """There is none until `show`. From then on it answers by itself, whatever the caller is doing."""
 
     def __init__(self, stack: contextlib.ExitStack) -> None:
-        self.was_left = False
-        self.pointer: Pointer[Control] = Pointer(lambda *_: self._leave())
-        self._stack = stack
-        self._waiting: Waiting | None = None
+        self.is_open = False
+        self.users_size: tuple[int, int] | None = None
+        """Once the user has resized it."""
+        self._stack, self._screen, self._began = stack, _Screen(), time.monotonic()
         self._terminated = threading.Event()
-        self._began = time.monotonic()
-
-    @property
-    def is_open(self) -> bool:
-        return self._waiting is not None
-
-    def show(self, waiting: Waiting, size: tuple[int, int]) -> None:
-        was_open, self._waiting = self.is_open, waiting
-        if not was_open:
-            self._terminated = self._stack.enter_context(stop_request(signals=[signal.SIGTERM]))
-            open_window(size, TITLE, enlarge=True)
-            self.tend()  # Whatever drawing imports is then there, before a beat can come within an import.
-            self._stack.enter_context(heartbeat(self.tend, FRAME_SECONDS))
-
-    def tend(self) -> None:
-        """Answer the events, and draw."""
-        if self.was_left:
-            return
-        if self._terminated.is_set():
-            self._leave()
-        if self._waiting is None or (surface := pygame.display.get_surface()) is None:
-            return  # A user's module may have called `pygame.quit`.
-        for event in pygame.event.get():
-            is_quit_key = event.type == pygame.KEYDOWN and key_of(event) in KEYS[Control.QUIT]
-            if event.type == pygame.QUIT or is_quit_key:
-                self._leave()
-            self.pointer.handle(event)
-        draw_waiting(surface, self.pointer, self._waiting, time.monotonic() - self._began)
-        pygame.display.flip()
 
     @property
     def is_unwanted(self) -> bool:
-        return self.was_left or self._terminated.is_set()
+        return self._screen.was_left or self._terminated.is_set()
 
-    def _leave(self) -> None:
-        self.was_left = True
-        close_window()
-        raise _Left
+    def show(self, waiting: Waiting, size: tuple[int, int]) -> None:
+        self._waiting = waiting
+        if not self.is_open:
+            self._terminated = self._stack.enter_context(stop_request(signals=[signal.SIGTERM]))
+            self._first_size = open_window(size, TITLE, enlarge=True).get_size()
+            self.is_open = True
+            self._tend()  # Whatever drawing imports is then there, before a beat can come within an import.
+            self._stack.enter_context(heartbeat(self._tend, FRAME_SECONDS))
+
+    def _tend(self) -> None:
+        if self._terminated.is_set():
+            self._screen.leave()
+        self._screen.tend(self._waiting, time.monotonic() - self._began)
+        if (surface := pygame.display.get_surface()) and surface.get_size() != self._first_size:
+            self.users_size = surface.get_size()
 
 
 @contextlib.contextmanager
@@ -94,3 +102,20 @@ def preparing() -> Iterator[PreparingWindow]:
             raise
         print("bigtetris: stopped before the game began.", file=sys.stderr)
         raise typer.Exit from None
+
+
+@contextlib.contextmanager
+def covering_late_compiles(waiting: Waiting) -> Iterator[None]:
+    """A user's agent may first use a kernel during the show. The window then says so, and answers."""
+    screen, seconds = _Screen(), 0.0
+
+    def is_compiling() -> bool:
+        nonlocal seconds
+        seconds = seconds + FRAME_SECONDS if calls_are_running() else 0.0
+        return seconds > UNNOTICED_SECONDS
+
+    with (
+        contextlib.suppress(_Left),
+        heartbeat(lambda: screen.tend(waiting, seconds), FRAME_SECONDS, is_compiling),
+    ):
+        yield

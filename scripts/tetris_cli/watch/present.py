@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,13 +18,16 @@ from tetris_cli.arcade.widgets import SIDEBAR_WIDTH
 from tetris_cli.watch import timeline
 from tetris_cli.watch.app import ReplayApp, WatchApp
 from tetris_cli.watch.playback import Playback
+from tetris_cli.watch.preparing import covering_late_compiles
+from tetris_cli.watch.preparing_screen import Waiting
 from tetris_cli.watch.replay_playback import ReplayPlayback
 from tetris_env import Rules
 from tetris_env.render import Theme
 from tetris_env.render.layout import natural_size
 from tetris_env.render.match import match_size
 from tetris_env.render.view import View
-from tetris_env.support.interrupts import stop_request
+from tetris_env.support.interrupts import calls_are_running, stop_request
+from tetris_env.support.text import shortened
 
 NO_DISPLAY_ADVICE = "Add --headless, with --record game.gif (or .mp4, or .json) to see the game later."
 SECONDS_BETWEEN_LOOKS = 0.1  # at the progress line and at Ctrl-C
@@ -57,12 +61,14 @@ class Stage:
                 "Give a higher --speed."
             )
 
-    def present(self, playback: Playback[Any], *, leave_at_end: bool) -> None:
+    def present(
+        self, playback: Playback[Any], users_size: tuple[int, int] | None, *, leave_at_end: bool
+    ) -> None:
         try:
             if self.headless:
                 _run_headless(playback)
             else:
-                _run_in_window(playback, leave_at_end)
+                _run_in_window(playback, users_size, leave_at_end)
         finally:
             playback.close()
         print(playback.show.summary)
@@ -74,12 +80,20 @@ def window_size(rules: Rules, theme: Theme, *, is_match: bool, is_replay: bool =
     return width, height + is_replay * timeline.HEIGHT
 
 
-def _run_in_window(playback: Playback[Any], leave_at_end: bool) -> None:
-    (width, height), title = picture_size(playback.picture()), f"BigTetris: {playback.show.player}"
+def _run_in_window(playback: Playback[Any], users_size: tuple[int, int] | None, leave_at_end: bool) -> None:
+    picture, player = playback.picture(), playback.show.player
+    width, height = picture_size(picture)
+    size = users_size or (width, height + isinstance(playback, ReplayPlayback) * timeline.HEIGHT)
+    run = functools.partial(run_window, size=size, title=f"BigTetris: {player}", enlarge=users_size is None)
     if isinstance(playback, ReplayPlayback):
-        run_window(ReplayApp(playback, leave_at_end), (width, height + timeline.HEIGHT), title)
-    else:
-        run_window(WatchApp(playback, leave_at_end), (width, height), title)
+        run(ReplayApp(playback, leave_at_end))
+        return
+    with covering_late_compiles(
+        Waiting(picture.view.theme, shortened(player, 60), "Compiling", compiles=True)
+    ):
+        run(WatchApp(playback, leave_at_end))
+    if calls_are_running():  # A movie's last picture would wait for the overlay.
+        playback.overlay = False
 
 
 def _run_headless(playback: Playback[Any]) -> None:

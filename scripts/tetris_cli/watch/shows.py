@@ -12,6 +12,7 @@ import gymnasium as gym
 
 from tetris_agents.agent import Agent, Forfeit, Suggestion
 from tetris_cli.arcade.commentary import SUGGESTIONS
+from tetris_cli.watch.fallbacks import compile_fallbacks
 from tetris_env import Game
 from tetris_env.render import Theme
 from tetris_env.replays.format import FRAME_MS, Move, Opening, Totals, action_word, apply_move
@@ -101,6 +102,7 @@ class AgentShow(GameShow):
         tap_frames = self.game.tap_frames if core.actions == "moves" else None
         self._begin(Opening(self.game.rules, theme, seed, tap_frames=tap_frames))
         self._warm_up()
+        compile_fallbacks(agent, core.game)
 
     @property
     def finished(self) -> bool:

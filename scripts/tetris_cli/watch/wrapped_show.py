@@ -12,7 +12,7 @@ from tetris_agents.wrapped_play import Env, WrappedPlay, Wrapper
 from tetris_cli.watch.shows import AgentShow
 from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import Move
+from tetris_env.replays.format import Move, action_word, apply_move
 
 
 class _ActionLog(gym.Wrapper[Any, Any, Any, Any]):
@@ -65,6 +65,8 @@ class WrappedShow(AgentShow):
 
     def _warm_up(self) -> None:
         """The first turn is kept, so that the wrappers see each episode only once."""
+        scratch = self.opening.new_game()
+        apply_move(scratch, action_word(scratch, self._actions, 0))
         self.suggestions()
         if not self._wrapped.done and self.forfeit is None:
             self._take_turn()
