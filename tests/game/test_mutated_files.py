@@ -6,14 +6,16 @@ import random
 import pytest
 from game_rig import FIXTURES
 
-from tetris_cli.play.profile import read_profile
+from tetris_cli.play.profile import read_profile, write_profile
 from tetris_cli.play.saves import read_save
-from tetris_cli.watch.replay_shows import ReplayShow
-from tetris_env import Button, Snapshot
+from tetris_cli.play.settings import Preferences
+from tetris_cli.watch.replay_shows import LiveMatchReplayShow, ReplayShow
+from tetris_env import TIMINGS, Button, Snapshot
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import draw_scene
 from tetris_env.render.view import View
 from tetris_env.replays.format import read_replay
+from tetris_env.replays.matches import read_any_replay
 
 ODD_VALUES = (
     *(None, True, False, "", "T", "big", "\ud800", "#" * 10, "P1 " * 50, [], [[]], {}, {"T": 1}),
@@ -76,8 +78,16 @@ def play_out(show):
     check_game(show.game, show.opening.theme)
 
 
+def use_match_replay(path):
+    replay = read_any_replay(path)
+    show = LiveMatchReplayShow(replay.replay)
+    return lambda: [show.step() for _ in range(30) if not show.finished]
+
+
 def use_profile(path):
-    return read_profile(path).choice.rules.to_dict
+    profile = read_profile(path)
+    Preferences(profile.settings, {}, print).handling(profile.choice.rules).applied_to(TIMINGS["big"])
+    return lambda: write_profile(path, profile)
 
 
 @pytest.mark.parametrize("seeds", [range(250), pytest.param(range(250, 5000), marks=pytest.mark.slow)])
@@ -86,7 +96,10 @@ def use_profile(path):
     [
         ("data-v1/saves/*.json", use_save),
         ("data-v2/saves/*.json", use_save),
+        ("data-v2-modes/saves/*.json", use_save),
         ("data-v1/profile.json", use_profile),
+        ("data-v2-modes/profile.json", use_profile),
+        ("replay-v2-live-match.json", use_match_replay),
         ("replay-v1-resumed.json", use_replay),
         ("replay-v2-frames.json", use_replay),
         ("replay-v1-placements.json", use_replay),

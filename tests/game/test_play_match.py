@@ -5,7 +5,7 @@ import time
 
 import gymnasium as gym
 import pytest
-from game_rig import PREPARING
+from game_rig import FIXTURES, PREPARING
 
 import tetris_agents
 from tetris_agents.worker_pools import ProcessPool
@@ -199,3 +199,9 @@ def test_the_agent_thinks_in_a_process_and_the_match_survives_its_death(play, mo
     player.quit()
     assert not process.is_alive()
     assert rival(player) == played_alone(player, 6, "rival", nodes=1)
+
+
+def test_a_stored_replay_of_a_match_plays_back(bigtetris):
+    finished = bigtetris("replay", FIXTURES / "replay-v2-live-match.json", "--headless")
+    assert finished.status == 0
+    assert "against rival, medium, seed 7, finished: lines 4, score 1,002, pieces 25" in finished.out

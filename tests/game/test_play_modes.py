@@ -7,6 +7,7 @@ import shutil
 import pytest
 from game_rig import FIXTURES
 
+from tetris_cli.play.bindings import Command
 from tetris_cli.play.modes import MODES
 from tetris_env import Snapshot
 from tetris_env.replays import format as replays
@@ -238,3 +239,21 @@ def test_the_pieces_of_a_save_without_a_clock_are_left_out_of_its_pace(play, dat
     player.tap("enter space")
     player.frames(119)
     assert (player.scene.pieces, player.readouts["Pieces/s"]) == (31, "0.50")
+
+
+@pytest.mark.parametrize("mode", ["dig", "match"])
+def test_the_summary_opens_the_games_replay_and_gets_the_window_back(play, mode):
+    player = play(*GUIDELINE, "--mode", mode, "--no-save", "--rival-pace", 10)
+    player.tap("enter e left")
+    first = player.scene
+    player.lose()
+    player.click(Command.REPLAY)
+    show = player.app.review.playback.show
+    player.tap("right")
+    assert show.game.scene() == first
+    player.tap("space")
+    player.wait(3000)
+    assert (show.finished, show.game.scene(), "Game over" in player.words()) == (True, player.scene, False)
+    player.tap("f11 esc")
+    assert (player.app.done, player.state, "Replay" in player.words()) == (False, "OVER", True)
+    assert player.session.preferences.current.fullscreen

@@ -222,9 +222,9 @@ def test_random_fumbling_breaks_nothing_and_leaves_files_that_open(play, bigtetr
         if generator.random() < 0.01:
             player.look()
             player.send(pygame.WINDOWFOCUSLOST)
-            player.tap(
-                "esc" * bool(player.app.settings or player.app.shows_results) + " enter" + " space" * 30
-            )
+            while player.app.settings or player.app.shows_results or player.app.review:
+                player.tap("esc")
+            player.tap("enter" + " space" * 30)
     player.session.close()
     assert states >= {"READY", "PLAYING", "PAUSED", "ASKING", "OVER"}
     assert capsys.readouterr().err + play().told == ""

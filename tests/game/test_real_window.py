@@ -46,3 +46,13 @@ def test_a_human_mode_window_does_not_shield_its_program_from_sigterm(desktop):
     training = desktop.start("-c", program)
     training.terminate()
     assert training.wait(PATIENCE_SECONDS) == -signal.SIGTERM
+
+
+def test_with_an_empty_cache_a_game_is_played_to_its_end_and_nothing_is_compiled(desktop, tmp_path):
+    desktop.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "cache")
+    game = desktop.start("-m", "tetris_cli", "play", "--rules", "guideline", "--mode", "dig", "--seed", 7)
+    desktop.keys("Return")
+    until(lambda: desktop.keys("x Shift_L space") or list(tmp_path.glob("*/replays/last.json")))
+    desktop.keys("e End Escape Escape")
+    assert game.wait(PATIENCE_SECONDS) == 0
+    assert not (tmp_path / "cache").exists()

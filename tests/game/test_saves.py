@@ -1,7 +1,9 @@
 """Autosave and resuming, and what happens when a file or the disk lets the game down."""
 
 import errno
+import hashlib
 import json
+import math
 import os
 import shutil
 from dataclasses import replace
@@ -11,7 +13,8 @@ import pytest
 from game_rig import FIXTURES
 
 from tetris_cli.play.results import rules_key
-from tetris_env import PRESETS
+from tetris_cli.play.settings import Settings
+from tetris_env import PRESETS, Rules
 
 
 @pytest.fixture
@@ -283,3 +286,31 @@ def test_a_version_2_data_folder_opens(play, data_folder):
     assert player.scene.piece is None
     player.frames(1)
     assert attempt.choice.rules.piece_names[player.scene.piece] == "Z"
+
+
+def test_a_version_2_data_folder_with_a_match_results_and_settings_opens(play, data_folder):
+    shutil.copytree(FIXTURES / "data-v2-modes", data_folder)
+    player = play(plain=True)
+    rival = player.session.attempt.rival
+    assert (player.state, player.told, rival.name, rival.scene.pieces) == ("PAUSED", "", "rival, medium", 32)
+    assert list(player.readouts.values()) == ["0:13.0", "0", "4", "1.79", "-"]
+    assert player.session.preferences.current == Settings(
+        countdown=False,
+        ghost=False,
+        repeat_delay=140,
+        repeat_rate=math.inf,
+        soft_drop_rate=60,
+        window=(900, 700),
+        keys={"turn_back": ["q"]},
+    )
+    player.tap("enter")
+    player.frames(10)
+    assert rival.scene.pieces == 32
+    player.frames(1)
+    assert (rival.scene.pieces, player.session.attempt.counts) == (33, True)
+    assert play("--mode", "sprint").readouts["Best"] == "0:10.31"
+
+
+def test_the_name_of_a_save_has_only_what_differs_from_the_defaults():
+    digest = hashlib.sha256(b'[["timing", [["lock_delay", 9]]], ["width", 12]]').hexdigest()
+    assert rules_key(Rules(width=12, timing={"lock_delay": 9})) == f"12x36-{digest[:12]}"

@@ -9,6 +9,7 @@ from tetris_cli.arcade.pointer import Pointer
 from tetris_cli.arcade.widgets import ARROW_KEYS
 from tetris_cli.play.bindings import BUTTONS, Command
 from tetris_cli.play.repeats import Repeats
+from tetris_cli.play.review import Review
 from tetris_cli.play.screens.boards import draw_boards, draw_notice
 from tetris_cli.play.screens.card import Card
 from tetris_cli.play.screens.dialogs import draw_dialog
@@ -33,6 +34,7 @@ class PlayApp:
         self.first_screen = FirstScreen(session, self._repeats)
         self.settings: SettingsScreen | None = None
         self.shows_results = False
+        self.review: Review | None = None
 
     @property
     def done(self) -> bool:
@@ -41,6 +43,8 @@ class PlayApp:
     @property
     def moving(self) -> bool:
         session = self.session
+        if self.review is not None:
+            return self.review.moving
         return (
             session.state in RUNNING
             or session.feedback.is_fading
@@ -51,6 +55,9 @@ class PlayApp:
         before = self.session.state, self.settings, self.shows_results
         if event.type == pygame.QUIT:
             self.session.done = True
+        elif self.review is not None:
+            self._hand_to_review(self.review, event)
+            return
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED):
             self.session.lose_focus()
             self._repeats.release_all()
@@ -65,12 +72,16 @@ class PlayApp:
                 self.window.fit_the_game()
 
     def advance(self, ms: float) -> None:
+        if self.review is not None:
+            self.review.advance(ms)
         self._repeats.advance(ms)
         self.session.advance(ms)
 
     def draw(self, surface: pygame.Surface) -> None:
         session = self.session
         self.window.note_size(surface.get_size())
+        if self.review is not None:
+            return self.review.draw(surface)
         pen, layout = draw_boards(surface, session, self.pointer)
         if session.state not in RUNNING:
             pen.shade(surface.get_rect(), pen.chrome.backdrop, 0.6)
@@ -88,6 +99,11 @@ class PlayApp:
     def close(self) -> None:
         self.window.remember_size()
         self.session.close()
+
+    def _hand_to_review(self, review: Review, event: pygame.event.Event) -> None:
+        review.handle(event)
+        if review.done:
+            self.review = None
 
     def _key(self, key: str) -> None:
         bindings = self.session.preferences.bindings
@@ -116,6 +132,11 @@ class PlayApp:
             session.pause()
             self.settings = SettingsScreen(session, self._repeats) if order is Command.SETTINGS else None
             self.shows_results = order is Command.RESULTS
+        elif order is Command.REPLAY:
+            if session.state is State.OVER and (replay := session.game_recorder.replay()):
+                self.review = Review(replay, self.window.toggle_fullscreen)
+                self.pointer.held.clear()  # The releases will go to the replay.
+                session.lose_focus()
         elif isinstance(order, Adjust) and session.state is State.READY:
             self.first_screen.adjust(order, source)
         elif isinstance(order, Command):

@@ -32,6 +32,7 @@ class Command(StrEnum):
     HIDDEN_ROWS = auto()
     SETTINGS = auto()
     RESULTS = auto()
+    REPLAY = auto()
     FULLSCREEN = auto()
     QUIT = auto()
 
@@ -78,6 +79,7 @@ DEFAULT_BINDINGS: Bindings = {
     Command.HIDDEN_ROWS: ("v",),
     Command.SETTINGS: ("o",),
     Command.RESULTS: ("t",),
+    Command.REPLAY: ("e",),
     Command.FULLSCREEN: ("f11",),
     Command.QUIT: ("esc",),
 }

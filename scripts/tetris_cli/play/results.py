@@ -8,12 +8,12 @@ import hashlib
 import json
 import reprlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_cli.play.choice import Choice
 from tetris_cli.play.modes import MODES, Mode
 from tetris_cli.play.pace import timing_of
-from tetris_env import Rules
+from tetris_env import Rules, Timing
 from tetris_env.render import THEMES, Theme
 from tetris_env.rules import nearest_preset
 from tetris_env.support.checks import choose, whole_number
@@ -75,7 +75,13 @@ def rules_key(rules: Rules) -> str:
 
     Only the fields that differ from the default count, so a field added later renames nobody's save.
     """
-    default = Rules().to_dict()
-    changes = sorted((name, value) for name, value in rules.to_dict().items() if value != default.get(name))
+    fields = rules.to_dict()
+    if isinstance(rules.timing, Timing):
+        fields["timing"] = _changes(fields["timing"], Timing().to_dict())
+    changes = _changes(fields, Rules().to_dict())
     digest = hashlib.sha256(json.dumps(changes).encode()).hexdigest()
     return f"{rules.width}x{rules.height}-{digest[:12]}"
+
+
+def _changes(fields: dict[str, Any], default: dict[str, Any]) -> list[tuple[str, Any]]:
+    return sorted((name, value) for name, value in fields.items() if value != default.get(name))

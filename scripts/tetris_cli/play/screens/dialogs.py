@@ -59,7 +59,7 @@ def _add_summary(card: Card, session: Session) -> None:
         card.line("Not among your best" if attempt.result() else "No result this time")
     add_table(card, session)
     card.buttons(card.button_for(Command.START, "New game"), primary=True)
-    card.buttons(Command.MENU, Command.QUIT)
+    card.buttons(Command.REPLAY, Command.MENU, Command.QUIT)
 
 
 def _why_it_does_not_count(attempt: Attempt) -> str:

@@ -17,7 +17,7 @@ from tetris_cli.play.settings import HANDLING
 from tetris_env.render.backend import pygame
 
 SLOTS = 3
-KEY_ROW_HEIGHT = 22
+KEY_ROW_HEIGHT = 21
 RESET = Adjust("reset", 1)
 _USUAL = {"repeat_delay": USUAL_REPEAT_DELAY, "repeat_rate": USUAL_REPEAT_RATE, "soft_drop_rate": 0}
 _VALUES: dict[str, tuple[float, ...]] = {
