@@ -112,6 +112,8 @@ def test_each_page_can_be_reset(play):
     player.click(Command.SETTINGS)
     player.click(Adjust("repeat_delay", 1), hold_ms=500)
     assert settings(player).repeat_delay == 220
+    player.click(Adjust("sound", 1))
+    assert not player.session.audio.on
     player.click(RESET)
     player.click(Adjust("page", 1))
     player.tap("down enter j up up left")

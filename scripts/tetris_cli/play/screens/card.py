@@ -56,7 +56,7 @@ class Card:
         pen, height = self.pen, sum(height for height, _ in self._rows) + 2 * PADDING
         card = pygame.Rect(0, 0, pen.px(WIDTH), pen.px(max(height, room)))
         card.center = center
-        card.clamp_ip(pen.surface.get_rect().inflate(-pen.px(8), -pen.px(8)))
+        card.clamp_ip(pen.surface.get_rect().inflate(-pen.px(2 * PADDING), -pen.px(8)))
         card.height = pen.px(height)
         pen.box(card.inflate(pen.px(4), pen.px(4)), self.chrome.raised, 16)
         pen.box(card, self.chrome.card, 14)

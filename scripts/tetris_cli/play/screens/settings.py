@@ -35,7 +35,7 @@ class SettingsScreen(Form):
     awaits_key = False
 
     def row_names(self) -> list[str]:
-        return ["page", *(map(str, Command) if self.shows_keys else (*HANDLING, "countdown")), RESET.field]
+        return ["page", *(map(str, Command) if self.shows_keys else (*HANDLING, "countdown", "sound")), RESET.field]
 
     def key(self, key: str) -> bool:
         """Return whether the screen stays open. Its own keys are fixed, so that no binding can lock it."""
@@ -73,10 +73,14 @@ class SettingsScreen(Form):
             self.shows_keys = not self.shows_keys
         elif change.field == "countdown":
             preferences.change(countdown=not preferences.current.countdown)
+        elif change.field == "sound":  # A narrow window has no room for its switch.
+            self.session.do(Command.SOUND)
         elif change == RESET and self.shows_keys:
             preferences.reset_keys()
         elif change == RESET:
             preferences.change(countdown=True, **dict.fromkeys(HANDLING))
+            if not preferences.current.sound:
+                self.session.do(Command.SOUND)
         else:
             present, values = self._value(change.field), _VALUES[change.field][:: change.step]
             value = next((each for each in values if (each - present) * change.step > 0), present)
@@ -106,7 +110,8 @@ class SettingsScreen(Form):
 
     def _handling_fields(self) -> list[Field]:
         delay, repeat, soft_drop = map(self._value, HANDLING)
-        countdown = "on" if self.session.preferences.current.countdown else "off"
+        settings = self.session.preferences.current
+        countdown, sound = ("on" if on else "off" for on in (settings.countdown, settings.sound))
         return [
             Field(
                 "repeat_delay",
@@ -117,6 +122,7 @@ class SettingsScreen(Form):
             Field("repeat_rate", "Repeat rate", _rate_text(repeat), "How fast it repeats then (ARR)."),
             Field("soft_drop_rate", "Soft drop", _rate_text(soft_drop), "How fast Down lowers the piece."),
             Field("countdown", "Countdown", countdown, "Before a game starts or goes on."),
+            Field("sound", "Sound", sound),
         ]
 
     def _bind(self, keys: list[str]) -> None:
