@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 
 from tetris_env.render.backend import pygame, quiet_drivers
 from tetris_env.render.sprites import pixel_surface
@@ -34,8 +35,14 @@ def fitted_size(size: tuple[int, int], enlarge: bool) -> tuple[int, int]:
 
 
 def set_fullscreen(on: bool, window_size: tuple[int, int]) -> pygame.Surface:
-    """Fill the screen at its own resolution, or go back to a window of that size."""
-    return _set_mode((0, 0), pygame.FULLSCREEN) if on else _set_mode(window_size, pygame.RESIZABLE)
+    """Fill the screen at its own resolution, or go back to a window of that size in its middle."""
+    if on:
+        return _set_mode((0, 0), pygame.FULLSCREEN)
+    os.environ.setdefault("SDL_VIDEO_CENTERED", "1")  # A window that grows would leave the screen.
+    with warnings.catch_warnings(action="ignore"):  # On X11 this call only ends the full screen, and says so.
+        _set_mode(window_size, pygame.RESIZABLE)
+    pygame.event.pump()
+    return _set_mode(window_size, pygame.RESIZABLE)
 
 
 def _set_mode(size: tuple[int, int], flags: int) -> pygame.Surface:
