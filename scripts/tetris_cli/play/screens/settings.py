@@ -35,7 +35,11 @@ class SettingsScreen(Form):
     awaits_key = False
 
     def row_names(self) -> list[str]:
-        return ["page", *(map(str, Command) if self.shows_keys else (*HANDLING, "countdown", "sound")), RESET.field]
+        return [
+            "page",
+            *(map(str, Command) if self.shows_keys else (*HANDLING, "countdown", "sound")),
+            RESET.field,
+        ]
 
     def key(self, key: str) -> bool:
         """Return whether the screen stays open. Its own keys are fixed, so that no binding can lock it."""
