@@ -100,12 +100,9 @@ def test_a_match_at_its_own_size_has_the_first_well_of_a_game_alone():
     assert (size, cells, plan(GUIDELINE, VIEW, size, SIDEBAR).cell) == ((1182, 680), [29, 18], 29)
 
 
-def test_row_top_counts_the_rows_of_the_grid_also_in_a_shrunken_well():
+def test_the_headroom_lies_on_top_of_the_well():
     layout = plan(GUIDELINE, VIEW, (1366, 768))
-    assert [layout.row_top(row) for row in (18, 20, 21, 40)] == [21, 87, 120, 747]
     assert (layout.headroom.top, layout.well.top, layout.well.bottom) == (21, 87, 747)
-    shrunken = plan(BOARDS["100x200"], VIEW, (300, 100))
-    assert (shrunken.well.height, shrunken.row_top(220)) == (94, shrunken.well.bottom)
 
 
 @pytest.mark.parametrize("size", [(900, 680), (500, 1000)])

@@ -46,10 +46,6 @@ class Layout:
         """The well with its headroom."""
         return self.well.union(self.headroom)
 
-    def row_top(self, row: int) -> int:
-        """The y of a row of the grid, which may lie above the well."""
-        return self.well.top + (row - self.rows.start) * self.well.height // len(self.rows)
-
     def moved(self, right: int, down: int) -> Layout:
         rects = {
             name: rect.move(right, down) for name, rect in vars(self).items() if isinstance(rect, pygame.Rect)

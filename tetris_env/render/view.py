@@ -16,6 +16,9 @@ MOST_HIDDEN_ROWS = 4
 MOST_READOUTS = 6
 SEAT_NAMES = ("Player 0", "Player 1")
 
+Readouts = tuple[tuple[str, str], ...]
+"""Labels, each with its text."""
+
 
 @dataclass(frozen=True)
 class View:
@@ -48,7 +51,7 @@ class Marks:
     outlines: tuple[Shape, ...] = ()  # suggested placements, best first
     flash_rows: tuple[int, ...] = ()  # cleared rows, numbered as if they were still in the scene
     flash: float = 0.0  # 1 when the rows have just gone, shrinking to 0
-    readouts: tuple[tuple[str, str], ...] = ()  # (label, text) in place of the totals; room is kept for six
+    readouts: Readouts = ()  # (label, text) in place of the totals; room is kept for six
 
 
 NO_MARKS = Marks()

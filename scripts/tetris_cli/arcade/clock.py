@@ -13,5 +13,8 @@ def clock_text(frames: int, decimals: int = 2) -> str:
     return f"{seconds // 60}:{seconds % 60:02}" + (f".{part:0{decimals}}" if decimals else "")
 
 
-def pace_text(pieces: int, frames: int) -> str:
+def pace_text(pieces: int, frames: int, is_running: bool = False) -> str:
+    """While a game runs it goes by whole seconds, or the figure would flicker."""
+    if is_running:
+        frames += -frames % FRAMES_PER_SECOND
     return f"{FRAMES_PER_SECOND * pieces / frames if frames else 0:.2f}"

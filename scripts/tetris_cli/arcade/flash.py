@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from tetris_env.render.view import Marks
+from tetris_env.render.view import Marks, Readouts
 from tetris_env.rules.shapes import Shape
 from tetris_env.scene import GARBAGE, Scene
 
@@ -46,5 +46,5 @@ class Flash:
         if not self._left_ms:
             self.rows = ()
 
-    def marks(self, outlines: tuple[Shape, ...] = (), readouts: tuple[tuple[str, str], ...] = ()) -> Marks:
+    def marks(self, outlines: tuple[Shape, ...] = (), readouts: Readouts = ()) -> Marks:
         return Marks(outlines, self.rows, self.strength, readouts)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from tetris_cli.arcade.pictures import AnyPicture, MatchPicture, Picture
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.feedback import Feedback
-from tetris_cli.play.readouts import Readouts, figures, result_text, rival_readouts
+from tetris_cli.play.readouts import figures, result_text, rival_readouts
 from tetris_cli.play.settings import Settings
 from tetris_cli.play.storage import Storage
 from tetris_env.render import Theme
 from tetris_env.render.match import Seat
-from tetris_env.render.view import View, verdicts
+from tetris_env.render.view import Readouts, View, verdicts
 
 if TYPE_CHECKING:
     from tetris_agents.agent import Suggestion

@@ -6,11 +6,8 @@ from tetris_cli.arcade.clock import clock_text, pace_text
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.modes import Mode
 from tetris_cli.play.results import Result
-from tetris_env.rules.timing import FRAMES_PER_SECOND
+from tetris_env.render.view import Readouts
 from tetris_env.scene import Scene
-
-Readouts = tuple[tuple[str, str], ...]
-"""Labels, each with its text."""
 
 
 def result_text(mode: Mode, result: Result) -> str:
@@ -35,16 +32,10 @@ def figures(attempt: Attempt, decimals: int) -> dict[str, str]:
     return {label: f"{count:,}" for label, count in counts.items()} | {
         "Time": clock_text(progress.frames, decimals),
         "Time left": clock_text(max((mode.frames or 0) - progress.frames, 0), decimals),
-        "Pieces/s": pace_text(progress.pieces, _timed_frames(attempt)),
+        "Pieces/s": pace_text(progress.pieces, progress.frames, is_running=not attempt.ended),
     }
 
 
 def rival_readouts(attempt: Attempt, scene: Scene) -> Readouts:
     pace = f"{attempt.choice.rival_pace:.2f}"
     return ("Attack", f"{scene.attack:,}"), ("Lines", f"{scene.lines:,}"), ("Pieces/s", pace)
-
-
-def _timed_frames(attempt: Attempt) -> int:
-    """While the game runs they are whole seconds, or the figure would flicker."""
-    frames = attempt.progress.frames
-    return frames if attempt.ended else frames + -frames % FRAMES_PER_SECOND

@@ -18,6 +18,8 @@ from tetris_env.replays.format import Replay
 class Review(ReplayApp):
     """Leaving it leads back to the summary. The full screen stays the game's to switch."""
 
+    quit_label = "Back"
+
     def __init__(self, replay: Replay, toggle_fullscreen: Callable[[], None]) -> None:
         playback: ReplayPlayback[Any]
         if replay.opening.opponent is None:

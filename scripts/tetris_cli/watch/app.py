@@ -30,6 +30,7 @@ class WatchApp:
     """With ``leave_at_end``, the window closes by itself a moment after the last move."""
 
     keys = AGENT_KEYS
+    quit_label = "Quit"
 
     def __init__(self, playback: Playback[Any], leave_at_end: bool) -> None:
         self.playback = playback
@@ -74,7 +75,7 @@ class WatchApp:
         verdict = "THE END" if playback.show.finished else ""
         pen, sidebar = draw_picture(surface.subsurface(0, 0, width, height), picture, verdict)
         pen = replace(pen, surface=surface)
-        draw_controls(Panel(pen, self.pointer), sidebar, playback)
+        draw_controls(Panel(pen, self.pointer), sidebar, playback, self.quit_label)
         return pen, sidebar
 
     def _press(self, control: Control, source: Hashable) -> None:

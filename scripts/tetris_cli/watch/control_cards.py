@@ -14,15 +14,19 @@ from tetris_env.render.backend import pygame
 SPEED_CARD_HEIGHT = 94
 
 
-def draw_controls(panel: Panel[Control], sidebar: pygame.Rect, playback: Playback[Any]) -> None:
+def draw_controls(
+    panel: Panel[Control], sidebar: pygame.Rect, playback: Playback[Any], quit_label: str
+) -> None:
     pen = panel.pen
     if is_band(sidebar):
         _, half = band_halves(pen, sidebar)
         width, below = half.width / pen.unit, SPEED_CARD_HEIGHT + 8
         _draw_speed_card(panel, pen.part(half, 0, 0, width, SPEED_CARD_HEIGHT), playback)
-        _draw_buttons(panel, pen.part(half, 0, below, width, half.height / pen.unit - below), playback)
+        _draw_buttons(
+            panel, pen.part(half, 0, below, width, half.height / pen.unit - below), playback, quit_label
+        )
         return
-    rows = _key_rows(playback)
+    rows = _key_rows(playback, quit_label)
     top = sidebar.height / pen.unit - 14 - len(rows) * KEY_ROW_HEIGHT
     panel.key_list(sidebar, top, rows)
     card = pen.part(sidebar, 0, top - 12 - SPEED_CARD_HEIGHT, SIDEBAR_WIDTH, SPEED_CARD_HEIGHT)
@@ -49,18 +53,18 @@ def _draw_speed_card(panel: Panel[Control], card: pygame.Rect, playback: Playbac
         panel.button(rect, control, icon=icon, primary=control is Control.PAUSE and playback.paused)
 
 
-def _draw_buttons(panel: Panel[Control], row: pygame.Rect, playback: Playback[Any]) -> None:
+def _draw_buttons(panel: Panel[Control], row: pygame.Rect, playback: Playback[Any], quit_label: str) -> None:
     """A band has no room for the list of keys."""
-    buttons = [(Control.FULL_SCREEN, "Full screen", "F11"), (Control.QUIT, "Quit", "Esc")]
+    buttons = [(Control.FULL_SCREEN, "Full screen", "F11"), (Control.QUIT, quit_label, "Esc")]
     if playback.show.is_live:
-        buttons[:1] = [(Control.AGAIN, "New", "N"), (Control.OVERLAY, "Overlay", "O")]
+        buttons[:1] = [(Control.AGAIN, "New game", "N"), (Control.OVERLAY, "Overlay", "O")]
     for rect, (control, label, key) in zip(
         columns(panel.pen, row, len(buttons), gap=4), buttons, strict=True
     ):
         panel.button(rect, control, label, key=key)
 
 
-def _key_rows(playback: Playback[Any]) -> list[tuple[Control | None, KeyRow]]:
+def _key_rows(playback: Playback[Any], quit_label: str) -> list[tuple[Control | None, KeyRow]]:
     keys = AGENT_KEYS if playback.show.is_live else REPLAY_KEYS
 
     def one(label: str, control: Control, on: bool | None = None) -> tuple[Control, KeyRow]:
@@ -82,5 +86,5 @@ def _key_rows(playback: Playback[Any]) -> list[tuple[Control | None, KeyRow]]:
         one("Pause", Control.PAUSE),
         *rows,
         one("Full screen", Control.FULL_SCREEN),
-        one("Quit", Control.QUIT),
+        one(quit_label, Control.QUIT),
     ]

@@ -14,13 +14,9 @@ from tetris_cli.watch.playback import GamePlayback
 from tetris_cli.watch.replay_playback import ReplayPlayback
 from tetris_cli.watch.replay_shows import LiveMatchReplayShow, ReplayShow
 from tetris_env.render.match import Seat
-from tetris_env.render.view import View
+from tetris_env.render.view import Readouts, View
 from tetris_env.replays.live_matches import seat_of
-from tetris_env.rules.timing import FRAMES_PER_SECOND
 from tetris_env.scene import Scene
-
-Readouts = tuple[tuple[str, str], ...]
-
 
 ShownWords = TypeVar("ShownWords", bound=ReplayShow)
 
@@ -78,10 +74,8 @@ def _commentary(show: ReplayShow) -> Commentary:
 
 def _readouts(show: ReplayShow, scene: Scene, seat: int, totals: tuple[str, ...]) -> Readouts:
     frames = frames_in(show.ms)
-    # Until the end they are whole seconds, or the figure would flicker.
-    timed_frames = frames if show.finished else frames + -frames % FRAMES_PER_SECOND
     return (
         *((name.capitalize(), f"{getattr(scene, name):,}") for name in totals),
         *([] if seat else [("Time", clock_text(frames, 2 if show.finished else 1))]),
-        ("Pieces/s", pace_text(scene.pieces - show.first_pieces[seat], timed_frames)),
+        ("Pieces/s", pace_text(scene.pieces - show.first_pieces[seat], frames, is_running=not show.finished)),
     )
