@@ -278,3 +278,8 @@ def test_bad_tables_are_refused_by_name(bigtetris, config, text, words):
     finished = bigtetris("play", *config(text))
     assert finished.status == 2
     assert words in finished.err
+
+
+def test_a_config_file_may_name_a_key_as_the_window_does(play, config):
+    bindings = play(*config('[keys]\ndrop = "Shift"')).session.preferences.bindings
+    assert (bindings[Command.DROP], bindings[Command.HOLD]) == (("lshift", "rshift"), ("c",))

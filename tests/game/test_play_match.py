@@ -205,3 +205,14 @@ def test_a_stored_replay_of_a_match_plays_back(bigtetris):
     finished = bigtetris("replay", FIXTURES / "replay-v2-live-match.json", "--headless")
     assert finished.status == 0
     assert "against rival, medium, seed 7, finished: lines 4, score 1,002, pieces 25" in finished.out
+
+
+def test_leaving_as_the_agent_fails_still_saves(play, slow_agents):
+    player = play("--mode", "match", "--rival-pace", 10)
+    player.tap("enter")
+    slow_agents.answer()
+    player.frames(12)
+    slow_agents.fail(MemoryError())
+    player.at_once("left esc")
+    player.app.close()
+    assert (play().snapshot(), player.snapshot()["frame"]) == (player.snapshot(), 11)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 from collections.abc import Callable
 from typing import Protocol
 
+from tetris_cli.play.agent_process import AgentError
 from tetris_cli.play.choice import Choice
 from tetris_cli.play.controller import Controller
 from tetris_cli.play.pace import Handling, moved_to, paced_rules
@@ -135,8 +137,9 @@ class Attempt:
 
     def finish_presses(self) -> None:
         """The clock is about to stop: play the frames that the waiting presses need."""
-        while self.controller.has_presses and not self.ended and self._tick(None):
-            pass
+        with contextlib.suppress(AgentError):  # The game must still be saved. Going on asks the rival again.
+            while self.controller.has_presses and not self.ended and self._tick(None):
+                pass
 
     def _tick(self, driver: Driver | None) -> bool:
         """Play a frame, unless it needs an agent's answer that is late. Then nothing at all happens."""

@@ -91,7 +91,8 @@ def bindings_from(table: Mapping[str, object], base: Bindings = DEFAULT_BINDINGS
     owners: dict[str, Command] = {}
     for name, value in table.items():
         command = Command(choose("A command in [keys]", name, map(str, Command)))
-        keys = [_key_named(key, command) for key in (value if isinstance(value, list) else [value])]
+        spellings = value if isinstance(value, list) else [value]
+        keys = [key for spelling in spellings for key in _keys_named(spelling, command)]
         chosen[command] = tuple(dict.fromkeys(keys))
         for key in keys:
             if owners.setdefault(key, command) != command:
@@ -102,11 +103,13 @@ def bindings_from(table: Mapping[str, object], base: Bindings = DEFAULT_BINDINGS
     }
 
 
-def _key_named(spelling: object, command: Command) -> str:
+def _keys_named(spelling: object, command: Command) -> tuple[str, ...]:
     name = key_name(spelling)
+    if name in ("shift", "ctrl", "alt"):  # as the window writes either of the two
+        return f"l{name}", f"r{name}"
     if name not in SCANCODES:
         raise ValueError(
             f"[keys] gives {command} the unknown key {reprlib.repr(spelling)}. Keys are letters, digits and "
             f"names such as left, space, enter, lshift, comma, f1 or kp_4.{nearest_hint(name, SCANCODES)}"
         )
-    return name
+    return (name,)

@@ -109,7 +109,7 @@ class Session:
             case Command.START | Command.YES, State.ASKING:
                 self._restart()
             case Command.NEW | Command.QUIT, State.ASKING:
-                self._play() if self._asked_from in RUNNING else self._enter(self._asked_from)
+                self._decline()
             case Command.START | Command.NEW, State.OVER:
                 self._restart()
             case Command.NEW, _ if not self.attempt.begun:
@@ -174,7 +174,6 @@ class Session:
 
     def _give_up_on_agents(self, error: AgentError) -> None:
         """The game is kept, paused. Going on with it starts the rival afresh."""
-        self.attempt.controller.release_all()
         self.pause()
         self.coach.close()
         self._rival_process.close()
@@ -220,6 +219,12 @@ class Session:
             attempt.rival.think_in(self._rival_process)
         self.countdown = Countdown(self.preferences.current.countdown)
         self._enter(State.PLAYING if self.countdown.is_over and not attempt.rival else State.COUNTDOWN)
+
+    def _decline(self) -> None:
+        if self._asked_from in RUNNING:
+            self._play()
+        else:
+            self._enter(self._asked_from)
 
     def _restart(self) -> None:
         self._save()
