@@ -59,7 +59,8 @@ def test_the_bands_shrink_and_the_stack_and_an_outline_ride_on_them(share):
     pixels, layout = drawn(game.scene(), flash.marks(outlines=(((9, 5),),)), size=(900, 700))
     cell, band = layout.cell, int(np.ceil(layout.cell * share))
     lit = [y for y in range(layout.well.top, layout.well.bottom) if line_at(pixels, layout, y) == "======"]
-    lower, upper = layout.row_top(11) - band, layout.row_top(10) - 2 * band
+    row_10 = layout.well.top + (10 - layout.first_row) * layout.cell
+    lower, upper = row_10 + layout.cell - band, row_10 - 2 * band
     assert lit == [*range(upper, upper + band), *range(lower, lower + band)]
     assert line_at(pixels, layout, upper - cell // 2) == "#.++.?"
     assert line_at(pixels, layout, lower - cell // 2) == "##.##I"

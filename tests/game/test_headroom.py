@@ -56,9 +56,10 @@ def test_locked_cells_the_ghost_and_an_outline_show_in_it():
     scene = replace(scene, ghost=((18, 7), (19, 7), (20, 7)))
     pixels, layout = drawn(scene, Marks(outlines=(((19, 9),),)))
     assert picture(pixels, layout)[:3] == ["#   OO +  ", "#   OO + ?", "#......+.."]
-    assert tuple(pixels[layout.row_top(19), layout.well.right - 1]) == THEME.chrome.text
-    assert tuple(pixels[layout.row_top(19), layout.well.right + 1]) == THEME.chrome.backdrop
-    assert tuple(pixels[layout.row_top(21), layout.well.right + 1]) == THEME.chrome.raised
+    above, below = layout.well.top - layout.cell, layout.well.top + layout.cell
+    assert tuple(pixels[above, layout.well.right - 1]) == THEME.chrome.text
+    assert tuple(pixels[above, layout.well.right + 1]) == THEME.chrome.backdrop
+    assert tuple(pixels[below, layout.well.right + 1]) == THEME.chrome.raised
 
 
 @pytest.mark.parametrize("portrait", [False, True])
