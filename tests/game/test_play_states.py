@@ -219,11 +219,12 @@ def test_random_fumbling_breaks_nothing_and_leaves_files_that_open(play, bigtetr
         generator.choice((player.tap, player.tap, player.hold, player.let_go))(generator.choice(keys))
         player.wait(generator.choice((0, 16, 100)), frame_ms=100)
         states.add(player.state)
-        if generator.random() < 0.01:
+        chance = generator.random()
+        while chance < 0.1 and (player.app.settings or player.app.shows_results or player.app.review):
+            player.tap("esc")
+        if chance < 0.01:
             player.look()
             player.send(pygame.WINDOWFOCUSLOST)
-            while player.app.settings or player.app.shows_results or player.app.review:
-                player.tap("esc")
             player.tap("enter" + " space" * 30)
     player.session.close()
     assert states >= {"READY", "PLAYING", "PAUSED", "ASKING", "OVER"}
