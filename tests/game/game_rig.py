@@ -12,7 +12,7 @@ from tetris_env import Button, Game, Snapshot
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import surface_pixels
 from tetris_env.render.pen import Pen
-from tetris_env.replays.format import FRAME_MS
+from tetris_env.replays.words import FRAME_MS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tetris_env import PRESETS, TIMINGS, Game, Snapshot
-from tetris_env.replays.format import FRAME_MS
+from tetris_env.replays.words import FRAME_MS
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tetris_env.replays import format as replays
+from tetris_env.replays import words
 from tetris_env.replays.reading import Cursor, length_ms
 
 WORDS = ("L", "F", "P17", "M3", "B0", "B5*12", "B32*1", "+0", "+80", "+60000", "@0,1,4,7,0")
@@ -12,7 +13,7 @@ WORDS = ("L", "F", "P17", "M3", "B0", "B5*12", "B32*1", "+0", "+80", "+60000", "
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 200])
 def test_the_cursor_and_the_length(monkeypatch, count):
-    monkeypatch.setattr(replays, "_BATCH_CHARACTERS", 9)
+    monkeypatch.setattr(words, "_BATCH_CHARACTERS", 9)
     generator = random.Random(count)
     moves = "".join(generator.choice(WORDS) + generator.choice([" ", "\n", " \t "]) for _ in range(count))
     expected = list(replays.Replay(None, moves, None).timed_moves())

@@ -19,8 +19,9 @@ from tetris_env.render import THEMES
 from tetris_env.render.backend import pygame
 from tetris_env.render.window import open_window
 from tetris_env.replays import format as replays
-from tetris_env.replays.format import FRAME_MS, Opening, Opponent, Replay, Totals
+from tetris_env.replays.format import Opening, Opponent, Replay, Totals
 from tetris_env.replays.live_matches import LiveMatchReplay, apply_match_move
+from tetris_env.replays.words import FRAME_MS, apply_move, lock_word
 
 KINDS = ["game", "match", "live"]
 MATCH = ("watch", "dt10", "--opponent", "dellacherie", "--garbage-rows", 9, "--seed", 4, "--headless")
@@ -36,7 +37,7 @@ def live_match(seconds=12):
         compiled.restore_state(match.games[1].clone_state())
         lowest = max(compiled.placements("moves"), key=lambda move: sum(row for row, _ in move.cells))
         held = (Button.LEFT, Button.RIGHT, 0)[second % 3]
-        lock = replays.lock_word(Lock.of(compiled, lowest.action))
+        lock = lock_word(Lock.of(compiled, lowest.action))
         for word in [*[f"B{int(held)}"] * 30, lock, *["B0"] * 29, f"B{int(Button.DROP)}"]:
             if not match.over:
                 apply_match_move(match, word)
@@ -198,7 +199,7 @@ def test_a_long_replay_is_sought_from_a_bounded_number_of_checkpoints(spectate, 
     opening, generator = Opening(PRESETS["big"].replace(gravity_steps=0), THEMES["big"], 0), random.Random(0)
     game, words, scenes = opening.new_game(), generator.choices("LRCD", (60, 60, 30, 1), k=3000), []
     for word in words:
-        replays.apply_move(game, word)
+        apply_move(game, word)
         scenes.append(game.scene())
     replays.write_replay(tmp_path / "long.json", Replay(opening, "+100 " + " ".join(words), Totals.of(game)))
     person = spectate("replay", tmp_path / "long.json", "--speed", 0.01)

@@ -8,6 +8,7 @@ from game_rig import FIXTURES
 from tetris_cli.arcade import recording
 from tetris_env import PRESETS
 from tetris_env.replays import format as replays
+from tetris_env.replays.words import Move, MoveWriter
 
 
 @pytest.fixture
@@ -97,9 +98,9 @@ def test_an_agents_game_plays_back_exactly(bigtetris, path, actions):
 
 def test_equal_frames_are_one_word_and_take_no_wait():
     words = ["B0"] * 3601 + ["B5", "L", "B5", "B5", "L"]
-    writer = replays.MoveWriter()
+    writer = MoveWriter()
     for word in words:
-        writer.add(replays.Move(word, 80, None))
+        writer.add(Move(word, 80, None))
     assert writer.text() == "B0*3600 B0 B5 +80 L B5*2 L"
     timed = list(replays.Replay(None, writer.text(), None).timed_moves())
     assert timed == [(80 if word == "L" else 1000 / 60, word) for word in words]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from tetris_env.game import Outcome
 from tetris_env.live import LiveGame, LiveMatch
-from tetris_env.replays.format import OPPONENT_LOCK, Opponent, Replay, apply_move, read_lock
+from tetris_env.replays.format import Opponent, Replay
+from tetris_env.replays.words import OPPONENT_LOCK, apply_move, read_lock
 
 
 @dataclass(frozen=True)

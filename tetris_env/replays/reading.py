@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tetris_env.replays.format import FRAME, FRAME_MS, WORD, word_batches
+from tetris_env.replays.words import FRAME, FRAME_MS, WORD, word_batches
 
 
 class Cursor(NamedTuple):

@@ -9,7 +9,8 @@ from tetris_env.core.batch_state import BatchState
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper
 from tetris_env.engine.game import keys
-from tetris_env.replays.format import FALL, Replay, apply_move, read_replay, read_word
+from tetris_env.replays.format import Replay, read_replay
+from tetris_env.replays.words import FALL, apply_move, read_word
 from tetris_env.rewards import Reward
 
 

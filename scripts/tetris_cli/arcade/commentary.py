@@ -15,7 +15,7 @@ from tetris_env.render.backend import pygame
 from tetris_env.render.layout import CARD_GAP
 from tetris_env.render.pen import Pen
 from tetris_env.render.well import rank_color
-from tetris_env.replays.format import keys_in
+from tetris_env.replays.words import keys_in
 from tetris_env.rules.shapes import Shape, size
 from tetris_env.support.text import shortened
 

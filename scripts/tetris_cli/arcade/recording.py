@@ -12,8 +12,9 @@ from tetris_cli.arcade.movies import FRAME_MS, Gif, Movie, Mp4
 from tetris_cli.arcade.pictures import AnyPicture, picture_pixels, picture_size
 from tetris_cli.messages import print_warning
 from tetris_env.replays import format as replays
-from tetris_env.replays.format import Move, MoveWriter, Opening, Replay, Totals, write_replay
+from tetris_env.replays.format import Opening, Replay, Totals, write_replay
 from tetris_env.replays.matches import MatchReplay, write_match_replay
+from tetris_env.replays.words import Move, MoveWriter
 from tetris_env.support.extras import require
 from tetris_env.support.files import free_name, write_here_or_beside
 from tetris_env.support.text import printable

@@ -17,8 +17,9 @@ from tetris_cli.play.rival import RivalSeat
 from tetris_env import Action, Button
 from tetris_env.live import LiveGame, LiveMatch
 from tetris_env.render import Theme
-from tetris_env.replays.format import FRAME_MS, KEY_WORDS, Move, Opening, Opponent, action_word, apply_move
+from tetris_env.replays.format import Opening, Opponent
 from tetris_env.replays.live_matches import apply_match_move, seat_of
+from tetris_env.replays.words import FRAME_MS, KEY_WORDS, Move, action_word, apply_move
 from tetris_env.scene import GARBAGE, Scene
 
 FRAMES_PER_KEY = 5

@@ -6,8 +6,8 @@ from tetris_cli.arcade.flash import Flash
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.audio import Audio, effect_of
 from tetris_cli.play.callouts import Callout
-from tetris_env.replays.format import Move
 from tetris_env.replays.live_matches import seat_of
+from tetris_env.replays.words import Move
 from tetris_env.scene import Scene
 
 

@@ -9,7 +9,8 @@ from tetris_cli.arcade.pictures import AnyPicture
 from tetris_cli.arcade.recording import ROOM_FOR_HEADER_BYTES, Recorder
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.notices import Notices
-from tetris_env.replays.format import LIMIT_BYTES, Move, MoveWriter, Opening, Replay, Totals
+from tetris_env.replays.format import LIMIT_BYTES, Opening, Replay, Totals
+from tetris_env.replays.words import Move, MoveWriter
 
 
 class GameRecorder:

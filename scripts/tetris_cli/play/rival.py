@@ -8,7 +8,8 @@ from tetris_cli.play.agent_jobs import choose_lock
 from tetris_cli.play.agent_process import AgentProcess, Question
 from tetris_env import Rules
 from tetris_env.live import LiveGame, Lock
-from tetris_env.replays.format import Opponent, lock_word
+from tetris_env.replays.format import Opponent
+from tetris_env.replays.words import lock_word
 from tetris_env.rules.timing import FRAMES_PER_SECOND
 
 if TYPE_CHECKING:

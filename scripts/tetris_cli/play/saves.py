@@ -14,7 +14,8 @@ from tetris_cli.play.rival import READY
 from tetris_env import Rules
 from tetris_env.engine.api import TICKS
 from tetris_env.replays.documents import FRAMES_ENVIRONMENT, header, naming, read_header, table
-from tetris_env.replays.format import FRAME_MS, Opening, Opponent, Totals
+from tetris_env.replays.format import Opening, Opponent, Totals
+from tetris_env.replays.words import FRAME_MS
 from tetris_env.rules import MAX_COUNT, nearest_preset
 from tetris_env.rules.timing import MAX_FRAMES
 from tetris_env.snapshot import Snapshot

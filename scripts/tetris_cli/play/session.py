@@ -28,7 +28,8 @@ from tetris_cli.play.settings import Preferences
 from tetris_cli.play.storage import Storage
 from tetris_env import Button
 from tetris_env.render.view import View
-from tetris_env.replays.format import Move, Totals
+from tetris_env.replays.format import Totals
+from tetris_env.replays.words import Move
 from tetris_env.scene import Scene
 
 _OTHER_TURN = {Command.TURN: Command.TURN_BACK, Command.TURN_BACK: Command.TURN}

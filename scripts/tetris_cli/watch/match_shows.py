@@ -16,8 +16,8 @@ from tetris_env import Action, Game
 from tetris_env.game import Outcome
 from tetris_env.render import Theme
 from tetris_env.render.view import verdicts
-from tetris_env.replays.format import KEY_WORDS
 from tetris_env.replays.matches import MOST_TURNS, MatchReplay, SeatRecord
+from tetris_env.replays.words import KEY_WORDS
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.versus import Match

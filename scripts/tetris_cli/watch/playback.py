@@ -15,7 +15,8 @@ from tetris_cli.arcade.recording import Recorder
 from tetris_cli.watch.shows import AgentShow, GameShow, Show
 from tetris_env import Action
 from tetris_env.render.view import View
-from tetris_env.replays.format import Move, Totals, keys_in
+from tetris_env.replays.format import Totals
+from tetris_env.replays.words import Move, keys_in
 from tetris_env.scene import Scene
 
 if TYPE_CHECKING:

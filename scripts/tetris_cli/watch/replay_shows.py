@@ -11,9 +11,10 @@ from tetris_cli.watch.rewinder import Rewindable
 from tetris_cli.watch.shows import GameShow
 from tetris_env.game import Game, Outcome
 from tetris_env.render.view import verdicts
-from tetris_env.replays.format import FALL, FRAME, Move, Replay, Totals, apply_move
+from tetris_env.replays.format import Replay, Totals
 from tetris_env.replays.live_matches import LiveMatchReplay, apply_match_move, seat_of
 from tetris_env.replays.reading import Cursor, length_ms
+from tetris_env.replays.words import FALL, FRAME, Move, apply_move
 from tetris_env.support.text import printable
 
 _A_MOVE_OF_EACH_KIND = ("N", "P0", "M0", "B0")

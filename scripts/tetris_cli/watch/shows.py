@@ -15,7 +15,8 @@ from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_cli.watch.fallbacks import compile_fallbacks
 from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import FRAME_MS, Move, Opening, Totals, action_word, apply_move
+from tetris_env.replays.format import Opening, Totals
+from tetris_env.replays.words import FRAME_MS, Move, action_word, apply_move
 from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.tasks import MAX_STEPS_PER_PIECE

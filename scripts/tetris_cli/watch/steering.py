@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tetris_agents.move_agent import MoveAgent
 from tetris_env import Action, Game, Placement, Rules, Snapshot
-from tetris_env.replays.format import KEY_WORDS
+from tetris_env.replays.words import KEY_WORDS
 from tetris_env.rules import LIMITS
 from tetris_env.scene import Scene
 

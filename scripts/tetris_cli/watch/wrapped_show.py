@@ -12,7 +12,7 @@ from tetris_agents.wrapped_play import Env, WrappedPlay, Wrapper
 from tetris_cli.watch.shows import AgentShow
 from tetris_env import Game
 from tetris_env.render import Theme
-from tetris_env.replays.format import Move, action_word, apply_move
+from tetris_env.replays.words import Move, action_word, apply_move
 
 
 class _ActionLog(gym.Wrapper[Any, Any, Any, Any]):
