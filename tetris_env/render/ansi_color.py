@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tetris_env.render.ansi import hold_note, queue_note
 from tetris_env.render.themes import INK, RED, Color, Theme, mix
-from tetris_env.render.view import first_shown_row
+from tetris_env.render.view import first_shown_row, queue_colors
 from tetris_env.rules.pieces import spawn_shape
 from tetris_env.rules.shapes import size
 from tetris_env.scene import GARBAGE, Scene
@@ -56,9 +56,8 @@ class ColorStyle:
             color = theme.piece_color(rules, scene.hold or 0)
             dimmed = mix(color, theme.chrome.well, 0.6 * (not scene.can_hold))
             notes += [hold_note(scene), *self._picture(scene, scene.hold, dimmed)]
-        first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
-        for place, piece in enumerate(scene.queue):
-            picture = self._picture(scene, piece, theme.piece_color(rules, piece, first_serial + place))
+        for place, color in enumerate(queue_colors(scene, theme)):
+            picture = self._picture(scene, scene.queue[place], color)
             if place and len(notes) + 1 + len(picture) > room:
                 break
             notes += ["" if place else queue_note(scene), *picture]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 from tetris_env.render.backend import pygame
 from tetris_env.render.compact_layout import TOTAL_SIZE, TOTALS_HEIGHT, TOTALS_MARGIN
@@ -12,15 +11,13 @@ from tetris_env.render.pen import Pen
 from tetris_env.render.places import Layout, rect_of
 from tetris_env.render.sprites import block_sprite
 from tetris_env.render.themes import Color, mix
-from tetris_env.render.view import Marks, View, headroom_rows
+from tetris_env.render.view import Marks, Readouts, View, headroom_rows, queue_colors
 from tetris_env.render.well import Patch, draw_patch
 from tetris_env.rules.pieces import spawn_shape
 from tetris_env.scene import Scene
 
 TOTAL_HEIGHT = 50
 CLOSE_UP_CELL = 14
-
-Totals = Sequence[tuple[str, str]]
 
 
 def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout) -> None:
@@ -32,14 +29,13 @@ def draw_cards(pen: Pen, scene: Scene, view: View, marks: Marks, layout: Layout)
             _draw_piece(pen, scene, view, scene.hold, slot, color)
     if layout.queue:
         slots = _draw_piece_card(pen, layout.queue, "Next", rules.preview, layout.compact)
-        first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
-        for place, (piece, slot) in enumerate(zip(scene.queue, slots, strict=False)):
-            _draw_piece(pen, scene, view, piece, slot, theme.piece_color(rules, piece, first_serial + place))
-    totals = [(name, f"{getattr(scene, name):,}") for name in view.totals]
+        for piece, slot, color in zip(scene.queue, slots, queue_colors(scene, theme), strict=False):
+            _draw_piece(pen, scene, view, piece, slot, color)
+    totals = marks.readouts or tuple((name, f"{getattr(scene, name):,}") for name in view.totals)
     if layout.compact:
-        _draw_small_totals(pen, layout.totals, marks.readouts or totals)
+        _draw_small_totals(pen, layout.totals, totals)
     else:
-        _draw_totals(pen, layout.totals, marks.readouts or totals, changing=bool(marks.readouts))
+        _draw_totals(pen, layout.totals, totals, changing=bool(marks.readouts))
     if layout.close_up:
         _draw_close_up(pen, scene, view, marks, layout)
 
@@ -80,7 +76,7 @@ def _cut(area: pygame.Rect, across: int, count: int) -> list[pygame.Rect]:
     ]
 
 
-def _draw_totals(pen: Pen, card: pygame.Rect, totals: Totals, changing: bool) -> None:
+def _draw_totals(pen: Pen, card: pygame.Rect, totals: Readouts, changing: bool) -> None:
     card = pygame.Rect(card.topleft, (card.width, pen.px(len(totals) * TOTAL_HEIGHT + 12)))
     pen.box(card, pen.chrome.card)
     for place, (name, text) in enumerate(totals):
@@ -93,7 +89,7 @@ def _draw_totals(pen: Pen, card: pygame.Rect, totals: Totals, changing: bool) ->
             pen.text(text, at, 24, color, bold=True, fit=fit)
 
 
-def _draw_small_totals(pen: Pen, room: pygame.Rect, totals: Totals) -> None:
+def _draw_small_totals(pen: Pen, room: pygame.Rect, totals: Readouts) -> None:
     """A card in a column is as high as its totals, and one in a strip fills its room."""
     width, height = room.width / pen.unit, room.height / pen.unit
     across = math.ceil(len(totals) / max(1, round((height - TOTALS_MARGIN) / TOTAL_SIZE[1] - 0.25)))

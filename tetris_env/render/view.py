@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tetris_env.render.themes import Theme
+from tetris_env.render.themes import Color, Theme
 from tetris_env.rules import Rules
 from tetris_env.rules.pieces import turnings
 from tetris_env.rules.shapes import Shape, size
 from tetris_env.rules.spawn import SPAWN_RULES
-from tetris_env.scene import MatchScene
+from tetris_env.scene import MatchScene, Scene
 
 MOST_HIDDEN_ROWS = 4
 MOST_READOUTS = 6
@@ -65,6 +65,15 @@ def verdicts(scenes: MatchScene) -> tuple[str, str]:
     if first or second:
         return ("GAME OVER", "WINNER") if first else ("WINNER", "GAME OVER")
     return "", ""
+
+
+def queue_colors(scene: Scene, theme: Theme) -> list[Color]:
+    """Those that the coming pieces will fall in."""
+    first_serial = scene.pieces + (scene.piece is not None or scene.over)  # one less in an entry delay
+    return [
+        theme.piece_color(scene.rules, piece, serial)
+        for serial, piece in enumerate(scene.queue, first_serial)
+    ]
 
 
 def first_shown_row(rules: Rules, hidden_rows: bool) -> int:

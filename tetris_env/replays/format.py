@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import reprlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -21,10 +20,9 @@ from tetris_env.replays.documents import (
     read_header,
     table,
 )
+from tetris_env.replays.reading import Cursor
 from tetris_env.replays.words import (
     FRAME,
-    FRAME_MS,
-    WORD,
     checked_moves,
 )
 from tetris_env.rules import Rules
@@ -94,15 +92,9 @@ class Replay:
 
     def timed_moves(self) -> Iterator[tuple[float, str]]:
         """Each move, after the milliseconds to wait for it."""
-        wait_ms = 0
-        for match in WORD.finditer(self.moves):
-            if match[0].startswith("+"):
-                wait_ms = int(match[0])
-            elif match[0].startswith(FRAME):
-                word, _, run = match[0].partition("*")
-                yield from itertools.repeat((FRAME_MS, word), int(run or 1))
-            else:
-                yield wait_ms, match[0]
+        cursor = Cursor()
+        while (cursor := cursor.following(self.moves)).word:
+            yield cursor.wait_ms, cursor.word
 
     def check_result(self, path: Path, game: Game) -> None:
         """`game` has played every move."""

@@ -3,10 +3,6 @@
 from tetris_env.rules.timing import FRAMES_PER_SECOND
 
 
-def frames_in(ms: float) -> int:
-    return round(ms * FRAMES_PER_SECOND / 1000)
-
-
 def clock_text(frames: int, decimals: int = 2) -> str:
     """Such as 1:23.45. It never runs ahead."""
     seconds, part = divmod(frames * 10**decimals // FRAMES_PER_SECOND, 10**decimals)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tetris_agents.tbp import PREFIX, names_a_bot
 from tetris_cli.arcade.icons import draw_icon
-from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, columns
+from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, columns, is_band
 from tetris_env import Action, Rules
 from tetris_env.render.backend import pygame
 from tetris_env.render.layout import CARD_GAP
@@ -66,10 +66,6 @@ def short_name(name: str) -> str:
     """Only the last part of a path, or of each path in a bot's command."""
     paths = name.lstrip()[len(PREFIX) :].split() if names_a_bot(name) else [name]
     return shortened(" ".join(PurePath(path).name or path for path in paths), LONGEST_NAME)
-
-
-def is_band(sidebar: pygame.Rect) -> bool:
-    return sidebar.width > sidebar.height
 
 
 def band_halves(pen: Pen, band: pygame.Rect) -> list[pygame.Rect]:

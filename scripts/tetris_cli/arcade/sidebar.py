@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 from tetris_cli.arcade.pointer import Order
-from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, KeyRow, Panel, columns
+from tetris_cli.arcade.widgets import SIDEBAR_WIDTH, KeyRow, Panel, columns, is_band
 from tetris_env.render.backend import pygame
 
 GAP = 8
@@ -27,7 +27,7 @@ class Sidebar(Generic[Order]):
 
 
 def draw_sidebar(panel: Panel[Order], rect: pygame.Rect, sidebar: Sidebar[Order]) -> None:
-    if rect.width > rect.height:
+    if is_band(rect):
         _draw_band(panel, rect, sidebar)
     else:
         _draw_column(panel, rect, sidebar)

@@ -23,6 +23,11 @@ class KeyRow(NamedTuple):
     on: bool | None = None  # for a switch
 
 
+def is_band(sidebar: pygame.Rect) -> bool:
+    """Whether it lies below the game, and not beside it."""
+    return sidebar.width > sidebar.height
+
+
 def columns(pen: Pen, rect: pygame.Rect, count: int, gap: float = 8) -> list[pygame.Rect]:
     """``rect``, cut into equal parts side by side."""
     pitch = (rect.width + pen.px(gap)) / count

@@ -14,7 +14,7 @@ from tetris_cli.play.pace import Handling, moved_to, paced_rules
 from tetris_cli.play.progress import Progress
 from tetris_cli.play.results import Result, table_name
 from tetris_cli.play.rival import RivalSeat
-from tetris_env import Action, Button
+from tetris_env import Action, Button, Rules
 from tetris_env.live import LiveGame, LiveMatch
 from tetris_env.render import Theme
 from tetris_env.replays.format import Opening, Opponent
@@ -54,7 +54,7 @@ class Attempt:
 
     @classmethod
     def new(cls, choice: Choice, theme: Theme, handling: Handling, seed: int) -> Attempt:
-        rules = paced_rules(choice.mode.rules_for(choice.rules), theme, choice.difficulty, handling)
+        rules = _played_rules(choice, theme, handling)
         # Both seats get the same pieces, as is usual between people.
         opponent = Opponent(choice.rival_name, seed) if choice.mode.has_rival else None
         return cls(choice, Opening(rules, theme, seed, opponent=opponent))
@@ -67,13 +67,12 @@ class Attempt:
 
     def changed(self, choice: Choice, theme: Theme, handling: Handling) -> Attempt:
         """This game, going on with these. At another pace it is a new attempt, as a replay has only one."""
-        fresh = Attempt.new(choice, theme, handling, self.seed)
-        rules = fresh.game.rules
-        if (fresh.table, rules) == (self.table, self.game.rules):
+        rules = _played_rules(choice, theme, handling)
+        if (table_name(choice, theme), rules) == (self.table, self.game.rules):
             self.choice, self.theme = choice, theme
             return self
         if not self.begun:
-            return fresh
+            return Attempt.new(choice, theme, handling, self.seed)
         opponent = None
         if self.rival:
             opponent = Opponent(choice.rival_name, self.seed, moved_to(rules, self.rival.game.clone_state()))
@@ -172,3 +171,7 @@ class Attempt:
         if self.rival and outcome.locked:
             self.rival.scene = self.rival.game.scene()
         self.on_move(Move(word, wait_ms, outcome), before)
+
+
+def _played_rules(choice: Choice, theme: Theme, handling: Handling) -> Rules:
+    return paced_rules(choice.mode.rules_for(choice.rules), theme, choice.difficulty, handling)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from tetris_cli.arcade.commentary import band_halves, is_band
-from tetris_cli.arcade.widgets import KEY_ROW_HEIGHT, SIDEBAR_WIDTH, KeyRow, Panel, columns
+from tetris_cli.arcade.commentary import band_halves
+from tetris_cli.arcade.widgets import KEY_ROW_HEIGHT, SIDEBAR_WIDTH, KeyRow, Panel, columns, is_band
 from tetris_cli.watch.controls import AGENT_KEYS, REPLAY_KEYS, SKIP_SECONDS, Control
 from tetris_cli.watch.playback import Playback
 from tetris_env.render.backend import pygame

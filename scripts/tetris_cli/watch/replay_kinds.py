@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TypeVar
 
-from tetris_cli.arcade.clock import clock_text, frames_in, pace_text
+from tetris_cli.arcade.clock import clock_text, pace_text
 from tetris_cli.arcade.commentary import Commentary, short_name
 from tetris_cli.arcade.pictures import MatchPicture, Picture
 from tetris_cli.watch.match_playback import MatchPlayback
@@ -16,6 +16,7 @@ from tetris_cli.watch.replay_shows import LiveMatchReplayShow, ReplayShow
 from tetris_env.render.match import Seat
 from tetris_env.render.view import Readouts, View
 from tetris_env.replays.live_matches import seat_of
+from tetris_env.rules.timing import frames_in
 from tetris_env.scene import Scene
 
 ShownWords = TypeVar("ShownWords", bound=ReplayShow)
@@ -73,7 +74,7 @@ def _commentary(show: ReplayShow) -> Commentary:
 
 
 def _readouts(show: ReplayShow, scene: Scene, seat: int, totals: tuple[str, ...]) -> Readouts:
-    frames = frames_in(show.ms)
+    frames = round(frames_in(show.ms))
     return (
         *((name.capitalize(), f"{getattr(scene, name):,}") for name in totals),
         *([] if seat else [("Time", clock_text(frames, 2 if show.finished else 1))]),

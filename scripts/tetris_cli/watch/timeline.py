@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from tetris_cli.arcade.clock import clock_text, frames_in
+from tetris_cli.arcade.clock import clock_text
 from tetris_cli.arcade.pointer import MOUSE, Pointer
 from tetris_cli.watch.controls import Control
 from tetris_env.render.backend import pygame
 from tetris_env.render.pen import Pen
 from tetris_env.render.themes import mix
+from tetris_env.rules.timing import frames_in
 
 HEIGHT = 44
 NATURAL_SIZE = (440, 724)  # of the window, at one pixel a unit
@@ -47,7 +48,7 @@ class Timeline:
         chrome = pen.chrome
         card = pen.part(strip, MARGIN, 0, strip.width / pen.unit - 2 * MARGIN, CARD_HEIGHT)
         pen.box(card, chrome.card)
-        now, length = (clock_text(frames_in(each), 0) for each in (ms, length_ms))
+        now, length = (clock_text(round(frames_in(each)), 0) for each in (ms, length_ms))
         room, inset = pen.px(DIGIT_WIDTH * len(length)), pen.px(14)
         pen.text(now, (card.left + inset, card.centery), 14, bold=True)
         pen.text(length, (card.right - inset, card.centery), 14, chrome.muted, align="midright")
