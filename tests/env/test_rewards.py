@@ -86,7 +86,7 @@ def test_the_name_the_class_and_a_dict_agree(env_id):
 
 
 def test_the_default_weights_are_as_the_manual_has_them():
-    manual = (Path(__file__).parents[2] / "docs" / "environments.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "env-reference.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(\w+)` \| (-?[\d.]+) \|", manual.replace("−", "-"), re.M)
     assert {name: float(value) for name, value in rows if name in TERMS} == dataclasses.asdict(
         RewardWeights()
