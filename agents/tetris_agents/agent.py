@@ -12,9 +12,9 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.agent_state import PerThread, agent_generator
-from tetris_agents.batches import Batch, is_batch, single_envs
-from tetris_agents.model_player import ModelPlayer, Wrapped, what_it_does
+from tetris_agents.support.agent_state import PerThread, agent_generator
+from tetris_agents.support.batches import Batch, is_batch, single_envs
+from tetris_agents.user_models.player import ModelPlayer, Wrapped, what_it_does
 from tetris_env.actions import ACTION_KINDS
 from tetris_env.env import TetrisEnv
 from tetris_env.game import Game

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from tetris_agents.agent import Agent, RandomAgent, as_agent
-from tetris_agents.importing import import_attribute, names_an_attribute
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.published import PUBLISHED
 from tetris_agents.shipped.best import ShippedBest
+from tetris_agents.support.importing import import_attribute, names_an_attribute
 from tetris_agents.tbp import names_a_bot
 from tetris_agents.weights import BEST_FILE, LATEST_FILE, load_weights
 from tetris_env.support.checks import flag, nearest_hint

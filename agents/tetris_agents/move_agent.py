@@ -15,6 +15,8 @@ from tetris_env.actions import Placement
 from tetris_env.engine.api import Records, Spec, State, cells_of
 from tetris_env.game import Game
 
+_TIE_BREAK = 1e-6
+
 
 class MoveAgent(PlanningAgent):
     """A subclass needs only `rate_moves`, which is called once for each piece.
@@ -73,6 +75,20 @@ def every_move(game: Game) -> Iterator[Placement]:
     yield from game.placements("moves")
     is_masked = ~game.action_masks("moves")[: len(game.listed_moves())]
     yield from (game.decode(action, "moves") for action in np.flatnonzero(is_masked).tolist())
+
+
+def ratings_by_depth(
+    values: NDArray[np.float64], depths: NDArray[np.integer], count: int
+) -> NDArray[np.float64]:
+    """Ratings of `count` moves that a search followed to different depths; -inf for one of depth 0.
+
+    Each is its value, lowered where needed so that a move that was given up sooner never comes first.
+    """
+    followed = np.flatnonzero(depths[:count])
+    order = followed[np.lexsort((-values[followed], -depths[followed]))]
+    ratings = np.full(count, -np.inf)
+    ratings[order] = np.minimum.accumulate(values[order]) - _TIE_BREAK * np.arange(len(order))
+    return ratings
 
 
 def _as_suggestions(specs: Records[Spec], state: State, rated: RatedMoves, count: int) -> list[Suggestion]:

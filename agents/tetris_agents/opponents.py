@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Forfeit, ModelAgent, as_agent
-from tetris_agents.agent_state import PerGame
-from tetris_agents.batches import single_envs
 from tetris_agents.loading import load
-from tetris_agents.match_play import shown_to
-from tetris_agents.named_columns import named_columns
-from tetris_agents.seats import Seat, seat_for
+from tetris_agents.playing.match_play import shown_to
+from tetris_agents.playing.seats import Seat, seat_for
+from tetris_agents.support.agent_state import PerGame
+from tetris_agents.support.batches import single_envs
+from tetris_agents.support.named_columns import named_columns
 from tetris_env.support.checks import whole_number
 from tetris_env.versus import Match
 from tetris_env.versus.vector import BigTetrisVersusVectorEnv

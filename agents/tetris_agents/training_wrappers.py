@@ -12,7 +12,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
-from tetris_agents.named_columns import named_columns
+from tetris_agents.support.named_columns import named_columns
 from tetris_env.actions import MOVES_ATTRIBUTE
 from tetris_env.env import TetrisEnv
 from tetris_env.tasks import ENV_IDS

@@ -15,7 +15,7 @@ from typing import Any
 import typer
 from typer.core import TyperOption
 
-from tetris_agents.importing import names_an_attribute
+from tetris_agents.support.importing import names_an_attribute
 from tetris_agents.tbp import names_a_bot
 from tetris_env.support.checks import nearest_hint
 from tetris_env.support.files import read_text

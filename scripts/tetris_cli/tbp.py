@@ -32,7 +32,7 @@ def command(
         replies.write(encode("info", name=f"BigTetris {agent}", **about))
         replies.flush()  # Before the engine is imported: a frontend waits only briefly for this.
 
-        from tetris_agents.entrants import Entrants
+        from tetris_agents.playing.entrants import Entrants
         from tetris_agents.tbp.server import serve
 
         with contextlib.closing(Entrants(trust_pickle, nodes, None)) as entrants:

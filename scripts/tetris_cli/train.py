@@ -56,7 +56,7 @@ def command(
 
     `bigtetris evaluate DIR` then measures it, and `bigtetris watch DIR` shows it playing.
     """
-    from tetris_agents.run_rules import config_advice, task_flags
+    from tetris_agents.playing.run_rules import config_advice, task_flags
     from tetris_agents.training import Budget, Machines, Settings, train
     from tetris_agents.training.folders import SETTINGS_FILE, read_settings
 

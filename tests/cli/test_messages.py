@@ -13,7 +13,7 @@ import pytest
 import typer
 
 import tetris_agents
-from tetris_agents.run_rules import config_advice, task_flags
+from tetris_agents.playing.run_rules import config_advice, task_flags
 from tetris_agents.shipped import SHIPPED_FOLDER
 from tetris_agents.training import Settings, folders
 from tetris_cli.messages import shell_command
@@ -188,6 +188,6 @@ def test_watch_warns_of_keys_taken_for_placements_however_the_flag_is_spelled(bi
         def act(self, env):
             return 6
 
-    monkeypatch.setattr("tetris_agents.entrants.load", lambda *_, **__: Dropper())
+    monkeypatch.setattr("tetris_agents.playing.entrants.load", lambda *_, **__: Dropper())
     finished = bigtetris("watch", "mine", "--actions", "Placements", "--headless", "--max-pieces", 1)
     assert finished.status == 0 and "presses keys" in finished.err

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import tetris_agents
-from tetris_agents import worker_pools
 from tetris_agents.agent import RandomAgent
 from tetris_agents.evaluation import EvaluationInterrupted, evaluate_all
+from tetris_agents.workers.cluster import _job_runner
 
 pytestmark = pytest.mark.cluster
 
@@ -79,8 +79,7 @@ def test_a_cluster_of_another_version_is_refused_with_the_cause(cluster, bigtetr
 
 
 def test_nodes_with_another_release_are_refused(cluster, bigtetris, monkeypatch):
-    job_runner = worker_pools._job_runner
-    monkeypatch.setattr(worker_pools, "_job_runner", lambda _: job_runner("0.9"))
+    monkeypatch.setattr("tetris_agents.workers.cluster._job_runner", lambda _: _job_runner("0.9"))
     finished = bigtetris("evaluate", "bcts", "--games", 1, "--ray", cluster.address)
     assert finished.status == 2 and "not 0.9. Install the same release" in finished.err
 

@@ -7,7 +7,7 @@ import pytest
 
 from tetris_agents import evaluate
 from tetris_agents.evaluation import compare
-from tetris_agents.run_rules import task_flags
+from tetris_agents.playing.run_rules import task_flags
 from tetris_agents.training import Settings
 from tetris_cli.evaluate.report import as_text
 from tetris_env import PRESETS, TASKS, Task

@@ -6,7 +6,7 @@ from gymnasium import spaces
 
 import tetris_agents
 from tetris_agents.agent import Agent, Forfeit, as_agent
-from tetris_agents.seats import seat_for
+from tetris_agents.playing.seats import seat_for
 from tetris_env import TASKS, Action
 from tetris_env.versus import Match
 
@@ -48,7 +48,7 @@ def test_keys_that_spin_become_the_move_with_that_spin():
 
 
 def test_keys_that_never_lock_a_piece_forfeit(monkeypatch):
-    monkeypatch.setattr("tetris_agents.seats.MAX_STEPS_PER_PIECE", 50)
+    monkeypatch.setattr("tetris_agents.playing.seats.MAX_STEPS_PER_PIECE", 50)
     agent, match = as_agent(lambda _: 0), Match(gravity_steps=0)
     agent.actions = "keys"
     with pytest.raises(Forfeit, match="50 keys and locked no piece"):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tetris_agents.evaluation import GameResult, compare, plot_evaluations
-from tetris_agents.evaluation.results import summarise
-from tetris_agents.intervals import half_width_95, poisson_interval_95, win_rate_interval_95
+from tetris_agents.evaluation.summaries import summarise
+from tetris_agents.support.intervals import half_width_95, poisson_interval_95, win_rate_interval_95
 from tetris_env import TASKS
 
 

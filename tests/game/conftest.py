@@ -8,7 +8,7 @@ import pytest
 from desktop_rig import Desktop
 from game_rig import Person, Player, SlowAgents
 
-from tetris_agents.worker_pools import ThisProcess
+from tetris_agents.workers.pool import ThisProcess
 from tetris_cli.arcade import loop
 from tetris_cli.play import agent_process, launch
 from tetris_cli.play.app import PlayApp

@@ -8,7 +8,7 @@ import pytest
 from game_rig import FIXTURES, PREPARING
 
 import tetris_agents
-from tetris_agents.worker_pools import ProcessPool
+from tetris_agents.workers.processes import ProcessPool
 from tetris_cli.play import agent_process
 from tetris_cli.play.choice import STRENGTHS
 from tetris_env import Game

@@ -2,8 +2,9 @@
 
 from tetris_agents.evaluation.games import GameDetails, GameResult, game_seed
 from tetris_agents.evaluation.plot import plot_evaluations
-from tetris_agents.evaluation.results import Comparison, Evaluation, compare
+from tetris_agents.evaluation.results import Comparison, Evaluation
 from tetris_agents.evaluation.running import EvaluationInterrupted, evaluate, evaluate_all
+from tetris_agents.evaluation.summaries import compare
 
 __all__ = [
     "Comparison",

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 import gymnasium as gym
 
 from tetris_agents.agent import Agent, Forfeit, single_env
+from tetris_agents.playing.wrapped_play import WrappedPlay, Wrapper, plays_the_bare_game
 from tetris_agents.workers import stop_requested
-from tetris_agents.wrapped_play import WrappedPlay, Wrapper, plays_the_bare_game
 from tetris_env.tasks import Task
 
 MAX_SEED = 2**32 - 1

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from tetris_agents.agent import Agent
 from tetris_agents.evaluation.games import Ending, GameDetails, GameResult, game_seed
-from tetris_agents.match_play import MatchPlay
+from tetris_agents.playing.match_play import MatchPlay
 from tetris_agents.workers import stop_requested
 from tetris_env.tasks import Task
 

@@ -7,7 +7,7 @@ from typing import Any
 from tetris_agents.agent import Agent, warn_of_other_actions
 from tetris_agents.evaluation.games import SoloPlayer
 from tetris_agents.evaluation.matches import MatchPlayer
-from tetris_agents.wrapped_play import Wrapper, inferred_obs_type
+from tetris_agents.playing.wrapped_play import Wrapper, inferred_obs_type
 from tetris_env.env import plain_starts
 from tetris_env.rules import RULE_FIELDS, resolve_rules
 from tetris_env.rules.attack import resolve_attack_table

@@ -9,15 +9,16 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-from tetris_agents.entrants import Entrants, budget_of
 from tetris_agents.evaluation.games import MAX_GAMES, MAX_SEED, Job, Played, Player, play_games
 from tetris_agents.evaluation.players import match_player, solo_player
-from tetris_agents.evaluation.results import Evaluation, summarise
-from tetris_agents.match_play import check_opponent
-from tetris_agents.run_rules import warn_of_other_rules
-from tetris_agents.worker_pools import Closing
+from tetris_agents.evaluation.results import Evaluation
+from tetris_agents.evaluation.summaries import summarise
+from tetris_agents.playing.entrants import Entrants, budget_of
+from tetris_agents.playing.match_play import check_opponent
+from tetris_agents.playing.run_rules import warn_of_other_rules
+from tetris_agents.playing.wrapped_play import Wrapper, checked_wrappers
 from tetris_agents.workers import Workers
-from tetris_agents.wrapped_play import Wrapper, checked_wrappers
+from tetris_agents.workers.jobs import Closing
 from tetris_env.env import StartList
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.interrupts import WaitInterrupted, long_wait, stop_request

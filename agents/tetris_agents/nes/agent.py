@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.move_agent import MoveAgent
+from tetris_agents.move_agent import MoveAgent, ratings_by_depth
 from tetris_agents.nes.expansion import MOST_MOVES, Workspace, new_workspace
 from tetris_agents.nes.inputs import MOST_LINES, check_fit
 from tetris_agents.nes.network import network_of
 from tetris_agents.nes.search import search_game
-from tetris_agents.search_depths import ratings_by_depth
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import call_kernel
 from tetris_env.game import Game

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.batches import Batch, native_batch
 from tetris_agents.networks.layers import check_layers, pack_layers, run_layers, unpack_layers
 from tetris_agents.networks.scorer_inputs import Floats
 from tetris_agents.placement import PlacementAgent
+from tetris_agents.support.batches import Batch, native_batch
 from tetris_agents.weights import Weights, save_weights
 from tetris_env.features import checked_features
 from tetris_env.game import Game

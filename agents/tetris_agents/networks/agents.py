@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Playable, Suggestion, game_of
-from tetris_agents.agent_state import PerThread, agent_generator
 from tetris_agents.move_agent import MoveAgent
 from tetris_agents.networks import afterstate_network
 from tetris_agents.networks.actor import Actor
@@ -17,6 +16,7 @@ from tetris_agents.networks.scorer_inputs import is_valid
 from tetris_agents.placement import PlacementAgent
 from tetris_agents.placement.base import best_suggestions
 from tetris_agents.placement.path_finder import PathFinder
+from tetris_agents.support.agent_state import PerThread, agent_generator
 from tetris_agents.weights import Weights
 from tetris_env.actions import Action
 from tetris_env.game import Game, action_kind

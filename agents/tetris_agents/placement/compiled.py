@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import single_env
-from tetris_agents.batches import Batch, native_batch
 from tetris_agents.placement.base import PLACEMENTS, PlacementAgent
 from tetris_agents.placement.drop_moves import best_moves
 from tetris_agents.placement.kernels import choosing_kernel, playing_kernel, rating_kernel
@@ -26,6 +25,7 @@ from tetris_agents.placement.lookahead import (
 from tetris_agents.placement.models import check_fit, linear_model, network_model
 from tetris_agents.placement.rated_drops import Rate, new_rated_drops
 from tetris_agents.placement.value_network import rate_by_network
+from tetris_agents.support.batches import Batch, native_batch
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import FEATURE_COUNT, Records, Spec, State, call_kernel, new_state
 from tetris_env.game import Game

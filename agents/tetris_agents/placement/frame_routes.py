@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tetris_agents.agent_state import PerGame
+from tetris_agents.support.agent_state import PerGame
 from tetris_env.engine.api import ROUTE_FIELDS, Records, Spec, State
 from tetris_env.game import Game
 from tetris_env.snapshot import Snapshot

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.agent_state import PerGame
 from tetris_agents.placement.routes import (
     PHASES,
     POSE_FIELDS,
@@ -15,6 +14,7 @@ from tetris_agents.placement.routes import (
     lock_index,
     new_route_memory,
 )
+from tetris_agents.support.agent_state import PerGame
 from tetris_env.actions import Action
 from tetris_env.engine.api import FIRST_HOLD_GROUP, Records, Spec, State, call_kernel
 from tetris_env.game import Game, action_kind

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.move_agent import MoveAgent
+from tetris_agents.move_agent import MoveAgent, ratings_by_depth
 from tetris_agents.rival.inputs import check_fit
 from tetris_agents.rival.network import network_of
 from tetris_agents.rival.search import MAX_DEPTH, Workspace, new_workspace, run_search, set_root
-from tetris_agents.search_depths import ratings_by_depth
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import Records, Spec, State, board_of, call_kernel, kernel
 from tetris_env.game import Game

@@ -10,7 +10,6 @@ from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
-from tetris_agents.named_columns import named_columns
 from tetris_agents.networks.afterstate_view import AfterstateView
 from tetris_agents.networks.board_view import BoardView
 from tetris_agents.networks.frame_view import FrameView
@@ -20,6 +19,7 @@ from tetris_agents.networks.move_view import MoveView
 from tetris_agents.networks.pixel_view import PixelView
 from tetris_agents.networks.scorer_inputs import INVALID_SCORE, View
 from tetris_agents.sb3.scorer import PixelScorer, Scorer
+from tetris_agents.support.named_columns import named_columns
 from tetris_env import Action, Button, Rules
 from tetris_env.features import PARTS_ATTRIBUTE
 from tetris_env.game import action_kind

@@ -12,7 +12,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import json_to_data
 
 from tetris_agents.agent import ModelAgent
-from tetris_agents.named_columns import has_slots, named_columns
+from tetris_agents.support.named_columns import has_slots, named_columns
 
 # Each with a setting that only it stores, where several share a policy class. Subclasses come first.
 _ALGORITHMS: tuple[tuple[type[BaseAlgorithm], str], ...] = (

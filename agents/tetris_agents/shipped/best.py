@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import Agent, Playable, Suggestion, game_of
-from tetris_agents.batches import Batch, native_batch
 from tetris_agents.nes.inputs import misfits
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.shipped import best_weights, is_a_storm, shipped_weights
+from tetris_agents.support.batches import Batch, native_batch
 from tetris_env.game import Game
 from tetris_env.rules import Rules
 

@@ -4,10 +4,10 @@ import dataclasses
 import functools
 
 from tetris_agents.agent import Agent, as_action
-from tetris_agents.model_player import what_it_does
 from tetris_agents.move_agent import MoveAgent
 from tetris_agents.tbp.moves import PIECES, Move
 from tetris_agents.tbp.position import GUIDELINE, Position
+from tetris_agents.user_models.player import what_it_does
 from tetris_env.actions import Placement
 from tetris_env.env import TetrisEnv
 from tetris_env.rules import MAX_PREVIEW, RULE_FIELDS, Rules

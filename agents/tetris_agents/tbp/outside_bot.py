@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.agent import Forfeit
-from tetris_agents.agent_state import PerGame
 from tetris_agents.move_agent import MoveAgent, every_move
+from tetris_agents.support.agent_state import PerGame
 from tetris_agents.tbp import PREFIX
 from tetris_agents.tbp.client import Client
 from tetris_agents.tbp.moves import Move

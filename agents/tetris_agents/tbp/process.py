@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import IO, Any, NoReturn
 
 from tetris_agents.agent import Forfeit
-from tetris_agents.tbp import warden
+from tetris_agents.tbp import supervisor
 from tetris_agents.tbp.messages import Message, decode, encode, excerpt, read_line
 from tetris_env.support.text import printable
 
@@ -33,8 +33,8 @@ class BotProcess:
         self._owner = os.getpid()
         self._lines: queue.Queue[bytes] = queue.Queue(_BUFFERED_LINES)
         # In a session of its own, so that Ctrl-C reaches only us, and the bot is told to quit.
-        self._warden = subprocess.Popen(
-            [sys.executable, "-I", "-S", warden.__file__, *command],
+        self._supervisor = subprocess.Popen(
+            [sys.executable, "-I", "-S", supervisor.__file__, *command],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -42,8 +42,10 @@ class BotProcess:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         closed = threading.Event()
-        self._end = weakref.finalize(self, _end, self._warden, self._owner, closed)
-        threading.Thread(target=_read, args=(self._warden.stdout, self._lines, closed), daemon=True).start()
+        self._end = weakref.finalize(self, _end, self._supervisor, self._owner, closed)
+        threading.Thread(
+            target=_read, args=(self._supervisor.stdout, self._lines, closed), daemon=True
+        ).start()
 
     @property
     def is_usable(self) -> bool:
@@ -55,11 +57,11 @@ class BotProcess:
         self._end()
 
     def send(self, kind: str, **fields: object) -> None:
-        """It never blocks, since the warden takes every line."""
-        assert self._warden.stdin is not None
+        """It never blocks, since the supervisor takes every line."""
+        assert self._supervisor.stdin is not None
         with contextlib.suppress(OSError, ValueError):  # It has ended, which the next read reports.
-            self._warden.stdin.write(encode(kind, **fields))
-            self._warden.stdin.flush()
+            self._supervisor.stdin.write(encode(kind, **fields))
+            self._supervisor.stdin.flush()
 
     def wait(self, seconds: float) -> None:
         """Let the bot think, and skip what it writes: that cannot answer a question yet to be asked."""
@@ -101,7 +103,7 @@ class BotProcess:
         if "not_started" in report:
             raise ValueError(f"The bot {self._program!r} cannot be started: {report['not_started']}.")
         if report.get("flooded"):
-            limit = f"{warden.FLOOD_BYTES // 1_000_000} MB in {warden.FLOOD_SECONDS} s"
+            limit = f"{supervisor.FLOOD_BYTES // 1_000_000} MB in {supervisor.FLOOD_SECONDS} s"
             raise Forfeit(f"the bot floods its standard error: over {limit}")
         reason = "the bot died"
         if (status := report.get("status")) is not None:
@@ -124,7 +126,7 @@ def _read(stream: IO[bytes], lines: queue.Queue[bytes], closed: threading.Event)
 
 
 def _end(process: subprocess.Popen[bytes], owner: int, closed: threading.Event) -> dict[str, Any]:
-    """Return the warden's report."""
+    """Return the supervisor's report."""
     if os.getpid() != owner:
         return {}
     assert process.stdin is not None and process.stderr is not None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_agents.intervals import half_width_95
+from tetris_agents.support.intervals import half_width_95
 from tetris_agents.training import folders, history
 from tetris_agents.training.settings import Settings
 from tetris_env.rules import RULE_FIELDS

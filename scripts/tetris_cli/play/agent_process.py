@@ -7,7 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-from tetris_agents.worker_pools import Pool, ProcessPool
+from tetris_agents.workers.pool import Pool
+from tetris_agents.workers.processes import ProcessPool
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")

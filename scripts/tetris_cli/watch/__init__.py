@@ -62,7 +62,7 @@ def command(
 
     With `--task versus --opponent AGENT`, it plays a match.
     """
-    from tetris_agents.entrants import Entrants
+    from tetris_agents.playing.entrants import Entrants
     from tetris_cli.watch.preparing import preparing
     from tetris_cli.watch.present import Stage
     from tetris_cli.watch.request import Request

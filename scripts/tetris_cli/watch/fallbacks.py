@@ -5,7 +5,7 @@ import numpy as np
 from tetris_agents.agent import Agent, RandomAgent
 from tetris_agents.placement.path_finder import PathFinder
 from tetris_agents.placement.planning import PlanningAgent
-from tetris_agents.wrapped_play import plays_the_bare_game
+from tetris_agents.playing.wrapped_play import plays_the_bare_game
 from tetris_env import Game
 
 

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 from tetris_agents.agent import Forfeit, Suggestion
-from tetris_agents.match_play import MatchPlay
+from tetris_agents.playing.match_play import MatchPlay
 from tetris_cli.arcade.commentary import SUGGESTIONS
 from tetris_cli.watch.fallbacks import compile_fallbacks
 from tetris_cli.watch.shows import STEP_MS, Show

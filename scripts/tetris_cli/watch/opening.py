@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tetris_agents.agent import Agent, single_env, warn_of_other_actions
-from tetris_agents.match_play import MatchPlay
-from tetris_agents.wrapped_play import Wrapper, inferred_obs_type
+from tetris_agents.playing.match_play import MatchPlay
+from tetris_agents.playing.wrapped_play import Wrapper, inferred_obs_type
 from tetris_cli.arcade.flags import ThemeFlags
 from tetris_cli.arcade.loop import starting
 from tetris_cli.watch.match_replay_show import MatchReplayShow

@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tetris_agents.agent import Agent
-from tetris_agents.entrants import Entrants
-from tetris_agents.importing import names_an_attribute
-from tetris_agents.match_play import check_opponent
-from tetris_agents.run_rules import trained_task, warn_of_other_rules
+from tetris_agents.playing.entrants import Entrants
+from tetris_agents.playing.match_play import check_opponent
+from tetris_agents.playing.run_rules import trained_task, warn_of_other_rules
+from tetris_agents.playing.wrapped_play import checked_wrappers
+from tetris_agents.support.importing import names_an_attribute
 from tetris_agents.tbp import names_a_bot
-from tetris_agents.wrapped_play import checked_wrappers
 from tetris_cli.arcade.commentary import short_name
 from tetris_cli.arcade.flags import ThemeFlags
 from tetris_cli.options import RuleFlags

@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 
 from tetris_agents.agent import Agent, Suggestion, game_of
-from tetris_agents.wrapped_play import Env, WrappedPlay, Wrapper
+from tetris_agents.playing.wrapped_play import Env, WrappedPlay, Wrapper
 from tetris_cli.watch.shows import AgentShow
 from tetris_env import Game
 from tetris_env.render import Theme

@@ -8,8 +8,8 @@ from typing import Any
 import gymnasium as gym
 
 from tetris_agents.agent import Agent, ModelAgent, PolicyAgent, as_action, single_env
-from tetris_agents.importing import import_attribute
 from tetris_agents.placement.planning import PlanningAgent
+from tetris_agents.support.importing import import_attribute
 from tetris_env.env import OBS_TYPES
 from tetris_env.support.subclasses import is_users_subclass
 from tetris_env.tasks import MAX_STEPS_PER_PIECE

@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from tetris_agents.named_columns import has_slots, named_columns
+from tetris_agents.support.named_columns import has_slots, named_columns
 from tetris_env.env import OBS_TYPES, TetrisEnv
 from tetris_env.game import Game
 

@@ -1,4 +1,4 @@
-"""A program that runs a bot and ends it with all its descendants: `python warden.py COMMAND...`.
+"""A program that runs a bot and ends it with all its descendants: `python supervisor.py COMMAND...`.
 
 Ours can be killed, or leave through `os._exit` as workers do, and a bot must not outlive it. So this one
 stands between them. It passes its input on to the bot until an empty line or the end, and never blocks the
@@ -30,7 +30,7 @@ _KEPT_BYTES = 300
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
-class _Warden:
+class _Supervisor:
     def __init__(self, command: Sequence[str]) -> None:
         self._ending = threading.Event()
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -139,11 +139,11 @@ def _children() -> list[int]:
 
 def main(command: Sequence[str]) -> None:
     try:
-        warden = _Warden(command)
+        supervisor = _Supervisor(command)
     except OSError as error:
         report: dict[str, object] = {"not_started": error.strerror}
     else:
-        report = warden.run()
+        report = supervisor.run()
     with contextlib.suppress(OSError):  # Nobody may be left to read it.
         os.write(2, json.dumps(report).encode())
     os._exit(0)  # An ordinary exit would abort over the thread that is reading the input.

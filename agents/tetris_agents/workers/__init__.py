@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from typing import Self
 
-from tetris_agents.worker_pools import Job, Pool, ProcessPool, RayPool, Result, ThisProcess, stop_event
+from tetris_agents.workers.cluster import RayPool
+from tetris_agents.workers.pool import Job, Pool, Result, ThisProcess, stop_event
+from tetris_agents.workers.processes import ProcessPool
 from tetris_env.support.checks import whole_number
 
 MAX_WORKERS = 1024

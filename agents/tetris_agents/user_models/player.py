@@ -8,10 +8,10 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from tetris_agents.agent_state import PerGame, PerThread
-from tetris_agents.model_inputs import ModelInputs
-from tetris_agents.named_columns import named_columns
+from tetris_agents.support.agent_state import PerGame, PerThread
+from tetris_agents.support.named_columns import named_columns
 from tetris_agents.torch_stream import TorchStream
+from tetris_agents.user_models.inputs import ModelInputs
 from tetris_env.actions import ACTION_KINDS, FRAMES_ATTRIBUTE, MOVES_ATTRIBUTE
 from tetris_env.game import Game, action_kind
 

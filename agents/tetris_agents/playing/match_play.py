@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tetris_agents.agent import Agent, Forfeit
-from tetris_agents.seats import Seat, seat_for
+from tetris_agents.playing.seats import Seat, seat_for
 from tetris_env.rules import RULE_FIELDS, Rules, resolve_rules
 from tetris_env.tasks import Task
 from tetris_env.versus import Match

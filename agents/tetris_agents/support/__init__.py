@@ -1,0 +1,1 @@
+"""Small tools that several kinds of agent, or both evaluation and training, use."""
