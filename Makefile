@@ -73,7 +73,7 @@ test-rllib: .venv-rllib/installed ## Run the RLlib example, and the environment'
 
 performance-page: install ## Run the benchmark, and put its tables and chart in docs/performance.md
 	mkdir -p build
-	$(BIN)/bigtetris bench --peers --chart docs/images/performance.png > build/tables.md
+	$(BIN)/bigtetris bench --peers --markdown --chart docs/images/performance.png > build/tables.md
 	sed -e '/^<!-- measured -->/,/^<!-- end -->/{/^<!--/!d;}' docs/performance.md \
 		| sed -e '/^<!-- measured -->/r build/tables.md' > build/performance.md
 	mv build/performance.md docs/performance.md

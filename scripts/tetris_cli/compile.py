@@ -8,9 +8,12 @@ from tetris_env.support.text import printable
 
 
 def command() -> None:
-    """Compile every kernel now, so that no later start has to. For Docker images and clusters.
+    """Compile the engine and the agents ahead of time.
 
-    The code suits this processor. For other ones, set NUMBA_CPU_NAME=generic both here and there.
+    Otherwise each part is compiled when it is first used. Run this when you build a Docker image or set up a
+    cluster.
+
+    The code is compiled for this processor. To use it on others, set NUMBA_CPU_NAME=generic on every machine.
     """
     from tetris_agents.warm_up import warm_ups
     from tetris_env.engine.api import CACHE_REPORT

@@ -14,6 +14,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from tetris_cli.config import flags_by_key
+from tetris_cli.help import Program
 from tetris_cli.messages import BAD_INPUT, FAILED, INTERRUPTED, print_error, print_warning
 from tetris_cli.options import EVERY_CONFIG_KEY, GameSubcommand, Subcommand
 from tetris_env.support.extras import MissingExtraError
@@ -61,9 +62,6 @@ def run(arguments: Sequence[str]) -> int:
         print_error(_cause(error))
         return BAD_INPUT
     except BaseException as error:  # Also `sys.exit` in a user's agent, which leaves the work undone.
-        if isinstance(error, SystemExit) and isinstance(error.__context__, BrokenPipeError):  # from Rich
-            print_error(error.__context__)
-            return BAD_INPUT
         for line in traceback.format_exc().splitlines():
             print(printable(line), file=sys.stderr)
         print_error(f"stopped by {error!r}; the lines above show where.")
@@ -94,9 +92,9 @@ def _invoke(arguments: list[str]) -> int:
 
 def _build_app(names: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=Program,
         add_completion=False,
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
         context_settings={
             "help_option_names": ["-h", "--help"],
             "token_normalize_func": lambda token: token.lower().replace("_", "-"),

@@ -13,38 +13,62 @@ import typer
 from typer.core import TyperCommand
 
 from tetris_cli.config import RULE_TABLES, Config, read_config
+from tetris_cli.help import subcommand_help
 from tetris_env.rules import CHOICES, LIMITS, PRESETS, RULE_FIELDS, Rules, resolve_rules
 from tetris_env.rules.timing import TIMING_FIELDS, TIMINGS
 from tetris_env.support.checks import choose
 from tetris_env.tasks import TASKS, Task
 
-Seed = Annotated[int | None, typer.Option(min=0, help="The same seed gives the same pieces.")]
-TaskName = Annotated[str, typer.Option("--task", metavar="NAME", help=f"One of {', '.join(TASKS)}.")]
-WorkerCount = Annotated[int, typer.Option("--workers", min=1, help="Processes to spread the games over.")]
+AGENT_HELP = (
+    "A built-in agent, such as best, search, rival, bcts or random; the folder of a training run; a weights "
+    "file; a Stable-Baselines3 .zip; or your own policy, as module:attribute."
+)
+AGENT_OR_BOT_HELP = f"{AGENT_HELP} tbp:COMMAND runs an outside bot."
+
+Seed = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="N", help="The same seed gives the same pieces. Default: a random one."),
+]
+WorkerCount = Annotated[
+    int, typer.Option("--workers", min=1, metavar="N", help="Spread the games over this many processes.")
+]
 RayAddress = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Spread the games over this Ray cluster.")
 ]
-JsonOutput = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the table.")]
+JsonOutput = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the tables.")]
+ObsType = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TYPE",
+        help="What your own policy observes: board, features, afterstates or pixels. Default: board.",
+    ),
+]
 Wrappers = Annotated[
     list[str] | None,
     typer.Option(
         "--wrapper",
         metavar="MODULE:ATTRIBUTE",
-        help="Wrap the environment, as in training. May be repeated; the first is the innermost.",
+        help="Wrap the environment as it was wrapped in training. May be repeated; the first is the "
+        "innermost.",
     ),
 ]
 TrustPickle = Annotated[
     bool,
-    typer.Option("--trust-pickle", help="Open an SB3 .zip. It can run any code, so trust only your own."),
+    typer.Option(
+        "--trust-pickle",
+        help="Allow a Stable-Baselines3 .zip. Opening one can run any code, so trust only your own.",
+    ),
 ]
 Opponent = Annotated[
-    str | None, typer.Option(metavar="AGENT", help="The other player of the task versus: any kind of agent.")
+    str | None, typer.Option(metavar="AGENT", help="The other player in the task versus: any kind of agent.")
 ]
 Nodes = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="The positions that rival may search for each move.")
+    int | None,
+    typer.Option(min=1, metavar="N", help="How many positions the agent rival may search for each move."),
 ]
 ThinkMs = Annotated[
-    float | None, typer.Option(min=0, metavar="MS", help="The time that a tbp: bot gets for each move.")
+    float | None,
+    typer.Option(min=0, metavar="MS", help="The milliseconds that an outside bot gets for each move."),
 ]
 
 EVERY_CONFIG_KEY = "tetris_cli.every_config_key"
@@ -58,6 +82,8 @@ _ALLOWED = {
     **{name: ", ".join(choices) for name, choices in CHOICES.items()},
     **{name: f"{low} to {high:,}" for name, (low, high) in LIMITS.items()},
 }
+_SWITCHES = ("teleport", "hold")
+_METAVARS = {"piece_set": "LETTERS"}
 
 
 @dataclass(frozen=True)
@@ -125,14 +151,15 @@ def if_given(context: typer.Context, name: str, value: _Value) -> _Value | None:
 
 def _rule(name: str, meaning: str) -> Any:
     text = f"{meaning}: {_ALLOWED[name]}." if name in _ALLOWED else f"{meaning}."
-    return typer.Option(None, help=text, rich_help_panel="Rules", show_default=False)
+    metavar = None if name in _SWITCHES else "N" if name in LIMITS else _METAVARS.get(name, "NAME")
+    return typer.Option(None, help=text, metavar=metavar, rich_help_panel="Rules")
 
 
 def _declare_rule_flags(
-    rules: str | None = _rule("rules", "The preset that the other rule flags change"),
+    rules: str | None = _rule("rules", "The preset, which the flags below change"),
     width: int | None = _rule("width", "Columns"),
     height: int | None = _rule(
-        "height", "Visible rows (the 20×40 grid of `big` is 36 visible rows under 4 hidden ones)"
+        "height", "Visible rows (the 20×40 grid of big has 36 visible rows under 4 hidden ones)"
     ),
     hidden_rows: int | None = _rule("hidden_rows", "Rows above the visible ones, where pieces appear"),
     teleport: bool | None = _rule("teleport", "A piece pushed against one wall jumps to the other"),
@@ -144,16 +171,19 @@ def _declare_rule_flags(
     top_out: str | None = _rule("top_out", "What ends the game"),
     scoring: str | None = _rule("scoring", "What earns points"),
     soft_drop_rows: int | None = _rule("soft_drop_rows", "Rows that one soft drop falls"),
-    gravity_steps: int | None = _rule("gravity_steps", "Key steps between two falls (0 turns gravity off)"),
+    gravity_steps: int | None = _rule(
+        "gravity_steps", "Key presses between two falls by gravity (0 turns it off)"
+    ),
     lock_delay_steps: int | None = _rule(
-        "lock_delay_steps", "Key steps that a piece may rest before it locks"
+        "lock_delay_steps", "Key presses for which a piece may rest before it locks"
     ),
     piece_set: str | None = _rule(
-        "piece_set", "Letters out of IOTSZJL. Shapes of your own go in the config's [piece_set] table"
+        "piece_set",
+        "The pieces, out of IOTSZJL. Shapes of your own go in the config's [piece_set] table",
     ),
     garbage_rows: int | None = _rule("garbage_rows", "Garbage rows on the board at the start"),
     garbage_every: int | None = _rule("garbage_every", "Pieces between two rising garbage rows (0 is never)"),
-    start_level: int | None = _rule("start_level", "Levels above the lowest at which the game starts"),
+    start_level: int | None = _rule("start_level", "How many levels above the lowest the game starts"),
     timing: str | None = _rule(
         "timing", "The pace in real time (one of your own goes in the config's [timing] table)"
     ),
@@ -173,7 +203,7 @@ def _declare_config_flag(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="A TOML file whose keys are the flags' names. Flags beat the file.",
+            help="A TOML file whose keys are the flags' names. The command line overrides it.",
             callback=_load_config,
             is_eager=True,
         ),
@@ -191,6 +221,9 @@ class Subcommand(TyperCommand):
         super().__init__(name, **settings)
         self._shared_flags = [flag for declaration in self.shared for flag in _flags_of(declaration)]
         self.params = [*self.params, *self._shared_flags]
+
+    def get_help(self, context: Any) -> str:
+        return subcommand_help(self, context)
 
     def invoke(self, context: Any) -> Any:
         context.meta[_SHARED_VALUES] = {

@@ -11,13 +11,18 @@ from tetris_cli.options import config_tables
 
 def command(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .json file that `--record` wrote.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .json replay, as --record writes it.")],
     speed: Speed = "1",
     theme: ThemeName = None,
     record: RecordFile = None,
     headless: Headless = False,
 ) -> None:
-    """Play a recorded game or match back exactly and rewind it, or turn it into a movie with `--record`."""
+    """Play back a recorded game or match, or turn it into a movie.
+
+    In the window you can pause, step and rewind. To make a movie without a window:
+
+        bigtetris replay game.json --headless --record game.gif
+    """
     from tetris_cli.watch.opening import open_replay
     from tetris_cli.watch.preparing import preparing
     from tetris_cli.watch.present import Stage

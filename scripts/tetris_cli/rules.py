@@ -5,22 +5,22 @@ from typing import Annotated
 
 import tomli_w
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from tetris_cli.options import RuleFlags
+from tetris_cli.tables import fitted, plain_table
 from tetris_env.rules import PRESETS, RULE_FIELDS
 from tetris_env.support.checks import choose
 
 
 def command(
     context: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The preset to print.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The preset to print.")] = None,
 ) -> None:
-    """List the presets, or print one as TOML that `--config` reads back.
+    """List the presets, or print one as a file for --config.
 
-    Rule flags change what is printed: `bigtetris rules guideline --width 30 > wide.toml`.
+    The flags for rules change what is printed:
+
+        bigtetris rules guideline --width 30 > wide.toml
     """
     rule_flags = RuleFlags.of(context)
     if name is not None:
@@ -37,11 +37,8 @@ def _as_toml(rule_flags: RuleFlags) -> str:
 
 
 def _print_presets() -> None:
-    table = Table("", *PRESETS, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for field in RULE_FIELDS:
-        table.add_row(field, *(str(getattr(rules, field)) for rules in PRESETS.values()))
-    # A narrow terminal or a pipe must not cut the names short.
-    Console(width=200).print(table)
-    print("\nheight counts the visible rows: big is a 20x40 grid, 36 visible rows under 4 hidden ones.")
+    rows = [[field, *(str(getattr(rules, field)) for rules in PRESETS.values())] for field in RULE_FIELDS]
+    print(fitted([["preset", *PRESETS], *rows], plain_table))
+    print("\nheight counts the visible rows: big's 20x40 grid has 36, under 4 hidden ones.")
     print("A timing of None is the pace of the preset's own theme.")
     print("`bigtetris rules NAME` prints a preset as a file for --config.")

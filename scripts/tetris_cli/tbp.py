@@ -10,23 +10,20 @@ from typing import IO, Annotated
 import typer
 
 from tetris_agents.tbp.messages import encode
-from tetris_cli.options import Nodes, TrustPickle
+from tetris_cli.options import AGENT_HELP, Nodes, TrustPickle
 
 _OUTPUT, _ERRORS = 1, 2
 
 
 def command(
-    agent: Annotated[
-        str,
-        typer.Argument(
-            metavar="[AGENT]",
-            help="A built-in name, a run's folder, a weights file, an SB3 .zip, or module:attribute.",
-        ),
-    ] = "rival",
+    agent: Annotated[str, typer.Argument(metavar="[AGENT]", help=AGENT_HELP)] = "rival",
     nodes: Nodes = None,
     trust_pickle: TrustPickle = False,
 ) -> None:
-    """Serve a Tetris Bot Protocol frontend on standard input and output."""
+    """Run an agent as a bot of the Tetris Bot Protocol.
+
+    Another program, the frontend, starts this command and talks to it on standard input and output.
+    """
     with _own_output() as replies:
         about = {"version": version("bigtetris"), "author": "The BigTetris developers", "features": []}
         replies.write(encode("info", name=f"BigTetris {agent}", **about))

@@ -21,40 +21,59 @@ _SOLO_TASKS = [name for name, task in TASKS.items() if not task.is_match]
 
 
 def _flag(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+    return typer.Option(*names, metavar=metavar, help=text)
 
 
 def command(
     context: typer.Context,
     algo: Annotated[
-        str | None, _flag("NAME", "ppo (the default), cma, value, rival, nes or dig.", "--algo")
+        str | None,
+        _flag(
+            "NAME",
+            "ppo, the default, trains a policy network. cma searches for the weights of a linear agent, and "
+            "value learns a value network. rival, nes and dig train the networks of our agents for versus, "
+            "nes and big-storm.",
+        ),
     ] = None,
-    task: Annotated[str | None, _flag("NAME", f"One of {', '.join(_SOLO_TASKS)}; big by default.")] = None,
+    task: Annotated[str | None, _flag("NAME", f"The game: {', '.join(_SOLO_TASKS)}. Default: big.")] = None,
     actions: Annotated[
-        str | None, _flag("KIND", "keys, placements, moves or frames; by default the task's.")
+        str | None, _flag("KIND", "What one step is: keys, placements, moves or frames. Default: the task's.")
     ] = None,
     obs_type: Annotated[
-        str | None, _flag("TYPE", "What ppo sees: afterstates (the default), board, features or pixels.")
+        str | None,
+        _flag("TYPE", "What ppo observes: afterstates, board, features or pixels. Default: afterstates."),
     ] = None,
     reward: Annotated[
-        str | None, _flag("NAME", "shaped (the default), lines, score, or weights: holes=-1,piece=0.2")
+        str | None,
+        _flag(
+            "NAME", "shaped, lines, score, or shaping weights such as holes=-1,piece=0.2. Default: shaped."
+        ),
     ] = None,
     option: Annotated[
         list[str] | None,
-        _flag("NAME=VALUE", "One of the algorithm's own settings; may be repeated.", "--set"),
+        _flag(
+            "NAME=VALUE", "A hyperparameter of the algorithm, such as gamma=0.9. May be repeated.", "--set"
+        ),
     ] = None,
-    minutes: Annotated[float | None, _flag("M", "Train for this long; 2 unless --steps is given.")] = None,
+    minutes: Annotated[
+        float | None,
+        _flag("N", f"Train for this long. Default: {DEFAULT_MINUTES:g}, unless --steps is given."),
+    ] = None,
     steps: Annotated[int | None, _flag("N", "Train for this many keys, frames or pieces.")] = None,
-    seed: Annotated[int | None, _flag("N", "Seeds the games and the learner; 0 by default.")] = None,
-    out: Annotated[Path | None, _flag("DIR", "The run's folder; by default a new one in runs/.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
-    device: Annotated[str, typer.Option(metavar="NAME", help="torch's device, such as cuda.")] = "cpu",
+    seed: Annotated[int | None, _flag("N", "Seeds the games and the learner. Default: 0.")] = None,
+    out: Annotated[Path | None, _flag("DIR", "The run's folder. Default: a new one in runs/.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the run in --out.")] = False,
+    device: Annotated[str, _flag("NAME", "The PyTorch device, such as cuda.")] = "cpu",
     workers: WorkerCount = 1,
     ray: RayAddress = None,
 ) -> None:
-    """Train an agent, and leave its settings, weights and learning curve in a folder.
+    """Train an agent.
 
-    `bigtetris evaluate DIR` then measures it, and `bigtetris watch DIR` shows it playing.
+    Its settings, weights and learning curve go into a folder, which other commands take as an agent:
+
+        bigtetris train --out runs/first
+        bigtetris evaluate runs/first
+        bigtetris watch runs/first
     """
     from tetris_agents.playing.run_rules import config_advice, task_flags
     from tetris_agents.training import Budget, Machines, Settings, train
@@ -83,7 +102,7 @@ def command(
             f"Stopped. To go on: {_command('train', '--resume', '--out', _as_agent(folder))}", file=sys.stderr
         )
         raise typer.Exit(INTERRUPTED) from None
-    print(f"Trained for {run.steps:,} steps. The weights and curve.png are in {printable(folder)}. Next:")
+    print(f"Trained for {run.steps:,} steps. The weights and curve.png are saved. Next:")
     print(f"  {_command('evaluate', _as_agent(folder), *task_flags(settings.task))}")
     print(f"  {_command('watch', _as_agent(folder))}")
     if advice := config_advice(settings.task):

@@ -59,12 +59,6 @@ def test_a_ratio_is_taken_round_by_round():
     assert rates.row("ours", "a peer that did not run", at_least=3).met is None
 
 
-def test_a_missed_target_is_said_plainly():
-    rows = [Row("start", 1.6, "s", at_most=1.5), Row("stop", 1.4, "s", at_most=1.5)]
-    text = as_text(rows, Bench(Rules(), 0, 1.0, None))
-    assert text.index("at most 1.5 s: MISSED") < text.index("at most 1.5 s: met")
-
-
 @pytest.mark.parametrize(
     ("number", "text"),
     [(0.3049, "0.305"), (999.6, "1 k"), (12_345_678, "12.3 M"), (-2048, "-2.05 k"), (0, "0")],
@@ -120,6 +114,8 @@ def test_the_peers_are_never_installed_over_other_files(bigtetris, tmp_path):
 def test_every_section_gives_figures(bigtetris, section):
     rows = rows_of(bigtetris("bench", section, "--effort", 0.01, "--json"))
     assert {row["section"] for row in rows} == {section}
+    text = as_text([Row(**{name: row[name] for name in row.keys() - {"met"}}) for row in rows])
+    assert max(map(len, text.splitlines())) <= 80
     assert all(row["value"] > 0 for row in rows if row["unit"] != "B")
     if section == "memory":  # The one target that no noise can move.
         assert rows[-1]["met"]

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 
-from tetris_cli.main import COMMANDS
+from tetris_cli.main import COMMANDS, _build_app
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,9 +33,16 @@ def test_help_and_rules_load_neither_numba_nor_torch():
 
 def test_no_arguments_list_every_subcommand(bigtetris):
     finished = bigtetris()
-    first_words = {line.strip("│| ").split(" ")[0] for line in finished.out.splitlines()}
+    first_words = {line.strip().split(" ")[0] for line in finished.out.splitlines()}
     assert finished.status == 0
     assert first_words >= {"play", "watch", "train", "evaluate", "replay", "rules", "bench"}
+
+
+def test_every_flag_is_explained_and_names_its_value():
+    program = typer.main.get_group(_build_app(COMMANDS))
+    for parameter in (each for command in program.commands.values() for each in command.params):
+        assert parameter.help.endswith("."), parameter.name
+        assert (parameter.metavar is None) == getattr(parameter, "is_flag", False), parameter.name
 
 
 def test_the_version_is_the_one_to_cite(bigtetris):
@@ -50,7 +58,7 @@ def test_a_launcher_runs_its_subcommand(script):
 
 
 def test_output_survives_a_code_page_that_lacks_a_sign():
-    finished = python("-m", "tetris_cli", "--help", PYTHONIOENCODING="ascii")
+    finished = python("-m", "tetris_cli", "--help", PYTHONIOENCODING="cp437")
     assert finished.returncode == 0
     assert "20?40" in finished.stdout
 

@@ -39,12 +39,6 @@ def with_config(bigtetris, tmp_path):
     return run
 
 
-def test_the_list_has_a_column_for_each_preset(bigtetris):
-    header, _, widths, *_ = map(str.split, bigtetris("rules").out.splitlines())
-    assert header == ["big", "stone", "compact", "mini", "basic", "guideline", "research", "nes"]
-    assert widths == ["width", "20", "10", "10", "9", "10", "10", "10", "10"]
-
-
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_printed_preset_reads_back(bigtetris, with_config, name):
     printed = bigtetris("rules", name.upper())

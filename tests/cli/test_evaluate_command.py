@@ -59,7 +59,7 @@ def test_several_agents_are_paired_and_plotted(bigtetris, tmp_path):
     text = bigtetris(*arguments, "--plot", tmp_path / "two agents.PNG").out
     _, _, row, _, paired = table_rows(text)
     interval = f"{strong['lines_mean']:.1f} ± {strong['lines_ci95']:.1f}"
-    assert row[:7] == ["bcts", "placements", "5", interval, f"{strong['lines_median']:.1f}", "5", "0"]
+    assert row[:5] == ["bcts", interval, f"{strong['lines_median']:.1f}", "5", "0"]
     assert paired[2:] == ["5", "0", "0"]
     with Image.open(tmp_path / "two agents.PNG") as picture:
         assert picture.format == "PNG"

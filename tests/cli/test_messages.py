@@ -119,6 +119,7 @@ def test_the_command_printed_after_training_plays_the_run_on_its_own_game(bigtet
     trained = bigtetris(
         "train", "--algo", "cma", "--rules", "mini", "--height", 6, "--steps", 1, f"--out={out}"
     )
+    assert max(map(len, (trained.out + trained.err).splitlines())) <= 80
     _, *words = shlex.split(trained.out.splitlines()[1])
     finished = bigtetris(*words, *QUICK, "--json")
     report = json.loads(finished.out)

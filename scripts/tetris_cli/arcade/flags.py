@@ -13,16 +13,19 @@ from tetris_env.render import THEMES, Theme, find_theme
 
 ThemeName = Annotated[
     str | None,
-    typer.Option("--theme", metavar="NAME", help=f"One of {', '.join(THEMES)}; by default the preset's own."),
+    typer.Option(
+        "--theme", metavar="NAME", help=f"The colours: {', '.join(THEMES)}. Default: the preset's own."
+    ),
 ]
 RecordFile = Annotated[
-    Path | None, typer.Option("--record", metavar="FILE", help="Write a .gif, an .mp4, or a .json replay.")
+    Path | None,
+    typer.Option("--record", metavar="FILE", help="Record a movie (.gif or .mp4) or a replay (.json)."),
 ]
 Headless = Annotated[
     bool, typer.Option("--headless", help="Open no window: only record and print the result.")
 ]
 Speed = Annotated[
-    str, typer.Option("--speed", metavar="TIMES|max", help="Times the usual pace; max is unthrottled.")
+    str, typer.Option("--speed", metavar="N|max", help="N times the usual speed, or as fast as possible.")
 ]
 
 SLOWEST = 0.01

@@ -32,12 +32,15 @@ def command(
     context: typer.Context,
     sections: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SECTION...", help=f"Some of {', '.join(SECTIONS)}. By default all."),
+        typer.Argument(metavar="[SECTION...]", help=f"Some of {', '.join(SECTIONS)}. Default: all."),
     ] = None,
     effort: Annotated[
-        float, typer.Option(min=0.001, max=100, help="Scales how long each figure is measured.")
+        float,
+        typer.Option(min=0.001, max=100, metavar="N", help="Measure each figure N times as long as usual."),
     ] = 1.0,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the games and the random actions.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Seeds the games and the random actions.")
+    ] = 0,
     peers: Annotated[
         bool,
         typer.Option(
@@ -47,17 +50,22 @@ def command(
         ),
     ] = False,
     peers_venv: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="That environment. By default in your cache folder.")
+        Path | None,
+        typer.Option(metavar="DIR", help="That environment's folder. Default: one in your cache folder."),
     ] = None,
     chart: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the rates to a .png, .svg or .pdf file.")
     ] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print wide Markdown tables, to paste into a document.")
+    ] = False,
     as_json: JsonOutput = False,
 ) -> None:
-    """Measure speed and memory, each beside a baseline in the same run.
+    """Measure speed and memory.
 
-    All sections take about three minutes. Rule flags change the game in the sections keys, placements,
-    observations and parallel; their targets are then left out.
+    Each figure is measured beside a baseline in the same run. All sections together take a few minutes. The
+    flags for rules change the game in the sections keys, placements, observations and parallel; their targets
+    are then left out.
     """
     from tetris_cli.bench import report
     from tetris_cli.bench.chart import CHARTED_SECTIONS, draw_chart
@@ -78,6 +86,9 @@ def command(
         for name in names:
             print(f"Measuring {name}...", file=sys.stderr, flush=True)
             rows += run_section(name, bench)
-    print(report.as_json(rows, bench) if as_json else report.as_text(rows, bench))
+    if as_json:
+        print(report.as_json(rows, bench))
+    else:
+        print(report.as_markdown(rows) if markdown else report.as_text(rows))
     if chart is not None:
         save_picture(draw_chart(rows), chart)

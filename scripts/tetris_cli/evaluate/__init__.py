@@ -8,46 +8,43 @@ from typing import Annotated
 import typer
 
 from tetris_cli.options import (
+    AGENT_OR_BOT_HELP,
     JsonOutput,
     Nodes,
+    ObsType,
     Opponent,
     RayAddress,
     RuleFlags,
-    TaskName,
     ThinkMs,
     TrustPickle,
     WorkerCount,
     Wrappers,
 )
 from tetris_cli.pictures import check_picture_path, save_picture
+from tetris_env.tasks import TASKS
 
 
 def command(
     context: typer.Context,
-    agents: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="AGENT...",
-            help="A built-in name, a run's folder, a weights file, an SB3 .zip, module:attribute, "
-            "or tbp:COMMAND.",
-        ),
-    ],
-    task: TaskName = "big",
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help=AGENT_OR_BOT_HELP)],
+    task: Annotated[str, typer.Option(metavar="NAME", help=f"The game: {', '.join(TASKS)}.")] = "big",
     opponent: Opponent = None,
     actions: Annotated[
         str | None,
         typer.Option(
-            metavar="keys|placements|moves|frames", help="How to play, in place of the task's own way."
+            metavar="KIND", help="What one step is: keys, placements, moves or frames. Default: the task's."
         ),
     ] = None,
-    games: Annotated[int, typer.Option(help="Games for each agent; matches are rounded up to a pair.")] = 20,
+    games: Annotated[
+        int, typer.Option(metavar="N", help="Games for each agent. Matches are rounded up to an even number.")
+    ] = 20,
     seed: Annotated[
-        int, typer.Option(help="Which games: the same seed gives every agent the same ones.")
+        int, typer.Option(metavar="N", help="Chooses the games. Every agent plays the same ones.")
     ] = 0,
-    max_pieces: Annotated[int | None, typer.Option(help="A cap in place of the task's own.")] = None,
-    obs_type: Annotated[
-        str | None, typer.Option(help="What a module:attribute policy is shown; by default the board.")
+    max_pieces: Annotated[
+        int | None, typer.Option(metavar="N", help="End each game after this many. Default: the task's cap.")
     ] = None,
+    obs_type: ObsType = None,
     wrappers: Wrappers = None,
     trust_pickle: TrustPickle = False,
     nodes: Nodes = None,
@@ -59,9 +56,12 @@ def command(
     ] = None,
     as_json: JsonOutput = False,
 ) -> None:
-    """Measure agents on seeded games. Several are also compared with the first, game by game.
+    """Measure agents on seeded games.
 
-    Ctrl-C prints the results so far, marked as partial.
+    With several agents, each is also compared with the first, game by game. Ctrl-C prints the results so far,
+    marked as partial.
+
+        bigtetris evaluate runs/first bcts --games 100
     """
     from tetris_agents.evaluation import EvaluationInterrupted, evaluate_all, plot_evaluations
     from tetris_cli.evaluate import report

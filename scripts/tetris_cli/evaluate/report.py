@@ -7,13 +7,15 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
+
 from tetris_agents.evaluation import Comparison, Evaluation, compare
-from tetris_cli.tables import markdown_table
+from tetris_cli.tables import COLUMNS, Labels, fitted, wrapped
 from tetris_env.support.text import printable
 from tetris_env.tasks import TASKS
 
 FORMAT_VERSION = 1
-_BAR_COLUMNS = 50
+_LONGEST_BAR = 50
 _MOST_REASONS = 10
 _TENTHS, _PERCENT = ",.1f", ".1%"
 
@@ -33,17 +35,44 @@ def as_json(evaluations: Sequence[Evaluation]) -> str:
 
 
 def as_text(evaluations: Sequence[Evaluation]) -> str:
-    parts = [_heading(evaluations[0]), _results_table(evaluations), _survival_table(evaluations)]
+    first = evaluations[0]
+    labels = Labels([*(each.agent for each in evaluations), first.opponent or ""])
+    parts = [
+        _heading(evaluations, labels),
+        "\n".join(labels.legend),
+        _results_table(evaluations, labels),
+        _survival_table(evaluations, labels),
+    ]
     if len(evaluations) > 1:
-        parts += [_comparison_table(evaluations), _bars(evaluations)]
-    return "\n\n".join(filter(None, [*parts, _budgets(evaluations), *map(_forfeits, evaluations)]))
+        parts += [_comparison_table(evaluations, labels), _bars(evaluations, labels)]
+    parts += [_budgets(evaluations, labels), *(_forfeits(each, labels) for each in evaluations)]
+    return "\n\n".join(filter(None, parts))
 
 
 def _comparisons(evaluations: Sequence[Evaluation]) -> list[Comparison]:
     return [compare(evaluation, evaluations[0]) for evaluation in evaluations[1:]]
 
 
-def _heading(evaluation: Evaluation) -> str:
+def _heading(evaluations: Sequence[Evaluation], labels: Labels) -> str:
+    first, shared = evaluations[0], _shared_columns(evaluations)
+    lines = [wrapped(f"Task {first.task}, {_cap(first)}, seed {first.seed}.")]
+    if first.is_match:
+        played = f"{shared.get('games', 'All')} matches against {labels[first.opponent or '']}"
+    else:
+        played = f"{shared['games']} game{'s' * (first.games != 1)}" if "games" in shared else ""
+    if "by" in shared:
+        played = f"{played}, by {shared['by']}" if played else f"By {shared['by']}"
+    note = "A draw counts half." if first.is_match else "± is the 95% interval of the mean."
+    separator = " " if cell_len(f"{played}. {note}") <= COLUMNS else "\n"
+    lines.append(f"{played}.{separator}{note}" if played else note)
+    if first.partial and first.is_match:
+        lines.append("PARTIAL: interrupted. Unfinished matches are left out of the win rate.")
+    elif first.partial:
+        lines.append("PARTIAL: interrupted. Unfinished games count with what they had reached.")
+    return "\n".join(lines)
+
+
+def _cap(evaluation: Evaluation) -> str:
     caps = {
         "turns" if evaluation.is_match else "pieces": evaluation.max_pieces,
         "lines": evaluation.max_lines,
@@ -54,46 +83,49 @@ def _heading(evaluation: Evaluation) -> str:
         cap += " (not the task's own cap)"
     if evaluation.tap_frames is not None:
         cap += f", tap_frames={evaluation.tap_frames}"
-    heading = f"Task {evaluation.task}, {cap}, seed {evaluation.seed}."
-    if evaluation.is_match:
-        opponent = _with_budget(evaluation.opponent, evaluation.opponent_budget)
-        heading += f"\n{evaluation.games:,} matches against {opponent}. A draw counts half."
-        unfinished = "matches are left out of the win rate"
-    else:
-        heading += " ± is the 95% interval of the mean."
-        unfinished = "games count with what they had reached"
-    return f"{heading}\nPARTIAL: interrupted. Unfinished {unfinished}." if evaluation.partial else heading
+    return cap
 
 
-def _with_budget(name: str | None, budget: Mapping[str, float] | None) -> str:
-    flags = (f"--{key.replace('_', '-')} {value:.10g}" for key, value in (budget or {}).items())
-    return printable(f"{name} ({' '.join(flags)})" if budget else name)
-
-
-def _budgets(evaluations: Sequence[Evaluation]) -> str:
-    agents = [_with_budget(each.agent, each.budget) for each in evaluations if each.budget]
-    return f"Budget for each move: {', '.join(agents)}." if agents else ""
-
-
-def _results_table(evaluations: Sequence[Evaluation]) -> str:
+def _budgets(evaluations: Sequence[Evaluation], labels: Labels) -> str:
     first = evaluations[0]
+    budgets = [(each.agent, each.budget) for each in evaluations]
+    if first.opponent is not None:
+        budgets.append((first.opponent, first.opponent_budget))
+    lines = [f"  {labels[name]}: {_as_flags(budget)}" for name, budget in budgets if budget]
+    return "\n".join(["Budget for each move:", *dict.fromkeys(lines)]) if lines else ""
+
+
+def _as_flags(budget: Mapping[str, float]) -> str:
+    return " ".join(f"--{key.replace('_', '-')} {value:.10g}" for key, value in budget.items())
+
+
+def _setting_columns(evaluation: Evaluation) -> dict[str, str]:
+    return {"by": evaluation.actions, "games": f"{evaluation.games:,}"}
+
+
+def _shared_columns(evaluations: Sequence[Evaluation]) -> dict[str, str]:
+    """What is the same for every agent stands in the heading, which leaves the table more room."""
+    first, *others = map(_setting_columns, evaluations)
+    return {title: cell for title, cell in first.items() if all(other[title] == cell for other in others)}
+
+
+def _results_table(evaluations: Sequence[Evaluation], labels: Labels) -> str:
+    first, shared = evaluations[0], _shared_columns(evaluations)
     columns = {"attack": _attack_columns, "win_rate": _match_columns}.get(first.measure, _game_columns)
-    # The tasks that are played by moves have no room for a column that says so.
-    says_how = columns is _game_columns or any(each.actions != "moves" for each in evaluations)
     rows = []
     for each in evaluations:
-        row = {"agent": each.agent, **({"by": each.actions} if says_how else {}), **columns(each)}
+        setting = {title: cell for title, cell in _setting_columns(each).items() if title not in shared}
+        row = {"agent": labels[each.agent], **setting, **columns(each)}
         if first.partial:
             row["unfinished"] = f"{each.unfinished:,}"
         if not first.is_match:
             row["decisions/s"] = f"{each.decisions_per_second:,.0f}"
         rows.append(row)
-    return markdown_table(list(rows[0]), [list(row.values()) for row in rows], text_columns=1 + says_how)
+    return fitted([list(rows[0]), *(list(row.values()) for row in rows)])
 
 
 def _game_columns(evaluation: Evaluation) -> dict[str, str]:
     row = {
-        "games": f"{evaluation.games:,}",
         evaluation.measure: _with_interval(evaluation.mean, evaluation.ci95),
         "median": _number(getattr(evaluation, f"{evaluation.measure}_median")),
     }
@@ -104,7 +136,6 @@ def _game_columns(evaluation: Evaluation) -> dict[str, str]:
 
 def _attack_columns(evaluation: Evaluation) -> dict[str, str]:
     return {
-        "games": f"{evaluation.games:,}",
         "attack": _with_interval(evaluation.mean, evaluation.ci95),
         "per piece": _number(evaluation.attack_per_piece, ".3f"),
         "game overs": f"{evaluation.game_overs:,}",
@@ -121,7 +152,7 @@ def _match_columns(evaluation: Evaluation) -> dict[str, str]:
     }
 
 
-def _survival_table(evaluations: Sequence[Evaluation]) -> str:
+def _survival_table(evaluations: Sequence[Evaluation], labels: Labels) -> str:
     """Only where games were cut short: otherwise its figure is the mean."""
     if evaluations[0].measure != "lines" or all(each.game_overs == each.games for each in evaluations):
         return ""
@@ -129,54 +160,53 @@ def _survival_table(evaluations: Sequence[Evaluation]) -> str:
     for each in evaluations:
         low, high = each.lines_per_game_over_low, each.lines_per_game_over_high
         ends = "-" if low is None else f"above {low:,.0f}" if high is None else f"{low:,.0f} to {high:,.0f}"
-        rows.append([each.agent, _number(each.lines_per_game_over, ",.0f"), ends])
-    table = markdown_table(["agent", "lines per game over", "95% interval"], rows)
+        rows.append([labels[each.agent], _number(each.lines_per_game_over, ",.0f"), ends])
+    table = fitted([["agent", "lines per game over", "95% interval"], *rows])
     return f"{table}\n\nThat estimates games without a cap, if the risk of losing is constant."
 
 
-def _forfeits(evaluation: Evaluation) -> str:
+def _forfeits(evaluation: Evaluation, labels: Labels) -> str:
     """A line for each reason."""
     games = defaultdict(list)
     for forfeit in evaluation.forfeits:
         games[forfeit["player"], forfeit["reason"]].append(forfeit["game"])
-    lines = []
+    agent, lines = labels[evaluation.agent], []
     for (player, reason), (first, *others) in games.items():
-        who = evaluation.agent if player == "agent" else f"{evaluation.opponent}, against {evaluation.agent},"
+        who = agent if player == "agent" else f"{labels[evaluation.opponent or '']}, against {agent},"
         more = f" and {len(others):,} more" if others else ""
-        lines.append(printable(f"{who} forfeited game {first}{more}: {reason}"))
+        lines.append(f"{who} forfeited game {first}{more}: {printable(reason)}")
     if len(lines) > _MOST_REASONS:
         lines[_MOST_REASONS:] = [f"There are {len(lines) - _MOST_REASONS:,} more reasons; --json lists all."]
     return "\n".join(lines)
 
 
-def _comparison_table(evaluations: Sequence[Evaluation]) -> str:
+def _comparison_table(evaluations: Sequence[Evaluation], labels: Labels) -> str:
     first = evaluations[0]
-    header = ["paired by game", f"{first.measure} more than {first.agent}", "wins", "ties", "losses"]
-    if first.is_match:
-        header[1:] = [f"win rate more than {first.agent}", "better", "same", "worse"]
+    counts = ("better", "same", "worse") if first.is_match else ("wins", "ties", "losses")
     rows = [
         [
-            pair.agent,
+            labels[pair.agent],
             _with_interval(pair.difference_mean, pair.difference_ci95, _style(first)),
             *(f"{count:,}" for count in (pair.wins, pair.ties, pair.losses)),
         ]
         for pair in _comparisons(evaluations)
     ]
-    return markdown_table(header, rows)
+    table = fitted([["agent", f"difference in {first.measure.replace('_', ' ')}", *counts], *rows])
+    return f"Compared with {labels[first.agent]}, game by game:\n\n{table}"
 
 
-def _bars(evaluations: Sequence[Evaluation]) -> str:
+def _bars(evaluations: Sequence[Evaluation], labels: Labels) -> str:
     """A plot that needs no library: `#` up to the interval, `-` across it, and `o` at the mean."""
-    ends = [evaluation.interval or (evaluation.mean or 0,) * 2 for evaluation in evaluations]
-    longest = max(end for _, end in ends) or 1
-    name_width = max(len(printable(evaluation.agent)) for evaluation in evaluations)
+    ends = [each.interval or (each.mean or 0,) * 2 for each in evaluations]
+    means = [_number(each.mean, _style(each)) for each in evaluations]
+    name_width = max(cell_len(labels[each.agent]) for each in evaluations)
+    room = COLUMNS - name_width - len("  o ") - max(map(len, means))
+    scale = min(room, _LONGEST_BAR) / (max(end for _, end in ends) or 1)
     lines = []
-    for evaluation, (start, end) in zip(evaluations, ends, strict=True):
-        marks = start, evaluation.mean or 0, end
-        low, middle, high = (round(max(0, mark) / longest * _BAR_COLUMNS) for mark in marks)
+    for each, (start, end), mean in zip(evaluations, ends, means, strict=True):
+        low, middle, high = (round(max(0, mark) * scale) for mark in (start, each.mean or 0, end))
         bar = "#" * low + "-" * (middle - low) + "o" + "-" * (high - middle)
-        mean = _number(evaluation.mean, _style(evaluation))
-        lines.append(f"{printable(evaluation.agent):<{name_width}}  {bar} {mean}")
+        lines.append(f"{set_cell_size(labels[each.agent], name_width)}  {bar} {mean}")
     return "\n".join(lines)
 
 

@@ -24,38 +24,44 @@ NO_DISPLAY_ADVICE = (
 def command(
     context: typer.Context,
     mode: Annotated[
-        str | None, typer.Option(metavar="NAME", help="marathon, sprint, score-attack, dig or match.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="marathon, sprint, score-attack, dig, or match (against an agent)."
+        ),
     ] = None,
     rival_pace: Annotated[
         float | None, typer.Option(metavar="N", help="In a match, the agent's pieces a second: 0.25 to 10.")
     ] = None,
     rival_strength: Annotated[
-        str | None, typer.Option(metavar="NAME", help="In a match: light, medium or full.")
+        str | None,
+        typer.Option(metavar="NAME", help="In a match, how well the agent plays: light, medium or full."),
     ] = None,
     seed: Seed = None,
     theme: ThemeName = None,
     difficulty: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="easy, normal or hard: 1.5, 1 or 0.5 times a row's time."),
+        typer.Option(metavar="NAME", help="How fast pieces fall: easy, normal or hard."),
     ] = None,
     new: Annotated[bool, typer.Option("--new", help="Start a new game in place of the saved one.")] = False,
     save_file: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Keep the game here, not in your data folder.")
+        Path | None, typer.Option(metavar="FILE", help="Save the game in this file, not in your data folder.")
     ] = None,
-    save: Annotated[bool, typer.Option(help="Resume, autosave and keep best results and settings.")] = True,
+    save: Annotated[
+        bool, typer.Option(help="Keep the game, your best results and your settings. On by default.")
+    ] = True,
     sound: Annotated[bool, typer.Option("--sound/--mute", help="Music and effects.")] = True,
     record: RecordFile = None,
     ghost: Annotated[
-        bool, typer.Option(help="Show where the piece would land.", show_default="as the theme has it")
+        bool, typer.Option(help="Show where the piece would land. Default: as the theme has it.")
     ] = True,
     guide_line: Annotated[
-        bool | None, typer.Option(help="Dashes down from the piece; by default as the theme has it.")
+        bool | None, typer.Option(help="Draw a line down from the piece. Default: as the theme has it.")
     ] = None,
     show_hidden: Annotated[
         bool, typer.Option("--show-hidden/--no-show-hidden", help="Show up to four of the hidden rows.")
     ] = False,
     countdown: Annotated[
-        bool | None, typer.Option(help="Count down before the game starts or goes on.")
+        bool | None, typer.Option(help="Count down before the game starts or continues.")
     ] = None,
     fullscreen: Annotated[bool | None, typer.Option(help="Fill the screen, as F11 does.")] = None,
     repeat_delay: Annotated[
@@ -64,28 +70,31 @@ def command(
             metavar="MS",
             min=0,
             max=LONGEST_REPEAT_DELAY,
-            help="How long a held key waits before it repeats.",
-            show_default="170, or the timing's",
+            help="The milliseconds before a held key repeats (DAS). "
+            f"Default: {USUAL_REPEAT_DELAY}, or that of the rules' timing.",
+            show_default=False,
         ),
     ] = USUAL_REPEAT_DELAY,
     repeat_rate: Annotated[
         str,
         typer.Option(
             metavar="N|instant",
-            help="How often a held key repeats in a second.",
-            show_default="30, or the timing's",
+            help="How many times a second it then repeats (ARR). "
+            f"Default: {USUAL_REPEAT_RATE}, or that of the rules' timing.",
+            show_default=False,
         ),
     ] = USUAL_REPEAT_RATE,  # type: ignore[assignment]  # Typer turns it into text.
     soft_drop_rate: Annotated[
         str | None,
         typer.Option(
-            metavar="N|instant", help="Soft drops a second; by default the theme's or the timing's."
+            metavar="N|instant", help="Soft drops a second. Default: that of the theme or the rules' timing."
         ),
     ] = None,
 ) -> None:
-    """Play in a window. The game is saved as you go, and the next `play` resumes it.
+    """Play with the keyboard, in a window.
 
-    The switches and the handling start as you left them, unless a flag or the config file says otherwise.
+    The game is saved as you go, and the next `bigtetris play` resumes it. Your settings are remembered too;
+    a flag overrides one for this time only.
     """
     from tetris_cli.arcade.loop import require_display, run_window
     from tetris_cli.arcade.recording import recorder_for

@@ -14,35 +14,41 @@ from tetris_cli.arcade.flags import (
     parse_speed,
     seed_or_fresh,
 )
-from tetris_cli.options import Nodes, Opponent, RuleFlags, Seed, ThinkMs, TrustPickle, Wrappers, config_tables
+from tetris_cli.options import (
+    AGENT_OR_BOT_HELP,
+    Nodes,
+    ObsType,
+    Opponent,
+    RuleFlags,
+    Seed,
+    ThinkMs,
+    TrustPickle,
+    Wrappers,
+    config_tables,
+)
 from tetris_env.tasks import TASKS
 
 
 def command(
     context: typer.Context,
-    agent: Annotated[
-        str,
-        typer.Argument(
-            metavar="[AGENT]",
-            help="A built-in name, a run's folder, a weights file, an SB3 .zip, module:attribute, "
-            "or tbp:COMMAND.",
-        ),
-    ] = "best",
+    agent: Annotated[str, typer.Argument(metavar="[AGENT]", help=AGENT_OR_BOT_HELP)] = "best",
     task: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help=f"One of {', '.join(TASKS)}; by default a run's own, or else big."),
+        typer.Option(
+            metavar="NAME",
+            help=f"The game: {', '.join(TASKS)}. Default: the one that a run was trained on, or else big.",
+        ),
     ] = None,
     opponent: Opponent = None,
     actions: Annotated[
         str | None,
         typer.Option(
-            metavar="keys|placements|moves|frames",
-            help="How to play; by keys if the agent can, or by frames where the rules have a timing.",
+            metavar="KIND",
+            help="What one step is: keys, placements, moves or frames. Default: keys if the agent can press "
+            "them, or frames where the rules have a timing.",
         ),
     ] = None,
-    obs_type: Annotated[
-        str | None, typer.Option(help="What a module:attribute policy is shown; by default the board.")
-    ] = None,
+    obs_type: ObsType = None,
     wrappers: Wrappers = None,
     trust_pickle: TrustPickle = False,
     nodes: Nodes = None,
@@ -50,17 +56,24 @@ def command(
     seed: Seed = None,
     max_pieces: Annotated[
         int | None,
-        typer.Option(min=1, help="Stop after this many; with --headless, by default the task's cap."),
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Stop after this many. Default: with --headless or in a match, the task's cap.",
+        ),
     ] = None,
     speed: Speed = "1",
-    overlay: Annotated[bool, typer.Option(help="Show the agent's best placements and their values.")] = True,
+    overlay: Annotated[bool, typer.Option(help="Show the agent's best placements. On by default.")] = True,
     theme: ThemeName = None,
     record: RecordFile = None,
     headless: Headless = False,
 ) -> None:
-    """Watch an agent play: pause it, step it, speed it up, and see what it thinks of each placement.
+    """Watch an agent play a game or a match.
 
-    With `--task versus --opponent AGENT`, it plays a match.
+    In the window you can pause it, step it, speed it up, and see how it rates its placements.
+
+        bigtetris watch runs/first
+        bigtetris watch rival --task versus --opponent best
     """
     from tetris_agents.playing.entrants import Entrants
     from tetris_cli.watch.preparing import preparing
