@@ -9,7 +9,6 @@ import numpy as np
 
 from tetris_agents.dig import games as dig_games
 from tetris_agents.dig.rating import dig_model
-from tetris_agents.empty_infos import can_reuse
 from tetris_agents.loading import load
 from tetris_agents.nes import games as nes_games
 from tetris_agents.nes import network as nes_network
@@ -129,7 +128,6 @@ def _storm() -> None:
 
 
 def _networks() -> None:
-    can_reuse()
     env = BigTetrisPlacementEnv()
     observation, _ = env.reset(seed=0)
     load("ppo").suggest(env)

@@ -74,6 +74,15 @@ def test_a_later_step_leaves_earlier_results_alone():
     assert (board.sum(), last.sum()) == (8, 8)
 
 
+def test_each_step_has_infos_of_its_own():
+    """Wrappers write to them, and callbacks keep them."""
+    env = make_sb3_vec_env(KEYS, 2, seed=0)
+    env.reset()
+    first = env.step(np.zeros(2, int))[3]
+    first[0]["mine"] = 1
+    assert (first, env.step(np.zeros(2, int))[3]) == ([{"mine": 1}, {}], [{}, {}])
+
+
 def test_totals_count_finished_and_running_games():
     env = make_sb3_vec_env(PLACEMENTS, 4, seed=0, reward="lines", **SMALL)
     env.reset()
@@ -100,7 +109,10 @@ def test_attributes_and_methods_are_given_for_the_games_asked_for():
     assert env.has_attr("action_masks") and not env.has_attr("wings")
     (features,) = env.env_method("afterstate_features", indices=1)
     np.testing.assert_equal(features, env.env_method("afterstate_features")[1])
-    assert env.render().size >= 3 * env.get_images()[0].size > 0
+    single = gym.make(PLACEMENTS, width=8, render_mode="rgb_array")
+    single.reset(seed=1)
+    np.testing.assert_equal(env.get_images()[1], image := single.render())
+    assert env.render().shape == (2 * image.shape[0], 2 * image.shape[1], 3)
 
 
 @pytest.mark.parametrize(

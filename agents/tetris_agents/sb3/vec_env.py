@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from tetris_agents.empty_infos import EmptyInfos
 from tetris_env.actions import VERSUS
 from tetris_env.env import StartList
 from tetris_env.rules.read_only import ReadOnlySettings
@@ -102,13 +101,11 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         self.metadata = vector_env.metadata
         self._actions: object = None
         self._statistics = _Statistics(self.num_envs)
-        self._empty_infos = EmptyInfos(self.num_envs)
         self._built = True
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(renamed(attributes, games="vector_env"), _built=True)
         vars(self).setdefault("_statistics", _Statistics(self.num_envs))
-        vars(self).setdefault("_empty_infos", EmptyInfos(self.num_envs))
 
     def __setattr__(self, name: str, value: Any) -> None:
         """The batch does the rendering, so it has the one copy of these."""
@@ -174,14 +171,14 @@ class BigTetrisVecEnv(ReadOnlySettings, VecEnv):
         return self._step(actions)
 
     def _step(self, actions: object) -> VecEnvStepReturn:
-        games = self.vector_env
-        with games.step_lock:
-            observations, results, episodes = games.step_arrays(actions)
+        batch = self.vector_env
+        with batch.step_lock:
+            observations, results, episodes = batch.step_arrays(actions)
             statistics, rewards = self._statistics, results.rewards
             statistics.locked, statistics.running = results.locked, results.totals
             statistics.steps += 1
             statistics.returns += rewards
-            infos = games.extra_infos(results) or self._empty_infos.take()
+            infos = batch.extra_infos(results) or [{} for _ in range(self.num_envs)]
             for index, terminated, observation, info, next_info in episodes:
                 info["episode"] = statistics.end_episode(index, terminated, info)
                 info["TimeLimit.truncated"], info["terminal_observation"] = not terminated, observation
