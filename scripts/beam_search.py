@@ -39,8 +39,9 @@ class BeamSearch(tetris_agents.Agent):
         totals, first_actions = np.zeros(self.width), np.zeros(self.width, int)
         for level in range(self.depth):
             features = beam.afterstate_features([*FEATURES, "game_over"])
-            for_moves = totals[:, None] + features[..., :2] @ WEIGHTS[:2]
-            values = for_moves + features[..., 2:6] @ WEIGHTS[2:] - 1e6 * features[..., 6]
+            # A line of play is worth the ratings of all its moves, and that of its last board.
+            move_totals = totals[:, None] + features[..., :2] @ WEIGHTS[:2]
+            values = move_totals + features[..., 2:6] @ WEIGHTS[2:] - 1e6 * features[..., 6]
             values[~(beam.action_masks() & alive[:, None])] = -np.inf
             best = np.argsort(-values, axis=None, kind="stable")[: self.width]
             parents, actions = np.unravel_index(np.resize(best, self.width), values.shape)
@@ -49,7 +50,7 @@ class BeamSearch(tetris_agents.Agent):
                 break
             beam.copy_games(parents, np.arange(self.width))
             _, _, lost, _, _ = beam.step(actions)
-            totals = for_moves[parents, actions]
+            totals = move_totals[parents, actions]
             alive = np.isfinite(values[parents, actions]) & ~lost & is_first(beam.position_hashes())
             if not alive.any():
                 break

@@ -25,6 +25,26 @@ GAMMA, LEARNING_RATE, TARGET_RATE, EPSILON = 0.95, 0.002, 0.05, 0.02
 HEIGHT_COST, GAME_OVER_COST = 0.3, 20.0  # Lost games soon become too rare to learn from; height does not.
 
 
+class ReplayBuffer:
+    """The latest transitions. Each of their parts has a tensor, which is overwritten in a circle."""
+
+    def __init__(self) -> None:
+        self.columns: list[Tensor] = []
+        self.added = 0
+
+    def add(self, parts: list[Tensor]) -> None:
+        if not self.columns:
+            self.columns = [part.new_zeros(MEMORY, *part.shape[1:]) for part in parts]
+        rows = (self.added + torch.arange(len(parts[0]))) % MEMORY
+        for column, part in zip(self.columns, parts, strict=True):
+            column[rows] = part
+        self.added += len(rows)
+
+    def sample(self) -> list[Tensor]:
+        rows = torch.randint(min(self.added, MEMORY), (BATCH,))
+        return [column[rows] for column in self.columns]
+
+
 def candidates(observation: Any) -> tuple[Tensor, Tensor]:
     """The scaled features of each game's placements, and which of them are legal."""
     legal = torch.as_tensor(observation["valid"]).bool()
@@ -36,6 +56,19 @@ def q_values(network: nn.Module, features: Tensor, legal: Tensor) -> Any:
     return network(features)[..., 0].masked_fill(~legal, -torch.inf)
 
 
+def learn(
+    network: nn.Module, target: nn.Module, optimizer: torch.optim.Optimizer, batch: list[Tensor]
+) -> None:
+    """Take one gradient step on the TD error, and move the target network a little towards the new one."""
+    afterstates, rewards, lost, next_features, next_legal = batch
+    targets = rewards + GAMMA * ~lost * q_values(target, next_features, next_legal).amax(1)
+    optimizer.zero_grad()
+    torch.autograd.backward(nn.functional.mse_loss(network(afterstates)[:, 0], targets))
+    optimizer.step()
+    for old, new in zip(target.parameters(), network.parameters(), strict=True):
+        old.data.lerp_(new.data, TARGET_RATE)
+
+
 def train(updates: int, minutes: float, seed: int) -> tuple[nn.Sequential, list[tuple[int, int]]]:
     """Return the network, and the placements made and the lines cleared as each training game ended."""
     torch.manual_seed(seed)
@@ -45,15 +78,18 @@ def train(updates: int, minutes: float, seed: int) -> tuple[nn.Sequential, list[
     observe: dict[str, Any] = {"obs_type": "afterstates", "afterstate_features": FEATURES}
     envs = gym.make_vec(ENV_ID, GAMES, rules=RULES, reward="lines", max_lines=200, **observe)
     features, legal = candidates(envs.reset(seed=GAMES * seed)[0])
-    memory: list[Tensor] = []
-    stored, playing, curve, start = 0, torch.ones(GAMES, dtype=torch.bool), [], time.monotonic()
+    playing = torch.ones(GAMES, dtype=torch.bool)
+    replay, curve, start = ReplayBuffer(), [], time.monotonic()
 
     with Progress() as bar:
         task = bar.add_task("Training", total=1)
         for update in range(updates):
-            if (done := max(update / updates, (time.monotonic() - start) / (60 * minutes))) >= 1:
+            time_used = (time.monotonic() - start) / (60 * minutes)
+            # The clock takes over only where it would run out first. Otherwise a seed gives the same network.
+            progress = max(update / updates, 2 * time_used - 1)
+            if progress >= 1:
                 break
-            explores = torch.rand(GAMES) < max(1 - 10 * done, EPSILON * (1 - done))
+            explores = torch.rand(GAMES) < max(1 - 10 * progress, EPSILON * (1 - progress))
             at_random = torch.multinomial(legal.float(), 1)[:, 0]
             actions = torch.where(explores, at_random, q_values(network, features, legal).argmax(1))
             chosen = features[torch.arange(GAMES), actions]
@@ -63,24 +99,13 @@ def train(updates: int, minutes: float, seed: int) -> tuple[nn.Sequential, list[
             reward = torch.as_tensor(lines).float() - HEIGHT_COST * chosen[:, 3] - GAME_OVER_COST * lost
 
             # A game that has ended spends its next step on the reset, which is no transition.
-            transition = [part[playing] for part in (chosen, reward, lost, features, legal)]
-            memory = memory or [part.new_zeros(MEMORY, *part.shape[1:]) for part in transition]
-            places = torch.arange(stored, stored := stored + int(playing.sum())) % MEMORY
-            for column, part in zip(memory, transition, strict=True):
-                column[places] = part
+            replay.add([part[playing] for part in (chosen, reward, lost, features, legal)])
             playing = torch.as_tensor(~(terminated | truncated))
-            curve += [(stored, total) for total in info["lines"][terminated | truncated].tolist()]
+            curve += [(replay.added, total) for total in info["lines"][terminated | truncated].tolist()]
 
-            sample = torch.randint(min(stored, MEMORY), (BATCH,))
-            afterstates, rewards, losses, *following = (column[sample] for column in memory)
-            targets = rewards + GAMMA * ~losses * q_values(target, *following).amax(1)
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done)
-            optimizer.zero_grad()
-            torch.autograd.backward(nn.functional.mse_loss(network(afterstates)[:, 0], targets))
-            optimizer.step()
-            for old, new in zip(target.parameters(), network.parameters(), strict=True):
-                old.data.lerp_(new.data, TARGET_RATE)
-            bar.update(task, completed=done)
+            optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
+            learn(network, target, optimizer, replay.sample())
+            bar.update(task, completed=progress)
         bar.update(task, completed=1)
     return network, curve
 
@@ -101,9 +126,10 @@ def main(updates: int, minutes: float, seed: int, games: int, out: Path) -> None
     network, curve = train(updates, minutes, seed)
     weights = out / "latest.json"
     tetris_agents.save_network(weights, network, FEATURES, scales=SCALES, rules=RULES)
-    axes = (figure := Figure(layout="constrained")).add_subplot(xlabel="placements")
-    axes.set_ylabel("lines in a training game, which ends at 200")
+    figure = Figure(layout="constrained")
+    axes = figure.add_subplot(xlabel="placements", ylabel="lines in a training game, which ends at 200")
     axes.scatter([steps for steps, _ in curve], [lines for _, lines in curve], s=6, alpha=0.4)
+    axes.set(xlim=(0, None), ylim=(0, None))
     figure.savefig(out / "curve.png")
     record_gif(weights, out / "game.gif")
     result = tetris_agents.evaluate(weights, games=games, actions="placements", env_kwargs={"rules": RULES})

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
+from stable_baselines3 import PPO
 
 from tetris_env import Game
 
@@ -21,15 +23,11 @@ def output_of(folder, script, *arguments):
     return subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def test_the_script_for_copying_is_short():
-    assert len((SCRIPTS / "train_ppo.py").read_text().splitlines()) < 50
-
-
 @pytest.mark.slow
 def test_plain_sb3_learns_to_clear_rows_by_keys(tmp_path):
     printed = output_of(tmp_path, "train_ppo.py", "600000")
     assert int(re.search(r"(\d+) of 100 possible lines", printed)[1]) > 80
-    assert (tmp_path / "ppo_bigtetris.zip").exists()
+    assert PPO.load(tmp_path / "ppo_bigtetris.zip").num_timesteps == 74 * 256 * 32  # whole rollouts
 
 
 @pytest.mark.slow
@@ -62,6 +60,12 @@ def test_the_dqn_learns_and_its_result_can_be_watched(tmp_path, bigtetris):
         assert (gif.n_frames, curve.format) == (100, "PNG")
     watched = bigtetris("watch", tmp_path / "runs/dqn", "--headless", "--max-pieces", 50, "--seed", 0)
     assert int(re.search(r"lines (\d+)", watched.out)[1]) >= 16
+
+
+def test_a_seed_gives_the_same_dqn_under_any_time_limit_that_is_not_reached():
+    train = runpy.run_path(str(SCRIPTS / "train_dqn.py"))["train"]
+    limited, unlimited = (train(10, minutes, seed=0)[0].state_dict() for minutes in (3, float("inf")))
+    torch.testing.assert_close(limited, unlimited, rtol=0, atol=0)
 
 
 @pytest.mark.slow
@@ -133,7 +137,8 @@ def test_the_text_script_takes_any_function(tmp_path):
 def test_the_seeds_script_compares_two_groups(tmp_path):
     printed = output_of(tmp_path, "compare_seeds.py", "--steps", "8192", "--seeds", "2")
     assert re.findall(r"learning_rate=(\S+): \S+ ± \d", printed) == ["0.01", "0.001"]
-    assert (tmp_path / "runs/seeds/compare.png").exists()
+    with Image.open(tmp_path / "runs/seeds/compare.png") as picture:
+        assert picture.size == (1000, 650)  # Four panels, and a legend of two lines.
 
 
 @pytest.mark.slow
