@@ -35,7 +35,7 @@ class AfterstateView:
         self._lowest = np.zeros(_FEATURES, np.float32) if lowest is None else lowest
         self.input_size = self.summary_size = len(self._lowest)
         self._first_keys = None
-        distinct = slots if keys else 1  # Other slots are all alike, so it can be shown any number of them.
+        distinct = slots if keys else 1  # Placements and moves share one offset, whatever their number.
         self._offsets = np.zeros(distinct, np.float32)
         self._if_invalid = np.full(distinct, INVALID_SCORE, np.float32)
         if keys:

@@ -62,10 +62,9 @@ class BoardView:
 
     def summary(self, drops: ScorerInputs) -> Floats:
         """The channels of the mean column."""
-        summary: Floats = (
-            np.full(drops.inputs.shape[1], 1 / drops.inputs.shape[1], np.float32) @ drops.inputs
-        )[:, CHANNELS : 2 * CHANNELS]
-        return summary
+        width = drops.inputs.shape[1]
+        mean_window: Floats = np.full(width, 1 / width, np.float32) @ drops.inputs  # faster than `mean`
+        return mean_window[:, CHANNELS : 2 * CHANNELS]
 
     def _pieces(self, observations: Observations) -> NDArray[np.int64]:
         """A new array with the current piece and, with hold, the swapped one."""

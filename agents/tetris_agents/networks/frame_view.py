@@ -52,6 +52,6 @@ class FrameView:
         """A button that is held must be let go before it can act again, but for down during a soft drop."""
         timers, held = observations["timers"], whole_numbers(observations["buttons"])
         wanted = self._buttons[first_keys]
-        spent = np.where(timers[:, _DROPPING, None] > 0, held & ~int(Button.DOWN | Button.DROP), held)
-        lets_go = (wanted & spent != 0) | (timers[:, _ENTRY_WAIT, None] > 0)
+        needs_release = np.where(timers[:, _DROPPING, None] > 0, held & ~int(Button.DOWN | Button.DROP), held)
+        lets_go = (wanted & needs_release != 0) | (timers[:, _ENTRY_WAIT, None] > 0)
         return np.where(lets_go, 0, wanted)

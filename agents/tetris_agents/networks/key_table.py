@@ -38,9 +38,8 @@ class KeyTable:
 
     def with_hold(self, keys: Keys, swapped: NDArray[np.int64], allowed: NDArray[np.bool_]) -> Keys:
         """Add the drops of the piece that HOLD brings, each as far away as a drop typically is."""
-        offsets = np.where(allowed, self._invalid[swapped], INVALID_SCORE) - PRESS_COST * (
-            2 + self._width / 4
-        )
+        typical_presses = 2 + self._width / 4
+        offsets = np.where(allowed, self._invalid[swapped], INVALID_SCORE) - PRESS_COST * typical_presses
         return Keys(
             np.hstack([keys.offsets, offsets]),
             np.hstack([keys.first_keys, np.full_like(keys.first_keys, Action.HOLD)]),

@@ -1,4 +1,4 @@
-"""The "afterstates" observation of a match, as a list of drops with the state of the fight."""
+"""The "afterstates" observation of a match, as a list of drops with both players' state."""
 
 from collections.abc import Mapping
 
@@ -28,8 +28,8 @@ class MatchView(AfterstateView):
         """`parts` says where things are in a player's summary."""
         super().__init__(slots, keys=False, hold=bool(parts["held"]), lowest=lowest)
         self._kept = np.array([parts["held"], parts["piece"] if parts["held"] else []], np.int64)
-        self._fight = parts["stack_height"] + parts["status"]
-        self.summary_size = len(parts["held"]) + self.feature_count + 2 * len(self._fight)
+        self._status = parts["stack_height"] + parts["status"]
+        self.summary_size = len(parts["held"]) + self.feature_count + 2 * len(self._status)
         self.input_size = self.feature_count + self.summary_size + 1
 
     def drops(self, observations: Observations) -> ScorerInputs:
@@ -49,9 +49,9 @@ class MatchView(AfterstateView):
 
     def _shared_inputs(self, observations: Observations, means: Floats) -> Floats:
         """For each game, those of its drops without a hold, and those of its drops with one."""
-        fights = [observations[name][:, None, self._fight] for name in ("player", "opponent")]
+        statuses = [observations[name][:, None, self._status] for name in ("player", "opponent")]
         roots = np.copysign(np.sqrt(np.abs(means)), means) / 2 - 1
-        common = np.concatenate([roots, *(fight * _SCALES + _SHIFTS for fight in fights)], axis=2)
+        common = np.concatenate([roots, *(each * _SCALES + _SHIFTS for each in statuses)], axis=2)
         inputs = np.ones((len(means), 2, self.input_size), np.float32)
         after_kept = self.feature_count + self._kept.shape[1]
         inputs[..., self.feature_count : after_kept] = observations["player"][:, self._kept]

@@ -1,4 +1,8 @@
-"""The "pixels" observation as patches along the top of the stack, and the falling piece in four turns."""
+"""The "pixels" observation, cut up for a scoring network.
+
+Each column gets a patch of the cells around its top. The falling piece is cut out of the image and turned
+four ways. A drop is one of those shapes in one column, and the network scores it from the two.
+"""
 
 from typing import Any, NamedTuple
 
@@ -22,8 +26,9 @@ Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
 
 IMAGE = "image"  # the image's name, where a view takes observations as a dict
-GREEN, GREY, WHITE = 1, 0x80, 0xFF  # the channel that is read, and its two levels above black in the grid
-_WALL = 0x40
+# Green alone tells the cells apart. These are its levels in the observation's fixed colours.
+_GREEN = 1
+_WALL, _LOCKED, _FALLING = 0x40, 0x80, 0xFF
 
 # A column's patch reaches this far above and below its top, and from one column left of it.
 ABOVE, BELOW, PATCH_COLUMNS = 4, 5, 6
@@ -32,10 +37,14 @@ PATCH_ROWS = ABOVE + BELOW
 ROW_MEANS = PATCH_ROWS * PATCH_COLUMNS
 HEIGHT, CONSTANT = ROW_MEANS + PATCH_ROWS, ROW_MEANS + PATCH_ROWS + 1
 
+# A shape is shown on a grid, with the lowest cell of its leftmost column in the middle row.
 SHAPE_SIZE = (2 * MAX_SIDE - 1) * MAX_SIDE
-_NEAR_WALL = 2  # columns; a wall this close may stop a turn
-# A route is a number of turns, a direction and the wall that the piece is near. The last is for no piece.
+
+# A route is the kind of way from the piece to a drop, for which the network learns the first key. Its number
+# is 9 * clockwise turns + 3 * direction (left, none, right) + nearby wall (none, left, right).
 ROUTE_COUNT = 4 * 3 * 3 + 1
+_NO_PIECE = ROUTE_COUNT - 1  # the route during an entry delay
+_NEAR_WALL = 2  # columns; a wall this close may stop a turn
 
 
 def has_arrived(routes: Integers) -> NDArray[np.bool_]:
@@ -45,10 +54,9 @@ def has_arrived(routes: Integers) -> NDArray[np.bool_]:
 
 
 class PixelView:
-    """Each column is a site. A drop is a column and a turn of the picture of the falling piece.
+    """From the rules it takes only where the grid is in the image.
 
-    Of the rules it takes only where the grid is in the image. Which shapes fit which patches, and which key
-    leads towards a drop, is for the network to learn.
+    Which shapes fit which patches, and which key leads towards a drop, is for the network to learn.
     """
 
     input_size = summary_size = CONSTANT + 1
@@ -58,12 +66,13 @@ class PixelView:
         self._rows, self._width = rules.rows, rules.width
         space: Any = TetrisEnv(rules, actions="keys", obs_type="pixels").observation_space
         self.image_shape: tuple[int, ...] = space.shape
-        self._scale = self.image_shape[0] // max(rules.rows, MAX_SIDE + 1)  # No image is lower than a box.
+        # The pixels along a cell's side. The image is as high as the grid, or as a preview box.
+        self._scale = self.image_shape[0] // max(rules.rows, MAX_SIDE + 1)
 
     def check(self, observations: Observations) -> None:
-        """The wall beside the grid shows a change of colours, and the rules of another width."""
+        """Look for the wall beside the grid: other colours, or another width, would hide it."""
         image = _channels_last(observations[IMAGE])[0]
-        wall = image[0, self._width * self._scale - 1 : (self._width + 1) * self._scale, GREEN]
+        wall = image[0, self._width * self._scale - 1 : (self._width + 1) * self._scale, _GREEN]
         if wall[0] == _WALL or (wall[1:] != _WALL).any():
             raise ValueError(
                 f"KeyPolicy finds no wall beside a grid of width {self._width} in these images. Give it the "
@@ -102,7 +111,7 @@ def _channels_last(images: NDArray[Any]) -> NDArray[Any]:
 
 
 class _Box(NamedTuple):
-    """Around the white cells. Its width is 0 if there are none."""
+    """Around the falling piece. Its width is 0 if there is none."""
 
     left: int
     bottom: int
@@ -114,7 +123,7 @@ class _Box(NamedTuple):
 def _read_images(
     images: Bytes, scale: int, stacks: Bytes, shapes: Integers, offsets: Floats, routes: Integers
 ) -> None:
-    """Take one pixel of each cell. The grey ones are the stack; the white ones are cut out and turned."""
+    """Read one pixel of each cell, and write each game's stack, shapes, offsets and routes."""
     for game in range(len(images)):
         box = _split_cells(images[game], scale, stacks[game])
         first = _cut_out(images[game], scale, box, shapes[game])
@@ -123,16 +132,17 @@ def _read_images(
 
 @inlined
 def _split_cells(image: Bytes, scale: int, stack: Bytes) -> _Box:
+    """Write the locked cells to `stack`, and return the box around the falling ones."""
     rows, width = stack.shape
     left, right, top, bottom = width, -1, rows, -1
     for row in range(rows):
         line, levels = image[row * scale], 0
         for x in range(width):
-            stack[row, x] = line[x * scale, GREEN] == GREY
-            levels |= line[x * scale, GREEN]
-        if levels == WHITE:
+            stack[row, x] = line[x * scale, _GREEN] == _LOCKED
+            levels |= line[x * scale, _GREEN]
+        if levels == _FALLING:  # Few rows have any of the piece.
             for x in range(width):
-                if line[x * scale, GREEN] == WHITE:
+                if line[x * scale, _GREEN] == _FALLING:
                     left, right, top, bottom = min(left, x), max(right, x), min(top, row), row
     if bottom < 0:
         return _Box(as_int64(0), as_int64(0), as_int64(0), as_int64(0))
@@ -141,13 +151,14 @@ def _split_cells(image: Bytes, scale: int, stack: Bytes) -> _Box:
 
 @inlined
 def _cut_out(image: Bytes, scale: int, box: _Box, shapes: Integers) -> int:
-    """Write four clockwise turns, each with a bit for each cell from the bottom left.
+    """Write the piece in four clockwise turns, each as a bit for each cell, from the bottom left.
 
-    They start at the least, so that turning the piece does not change them. Return the turns to that one.
+    The smallest number comes first, so that turning the piece leaves the list as it is. Return how many turns
+    that first shape is from the piece.
     """
     for y in range(box.height):
         for x in range(box.width):
-            if image[(box.bottom - y) * scale, (box.left + x) * scale, GREEN] == WHITE:
+            if image[(box.bottom - y) * scale, (box.left + x) * scale, _GREEN] == _FALLING:
                 from_right, from_top = box.width - 1 - x, box.height - 1 - y
                 shapes[0] |= 1 << (MAX_SIDE * y + x)
                 shapes[1] |= 1 << (MAX_SIDE * from_right + y)
@@ -166,32 +177,36 @@ def _write_routes(box: _Box, first: int, shapes: Integers, offsets: Floats, rout
     width = len(offsets) // 4
     distinct = 1 if shapes[1] == shapes[0] else 2 if shapes[2] == shapes[0] else 4
     wall = 1 if box.left < _NEAR_WALL else 2 if box.left + box.width > width - _NEAR_WALL else 0
-    for row in range(4):
-        turns = (first + row) % distinct
-        places = width + 1 - (box.height if turns % 2 else box.width) if row < distinct else 0
+    for index in range(4):
+        turns = (first + index) % distinct
+        places = width + 1 - (box.height if turns % 2 else box.width) if index < distinct else 0
         for x in range(width):
             away = x - box.left
             cost = PRESS_COST * (min(turns, 4 - turns) + abs(away))
-            offsets[row * width + x] = -cost if x < places else INVALID_SCORE
+            offsets[index * width + x] = -cost if x < places else INVALID_SCORE
             route = 9 * turns + 3 * (1 + max(-1, min(away, 1))) + wall
-            routes[row * width + x] = route if box.width else ROUTE_COUNT - 1
+            routes[index * width + x] = route if box.width else _NO_PIECE
 
 
 @kernel
 def _write_shapes(shapes: Integers, out: Floats) -> None:
-    """As a patch is placed by its column's top, a shape is by the lowest cell of its leftmost column."""
+    """A patch is aligned with its column's top, so a shape is aligned by the cell that would rest there."""
     for game in range(len(shapes)):
-        for row in range(4):
-            shape, start = shapes[game, row], MAX_SIDE * (MAX_SIDE - 1)
-            while start > 0 and not shape >> (MAX_SIDE * (MAX_SIDE - 1) - start) & 1:
-                start -= MAX_SIDE
+        for index in range(4):
+            shape, lowest = shapes[game, index], 0
+            while lowest < MAX_SIDE - 1 and not shape >> (MAX_SIDE * lowest) & 1:
+                lowest += 1
+            start = MAX_SIDE * (MAX_SIDE - 1 - lowest)
             for cell in range(MAX_SIDE * MAX_SIDE):
-                out[game, row, start + cell] = shape >> cell & 1
+                out[game, index, start + cell] = shape >> cell & 1
 
 
 @kernel
 def _write_patches(stacks: Bytes, counts: Integers, out: Floats) -> None:
-    """A cell is its difference from flat ground at the column's top. Walls and the floor count as filled."""
+    """A cell's input is 1 if it is filled, less what it would be if the stack were level with the column.
+
+    Walls and the floor count as filled.
+    """
     games, rows, width = stacks.shape
     heights, row_cells = counts[0, :width], counts[1]
     for game in range(games):

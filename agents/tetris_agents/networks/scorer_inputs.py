@@ -33,14 +33,18 @@ class ScorerInputs(NamedTuple):
     for each piece and orientation.
     """
 
-    inputs: Floats  # (games, sites, inputs)
-    outputs: NDArray[np.int64] | None  # (games, rows): row r of the drops is this output of each site
-    offsets: Floats | None  # (games, drops): added to the scores, for the keys needed or for being invalid
-    first_keys: (
-        NDArray[np.int64] | None
-    )  # (games or 1, drops); None for placements; from pixels, kinds of route
-    own_outputs: NDArray[np.int64] | None = None  # (games, sites): where a site is a move, its one output
-    shapes: Floats | None = None  # (games, rows, cells): from pixels, the piece in each row of the drops
+    inputs: Floats
+    """(games, sites, inputs)"""
+    outputs: NDArray[np.int64] | None
+    """(games, orientations): which of a column's outputs scores its drop in each orientation."""
+    offsets: Floats | None
+    """(games, drops): added to the scores, for the keys needed or for being invalid."""
+    first_keys: NDArray[np.int64] | None
+    """(games or 1, drops): the key that begins each drop. From pixels, its kind of route instead."""
+    own_outputs: NDArray[np.int64] | None = None
+    """(games, sites): where a site is a move, the one output that scores it."""
+    shapes: Floats | None = None
+    """(games, orientations, cells): from pixels, the falling piece."""
 
 
 class Routes(NamedTuple):
@@ -48,7 +52,8 @@ class Routes(NamedTuple):
 
     offsets: Floats
     first_keys: NDArray[np.int64]
-    basis: tuple[NDArray[Any], ...]  # each (games, ...): while these stay the same, so does the rest
+    basis: tuple[NDArray[Any], ...]
+    """Each is (games, ...). While a game's stay the same, so does the rest of its `ScorerInputs`."""
 
 
 class View(Protocol):

@@ -53,7 +53,7 @@ class ArrangedBuffer(PieceBuffer):
         self._inputs.count = self._routes.count = 0
 
     def add_inputs(self, games: NDArray[np.int64], drops: ScorerInputs, summaries: Floats) -> ScorerInputs:
-        """These games' steps have them from now on. Return them as stored, which spares torch a copy."""
+        """Store the inputs for these games' next steps. Return them as stored, which spares torch a copy."""
         self._current_rows[games] = self._inputs.count + np.arange(len(games))
         self._inputs.append(
             {"inputs": drops.inputs, "outputs": drops.outputs, "shapes": drops.shapes, "summaries": summaries}
@@ -61,7 +61,7 @@ class ArrangedBuffer(PieceBuffer):
         return drops._replace(inputs=self._inputs.last("inputs", len(games)))
 
     def add_routes(self, routes: Routes) -> None:
-        """Of all games, once before each `add_step`."""
+        """Store the routes of all games, once before each `add_step`."""
         self._rows[self.pos] = self._current_rows
         is_fixed = len(routes.first_keys) < self.n_envs
         self._fixed_keys = routes.first_keys if is_fixed else None
@@ -77,14 +77,14 @@ class ArrangedBuffer(PieceBuffer):
         self.pos += 1
 
     def set_values(self, scorer: Scorer) -> None:
-        """Of the whole rollout at once: no step waits for them."""
+        """Compute the values of the whole rollout in one pass: no step needs them sooner."""
         values = scorer.values(self._inputs.last("summaries", self._inputs.count))
         self.values = values.cpu().numpy()[self._rows, 0]
 
     def get(self, batch_size: int | None = None) -> Iterator[RolloutBufferSamples]:  # type: ignore[override]
         """Shuffle the rows of inputs, and cut the steps that follow from that order into minibatches."""
         order = np.random.permutation(self._inputs.count)
-        places = np.argsort(order)[self._rows.ravel()]
+        places = np.argsort(order)[self._rows.ravel()]  # where each step's row of inputs is in that order
         shuffled, size = np.argsort(places), batch_size or len(places)
         columns = self.actions, self.values, self.log_probs, self.advantages, self.returns
         for start in range(0, len(places), size):

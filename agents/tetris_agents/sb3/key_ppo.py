@@ -1,4 +1,4 @@
-"""SB3's PPO, with a rollout that does each piece of `KeyPolicy`'s work once."""
+"""SB3's PPO, with a rollout that repeats none of `KeyPolicy`'s work."""
 
 from typing import Any
 
@@ -65,7 +65,9 @@ class _KeySampler:
 
     def sample(self, observations: Any) -> tuple[NDArray[np.int64], Floats]:
         """The keys, and their log probabilities."""
-        routes = self._look(observations if isinstance(observations, dict) else {IMAGE: observations})
+        routes = self._update_scores(
+            observations if isinstance(observations, dict) else {IMAGE: observations}
+        )
         self._buffer.add_routes(routes)
         scores = self._scores + torch.as_tensor(routes.offsets, device=self._scores.device)
         probabilities = self._scorer.key_probabilities(scores.softmax(1), routes.first_keys).cpu().numpy()
@@ -73,8 +75,8 @@ class _KeySampler:
         keys = (sums < np.random.random((len(sums), 1)) * sums[:, -1:]).sum(axis=1)
         return keys, np.log(probabilities[self._games, keys])
 
-    def _look(self, observations: Observations) -> Routes:
-        """Bring the scores up to date."""
+    def _update_scores(self, observations: Observations) -> Routes:
+        """Run the network for the games whose inputs have changed. Return the routes of all games."""
         view, changed = self._scorer.view, self._games
         routes = view.routes(observations)
         if routes is not None:

@@ -70,8 +70,9 @@ class _ScorerPolicy(BasePolicy):
         by_frames = "buttons" in parts
         if by_frames and self._action_count != parts["buttons"].n:
             raise ValueError(f"{type(self).__name__} needs the game's own actions, not a wrapper's.")
-        is_named = by_frames or "moves" in parts
-        if not (kind.steers == by_frames if is_named else kind.can_have_count(self._action_count)):
+        # The observation gives away frames and moves. Keys and placements are told apart by their count.
+        is_known = by_frames or "moves" in parts
+        if not (kind.steers == by_frames if is_known else kind.can_have_count(self._action_count)):
             raise ValueError(_WRONG_ID)
         if "valid" in parts:
             slots, hold = parts["valid"].shape[0], self._action_count > (Button if by_frames else Action).HOLD

@@ -15,9 +15,9 @@ from tetris_env import Action, Button
 
 _LEAST_PROBABILITY = 1e-12  # keeps the logit of a key that begins no drop finite
 _CRITIC_HIDDEN = 32
-_SHAPE_SPREAD = 0.3
+_SHAPE_SPREAD = 0.3  # the standard deviation of the first weights for shapes
 _ROUTE_GAIN = 3.0  # Adam moves these logits so much faster: the scores learn little until they are right.
-_DROP_LEANING = 4.0
+_DROP_BIAS = 4.0
 
 
 class Arranged(NamedTuple):
@@ -138,13 +138,13 @@ class PixelScorer(Scorer):
 
 
 def _first_route_logits(action_count: int) -> Tensor:
-    """A leaning to drop on arrival, and not before. Without it, the policy learns only to turn and drop."""
+    """A bias to drop on arrival, and not before. Without it, the policy learns only to turn and drop."""
     actions, arrived = torch.arange(action_count), torch.from_numpy(has_arrived(np.arange(ROUTE_COUNT)))
     if action_count <= len(Action):
         drops = actions == Action.HARD_DROP
     else:
         drops = actions & int(Button.DOWN | Button.DROP) > 0
-    return torch.outer(torch.where(arrived, _DROP_LEANING, -_DROP_LEANING), drops)
+    return torch.outer(torch.where(arrived, _DROP_BIAS, -_DROP_BIAS), drops)
 
 
 def _layers(sizes: Sequence[int], *, bias: bool) -> nn.Sequential:
