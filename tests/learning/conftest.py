@@ -10,3 +10,9 @@ def one_torch_thread():
     torch.set_num_threads(1)
     yield
     torch.set_num_threads(threads)
+
+
+@pytest.fixture
+def no_curve(monkeypatch):
+    """Drawing curve.png takes longer than a short training does."""
+    monkeypatch.setattr("tetris_agents.training.curves.save_curve", lambda *_: None)

@@ -9,20 +9,30 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tetris_agents.training import Budget, Settings, compare_runs, folders, history, plot_runs, runs, train
-from tetris_agents.weights import load_weights
+from tetris_agents.training import (
+    Budget,
+    Machines,
+    Run,
+    Settings,
+    compare_runs,
+    folders,
+    history,
+    plot_runs,
+    runs,
+    train,
+)
+from tetris_agents.weights import Weights, load_weights
 from tetris_env import TASKS
 
 TINY_PPO = Settings(actions="placements", options={"n_envs": 4, "n_steps": 4, "batch_size": 16})
 SMALL_BOARD = TASKS["research-10x10"].with_rules(TASKS["research-10x10"].rules.replace(height=6))
 TINY_CMA = Settings("cma", SMALL_BOARD, options={"population": 4, "games": 1, "most_pieces": 20})
-TINY_VALUE = Settings("value", SMALL_BOARD, options={"walkers": 16, "n_steps": 1})
+TINY_VALUE = Settings("value", SMALL_BOARD, options={"walkers": 16, "n_steps": 1, "hidden": 32})
 
 
 @pytest.fixture
-def clock(monkeypatch):
+def clock(monkeypatch, no_curve):
     """Sets how many seconds pass each time that the run looks."""
-    monkeypatch.setattr(history, "draw_curve", lambda *_: None)
 
     def set_pace(seconds):
         ticks = itertools.count(step=seconds)
@@ -34,18 +44,28 @@ def clock(monkeypatch):
 @pytest.mark.parametrize("settings", [TINY_PPO, TINY_CMA, TINY_VALUE], ids=lambda settings: settings.algo)
 def test_a_seed_gives_the_same_curve_and_weights_however_fast_the_machine(tmp_path, clock, settings):
     found = []
-    for seconds in (0, 0.05):
+    for seconds in (0, 0.02):
         clock(seconds)
-        folder = train(tmp_path / str(seconds), settings, Budget(steps=3_200)).folder
+        folder = train(tmp_path / str(seconds), settings, Budget(steps=480)).folder
         rows = [row | {"seconds": 0} for row in history.read_csv(folder / "progress.csv")]
         found.append((rows, [load_weights(folder / name).arrays for name in ("best.json", "latest.json")]))
     np.testing.assert_equal(*found)
-    if settings.algo != "cma":  # Its generations differ in length.
-        assert [row["steps"] for row in rows] == [16, 32, *range(64, 3_201, 64)]
+
+
+def test_records_come_as_the_steps_double_and_then_at_each_fiftieth_of_the_budget(tmp_path, clock):
+    clock(0)
+    weights = Weights("test", {})
+    with Run(tmp_path, Settings(), Budget(steps=3_200), Machines(), "") as run:
+        while not run.finished:
+            run.advance(16)
+            if run.record_due:
+                run.record({"lines": 0}, merit=0, weights=weights, state=weights, save_may_wait=True)
+    rows = history.read_csv(tmp_path / "progress.csv")
+    assert [row["steps"] for row in rows] == [16, 32, *range(64, 3_201, 64)]
 
 
 def test_saves_go_on_between_distant_records_and_a_resumed_run_starts_from_one(tmp_path, clock, monkeypatch):
-    clock(0.5)
+    clock(0.2)
     advance = runs.Run.advance
 
     def interrupted(run, steps):
@@ -101,6 +121,16 @@ def test_groups_means_intervals_and_bands(bigtetris, make_run):
     axes = plot_runs(compare_runs(fast)).axes[0]
     assert axes.lines[0].get_xydata().tolist() == [[10, 0], [100, 3]]
     assert set(map(tuple, axes.collections[0].get_paths()[0].vertices)) == {(10, 0), (100, 1), (100, 6)}
+
+
+def test_a_long_label_is_wrapped_within_the_picture(make_run):
+    options = [{f"setting_{number}": value for number in range(20)} for value in (1, 2)]
+    names = [make_run(str(n), [(1, 1)], options=each) for n, each in enumerate(options)]
+    groups = compare_runs(names)
+    figure = plot_runs(groups)
+    (legend,) = figure.legends
+    assert [text.get_text().replace("\n", " ") for text in legend.get_texts()] == [g.label for g in groups]
+    assert legend.get_window_extent().width < figure.bbox.width
 
 
 def test_runs_of_other_rules_or_rewards_are_other_groups(make_run):

@@ -10,7 +10,7 @@ import pytest
 
 from tetris_agents import load
 from tetris_agents.networks.layers import Layer, check_layers
-from tetris_agents.training import Budget, Settings, folders, history, train
+from tetris_agents.training import Budget, Settings, folders, train
 from tetris_env import Game
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -36,8 +36,7 @@ def mutate(source, target, generator):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.setattr(history, "draw_curve", lambda *_: None)  # It takes longer than the training.
+def run(tmp_path, no_curve):
     return shutil.copytree(FIXTURES / "run-v1", tmp_path / "rün 1")
 
 

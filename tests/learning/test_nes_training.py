@@ -16,7 +16,8 @@ from tetris_env import TASKS
 TRAIN = ["train", "--algo", "nes", "--task", "nes"]
 
 
-def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path):
+@pytest.mark.slow
+def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path, no_curve):
     def lines():
         return tetris_agents.evaluate(tmp_path, "nes", 4, max_pieces=150).lines_mean
 
@@ -39,19 +40,3 @@ def test_the_saved_network_gives_the_values_of_the_one_in_torch():
     middle = np.zeros(MIDDLE, np.float32)
     values = [values_of_hidden(saved, np.maximum(sums, 0), middle) for sums in sum_rows(saved.codes, codes)]
     assert np.allclose(output_for(np.array(values)), network(codes).detach(), atol=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (["train", "--algo", "nes"], "Try --task nes"),
-        ([*TRAIN, "--actions", "keys"], "--actions keys"),
-        ([*TRAIN, "--workers", 2], "one core"),
-        ([*TRAIN, "--set", "drought=2"], "drought must be from 0 to 1"),
-    ],
-)
-def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_path, arguments, message):
-    result = bigtetris(*arguments, "--steps", 1, "--out", tmp_path / "run")
-    assert result.status == 2
-    assert message in " ".join(result.err.split())
-    assert not (tmp_path / "run").exists()

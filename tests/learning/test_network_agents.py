@@ -32,17 +32,15 @@ def test_the_shipped_network_clears_rows_by_keys():
     assert lines_per_possible(agent, 500) > 0.95
 
 
-@pytest.mark.parametrize("agent", ["ppo", str(FIXTURES / "pixels-keys-v1.json")], ids=["shipped", "pixels"])
-def test_a_network_plays_without_torch(agent):
+def test_a_network_plays_without_torch():
     program = (
         "import sys; sys.modules['torch'] = None\n"
         "import tetris_agents\n"
-        "print(tetris_agents.evaluate(sys.argv[1], games=1, max_pieces=50).lines_mean)"
+        "for agent in sys.argv[1:]: print(tetris_agents.evaluate(agent, games=1, max_pieces=50).lines_mean)"
     )
-    finished = subprocess.run(
-        [sys.executable, "-c", program, agent], capture_output=True, text=True, check=True
-    )
-    assert float(finished.stdout) >= 7
+    command = [sys.executable, "-c", program, "ppo", FIXTURES / "pixels-keys-v1.json"]
+    shipped, pixels = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert float(shipped) >= 7 and float(pixels) >= 7  # of 10 possible
 
 
 @pytest.mark.parametrize("name", FIRST_ACTIONS)

@@ -20,10 +20,7 @@ from tetris_agents.weights import Weights, load_weights, save_weights
 TINY = ("--steps", 64, "--set", "n_envs=8", "--set", "n_steps=8", "--set", "batch_size=32")
 CMA = ("--algo", "cma", "--task", "research-10x10", "--height", 6)
 
-
-@pytest.fixture(autouse=True)
-def no_curve(monkeypatch):
-    monkeypatch.setattr(history, "draw_curve", lambda *_: None)
+pytestmark = pytest.mark.usefixtures("no_curve")
 
 
 @pytest.fixture
@@ -123,12 +120,22 @@ def test_a_failed_write_warns_and_is_made_up_at_the_next_record(tmp_path, unwrit
         folders.read_checkpoint(tmp_path)  # A kill now would leave a run that resumes.
         unwritable.clear()
         record(run, 3)
-        assert [load_weights(tmp_path / each).settings["merit"] for each in ("best.json", "latest.json")] == [
-            5,
-            3,
-        ]
-        assert len((tmp_path / "progress.csv").read_text().splitlines()) == 3
+        assert load_weights(tmp_path / "best.json").settings["merit"] == 5
+        assert load_weights(tmp_path / "latest.json").settings["merit"] == 3
+        assert history.curve_of(history.read_csv(tmp_path / "progress.csv"), "lines") == ([1, 2], [5, 3])
         assert folders.read_checkpoint(tmp_path).best_metric == 5
+
+
+def test_a_failed_write_is_made_up_with_the_weights_of_its_record(tmp_path, unwritable):
+    """A network's arrays go on changing after the record, and may overflow."""
+    weights = Weights("test", {"values": np.ones(1)})
+    with Run(tmp_path, Settings(), Budget(steps=9), Machines(), "") as run:
+        unwritable["checkpoint.json"] = errno.ENOSPC
+        with pytest.warns(UserWarning, match="cannot be written"):
+            run.record({"lines": 0}, merit=0, weights=weights, state=weights)
+        unwritable.clear()
+        weights.arrays["values"][0] = 2
+    assert folders.read_checkpoint(tmp_path).state.arrays["values"].tolist() == [1]
 
 
 def test_a_file_that_stays_open_elsewhere_is_written_beside_it(train, folder, unwritable):
@@ -150,7 +157,7 @@ def test_a_log_that_cannot_be_written_does_not_end_the_training(tmp_path):
     run = Run(tmp_path, Settings(), Budget(steps=9), Machines(), "")
     with run, pytest.warns(UserWarning, match="tensorboard cannot be written"):
         record(run, 5)
-    assert (tmp_path / "latest.json").exists()
+    assert load_weights(tmp_path / "latest.json").settings["merit"] == 5
 
 
 def test_a_rollout_that_leaves_a_minibatch_of_one_step_trains(train):
@@ -163,7 +170,7 @@ def test_a_rollout_that_leaves_a_minibatch_of_one_step_trains(train):
     "flags",
     [
         (*CMA, "--set", "games=1000000"),
-        (*CMA, "--set", "games=1000000", "--workers", 2),
+        pytest.param((*CMA, "--set", "games=1000000", "--workers", 2), marks=pytest.mark.slow),
         ("--algo", "cma", "--task", "research-10x20", "--set", "start=best", "--set", f"most_pieces={2**40}"),
         ("--set", "n_epochs=1000000"),
         ("--rules", "mini", "--set", "n_envs=1", "--set", "n_steps=1000000"),
@@ -175,7 +182,8 @@ def test_work_that_would_take_hours_ends_with_the_budget_and_is_saved(train, fol
     finished = train(*flags, "--minutes", 0.001)
     assert finished.status == 0, finished.err
     assert ("nothing was learnt" in finished.err) == ("cma" in flags)
-    assert load(folder).actions and folders.read_checkpoint(folder)
+    assert load(folder).actions == ("placements" if "cma" in flags else "keys")
+    assert f"Trained for {folders.read_checkpoint(folder).clocks['steps']:,} steps" in finished.out
 
 
 def test_a_generation_that_is_cut_short_leaves_the_best_weights(train, folder, monkeypatch):
@@ -188,7 +196,8 @@ def test_a_generation_that_is_cut_short_leaves_the_best_weights(train, folder, m
 
 def test_value_gives_torch_its_threads_back(train):
     torch.set_num_threads(2)
-    assert train("--algo", "value", "--rules", "mini", "--actions", "Placements", "--steps", 1).status == 0
+    flags = ("--algo", "value", "--rules", "mini", "--actions", "Placements", "--set", "walkers=16")
+    assert train(*flags, "--set", "hidden=32", "--steps", 1).status == 0
     assert torch.get_num_threads() == 2
     torch.set_num_threads(1)
 

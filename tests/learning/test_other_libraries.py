@@ -102,9 +102,10 @@ def test_a_model_from_the_zoo_can_be_evaluated(tmp_path, bigtetris):
 )
 def test_the_observations_that_sb3s_wrappers_take(obs_type, policy, wrap):
     def make():
-        return make_sb3_vec_env(KEYS, 2, rules="basic", obs_type=obs_type, max_pieces=2)
+        return make_sb3_vec_env(KEYS, 2, rules="basic", obs_type=obs_type, max_episode_steps=5)
 
-    assert PPO(policy, wrap(make()), **TINY).learn(64).ep_info_buffer
+    episodes = PPO(policy, wrap(make()), **TINY).learn(32).ep_info_buffer
+    assert [episode["l"] for episode in episodes] == [5] * 6
     if policy == "MultiInputPolicy":
         with pytest.raises((AssertionError, TypeError)):
             VecFrameStack(make(), 2)

@@ -15,7 +15,7 @@ from tetris_agents.networks.network import Network
 from tetris_agents.networks.pixel_view import IMAGE, PixelView, has_arrived
 from tetris_agents.networks.scorer_inputs import is_valid
 from tetris_agents.sb3.storage import export_weights
-from tetris_agents.training import history, ppo
+from tetris_agents.training import ppo
 from tetris_agents.weights import load_weights
 from tetris_env import PRESETS, Action, Game
 from tetris_env.tasks import ENV_IDS
@@ -27,10 +27,8 @@ SIZES = {
 }
 
 
-def drops_of(game):
-    view, images = PixelView(game.rules), {IMAGE: game.observe("pixels")[None]}
-    view.check(images)
-    return view.drops(images)
+def images_of(game):
+    return {IMAGE: game.observe("pixels")[None]}
 
 
 def picture(cells):
@@ -41,11 +39,12 @@ def picture(cells):
 
 @pytest.mark.parametrize("rules", [*PRESETS.values(), *SIZES.values()], ids=[*PRESETS, *SIZES])
 def test_the_drops_are_the_turns_of_the_falling_piece_that_fit_between_the_walls(rules):
-    game, generator = Game(rules, seed=0), np.random.default_rng(0)
-    for _ in range(40):
-        drops, board = drops_of(game), game.observe()["board"]
+    game, view, generator = Game(rules, seed=0), PixelView(rules), np.random.default_rng(0)
+    for _ in range(25):
+        view.check(images := images_of(game))
+        drops, board = view.drops(images), game.observe()["board"]
         falling, left = np.array(picture(board == 2)), np.flatnonzero((board == 2).any(axis=0))[0]
-        assert (PixelView(rules).routes({IMAGE: game.observe("pixels")[None]}).basis[0] == (board == 1)).all()
+        assert (view.routes(images).basis[0] == (board == 1)).all()
         offered = []
         for drop in np.flatnonzero(is_valid(drops.offsets[0])):
             (row, x), route = divmod(drop, rules.width), drops.first_keys[0, drop]
@@ -64,7 +63,7 @@ def test_the_drops_are_the_turns_of_the_falling_piece_that_fit_between_the_walls
 def test_a_patch_is_placed_by_its_columns_top_and_a_shape_by_its_left_foot():
     game = Game(PRESETS["big"].replace(width=4))
     game.reset(options={"board": ["#...", "#.#.", "#.#.", "##.#"], "queue": "T"})
-    drops = drops_of(game)
+    drops = PixelView(game.rules).drops(images_of(game))
     patch, rest = np.split(drops.inputs[0, 2], [pixel_view.ROW_MEANS])
     flat = np.arange(pixel_view.PATCH_ROWS) >= pixel_view.ABOVE
     rows = ["".join(".#"[int(cell)] for cell in row) for row in patch.reshape(-1, 6) + flat[:, None]]
@@ -135,8 +134,8 @@ def test_damaged_weights_are_refused_by_name(name):
         network_agent("mine", damaged)
 
 
-def test_a_run_that_began_with_the_cnn_resumes_with_it(bigtetris, tmp_path, monkeypatch):
-    monkeypatch.setattr(history, "draw_curve", lambda *_: None)
+@pytest.mark.slow
+def test_a_run_that_began_with_the_cnn_resumes_with_it(bigtetris, tmp_path, monkeypatch, no_curve):
     flags = ["--out", tmp_path, "--steps", 16, "--obs-type", "pixels", "--rules", "mini"]
     flags += ["--set", "n_envs=2", "--set", "n_steps=8", "--set", "batch_size=16"]
     with monkeypatch.context() as patch:

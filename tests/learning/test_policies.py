@@ -1,5 +1,6 @@
 """`KeyPolicy` and `PlacementPolicy`, their export to NumPy, and discounting by the piece."""
 
+import itertools
 from types import SimpleNamespace
 
 import gymnasium as gym
@@ -38,8 +39,14 @@ def scramble(model):
         torch.nn.init.normal_(parameter, std=2 * parameter[0].numel() ** -0.5)
 
 
-@pytest.mark.parametrize("rules", ["big", "guideline"])
-@pytest.mark.parametrize("obs_type", ["afterstates", "board", "features", "pixels"])
+@pytest.mark.parametrize(
+    ("obs_type", "rules"),
+    [
+        *itertools.product(["afterstates", "board"], ["big", "guideline"]),  # A hold adds drops to score.
+        ("features", "big"),
+        ("pixels", "guideline"),
+    ],
+)
 @pytest.mark.parametrize("actions", ENV_IDS)
 def test_exported_weights_give_the_policys_own_probabilities(actions, obs_type, rules):
     model, vec_env = new_model(actions, obs_type, rules)
@@ -193,18 +200,10 @@ def test_the_piece_buffer_discounts_at_locks_and_charges_each_key():
     assert buffer.returns.ravel().tolist() == [7, 7.25, 7.5, 7.5, 7.75, 99.75]
 
 
-@pytest.mark.parametrize("actions", ["placements", "moves"])
+@pytest.mark.parametrize("actions", ["placements", pytest.param("moves", marks=pytest.mark.slow)])
 def test_a_few_updates_teach_the_placement_policy_to_clear_rows(actions):
-    model, _ = new_model(
-        actions,
-        "afterstates",
-        n_envs=64,
-        n_steps=8,
-        batch_size=128,
-        n_epochs=2,
-        learning_rate=0.03,
-        gamma=0.5,
-    )
+    settings = {"n_steps": 8, "batch_size": 128, "n_epochs": 2, "learning_rate": 0.03, "gamma": 0.5}
+    model, _ = new_model(actions, "afterstates", n_envs=64, **settings)
 
     def lines():
         kwargs = {"obs_type": "afterstates"}

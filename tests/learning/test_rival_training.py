@@ -23,7 +23,8 @@ def some_codes(network, rounds=10):
     return [games.play(network, 2, 100, 40) for _ in range(rounds)][-1][0]
 
 
-def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path):
+@pytest.mark.slow
+def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path, no_curve):
     def pieces():
         agent = tetris_agents.load(tmp_path, nodes=1_000)
         return tetris_agents.evaluate(agent, "attack", 4, max_pieces=150).pieces_mean
@@ -56,6 +57,18 @@ def test_the_saved_network_and_the_gradient_are_those_of_plain_torch():
     assert np.allclose(saved.codes[1:], table.detach()[1:], atol=0.0006)
 
 
+def test_an_earlier_small_budget_does_not_narrow_a_later_search():
+    """The training compiles its kernels by a search of one node."""
+    games = TrainingGames(PRESETS["guideline"], 2, 0, 0, np.random.default_rng(0))
+    network = network_of(TorchNetwork().weights())
+    games.play(network, 1, 1, 0)
+    kept = []
+    for nodes_per_depth in (200, 2400):
+        games.play(network, 3, 3 * nodes_per_depth, 40)
+        kept.append(games._work.searches[0]["kept"])
+    assert kept == [8, 100]  # A node has at least about 24 moves.
+
+
 def test_the_views_of_a_position_differ_but_have_as_many_codes():
     views = some_codes(network_of(TorchNetwork().weights())).reshape(16, VIEWS, -1)
     assert views.min() >= 0 and views.max() < CODE_COUNT
@@ -63,20 +76,3 @@ def test_the_views_of_a_position_differ_but_have_as_many_codes():
         assert len({np.count_nonzero(view) for view in position}) == 1
     distinct = [len({view.tobytes() for view in position}) for position in views]
     assert np.median(distinct) == VIEWS  # An empty board may be its own mirror image.
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (["train", "--algo", "rival"], "Try --task attack"),
-        ([*TRAIN, "--actions", "keys"], "--actions keys"),
-        ([*TRAIN, "--workers", 2], "one core"),
-        ([*TRAIN, "--set", "well_share=2"], "well_share must be from 0 to 1"),
-        ([*TRAIN, "--set", "updates=0"], "updates"),
-    ],
-)
-def test_what_cannot_work_is_refused_before_anything_is_written(bigtetris, tmp_path, arguments, message):
-    result = bigtetris(*arguments, "--steps", 1, "--out", tmp_path / "run")
-    assert result.status == 2
-    assert message in " ".join(result.err.split())
-    assert not (tmp_path / "run").exists()

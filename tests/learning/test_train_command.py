@@ -1,6 +1,8 @@
 """`bigtetris train`: its folder, resuming, being stopped, and what it refuses."""
 
 import csv
+import importlib
+import itertools
 import json
 import signal
 import subprocess
@@ -12,11 +14,16 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tetris_agents import evaluate, load
-from tetris_agents.training import Budget, Machines, Run, Settings, algorithms, history, ppo
+from tetris_agents.training import ALGORITHMS, Budget, Machines, Run, Settings, algorithms, ppo
 from tetris_agents.weights import Weights, load_weights
+from tetris_env import TASKS
 from tetris_env.support.files import write_document
+from tetris_env.tasks import ENV_IDS
 
 TINY = ("--set", "n_envs=8", "--set", "n_steps=8", "--set", "batch_size=32")
+RIVAL = ("--algo", "rival", "--task", "attack")
+NES = ("--algo", "nes", "--task", "nes")
+DIG = ("--algo", "dig", "--task", "big-storm")
 
 
 def rows_of(folder):
@@ -24,14 +31,13 @@ def rows_of(folder):
         return [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
 
 
+def size_of_curve(folder):
+    with Image.open(folder / "curve.png") as picture:
+        return picture.size
+
+
 def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture
-def no_curve(monkeypatch):
-    """Drawing takes longer than these runs do."""
-    monkeypatch.setattr(history, "draw_curve", lambda *_: None)
 
 
 @pytest.fixture
@@ -55,17 +61,9 @@ def test_a_run_leaves_its_settings_weights_log_and_curve(bigtetris, tmp_path, mo
 
     document = json.loads((folder / "settings.json").read_text())
     settings = document["settings"]
-    assert [settings[name] for name in ("algo", "actions", "obs_type", "seed")] == [
-        "ppo",
-        "keys",
-        "afterstates",
-        3,
-    ]
-    assert (settings["reward"]["holes"], settings["reward"]["lines"], settings["options"]["n_envs"]) == (
-        -1,
-        1,
-        8,
-    )
+    assert (settings["algo"], settings["actions"], settings["obs_type"]) == ("ppo", "keys", "afterstates")
+    assert (settings["seed"], settings["options"]["n_envs"]) == (3, 8)
+    assert (settings["reward"]["holes"], settings["reward"]["lines"]) == (-1, 1)
     assert {"python", "bigtetris", "torch", "stable-baselines3"} <= set(document["versions"])
     for name in ("best.json", "latest.json"):
         assert load_weights(folder / name).command == " ".join(["bigtetris", *flags])
@@ -73,7 +71,7 @@ def test_a_run_leaves_its_settings_weights_log_and_curve(bigtetris, tmp_path, mo
     last = rows_of(folder)[-1]
     assert logged.step == last["steps"] == 128
     assert logged.tensor_proto.float_val[0] == pytest.approx(last["keys_per_piece"])
-    assert len(Image.open(folder / "curve.png").getcolors(2**24)) > 10
+    assert size_of_curve(folder) == (1000, 600)  # Four panels, each 500 by 300.
 
 
 def test_the_curve_has_the_attack_where_the_task_measures_it(train, no_curve):
@@ -85,23 +83,19 @@ def test_the_curve_has_the_attack_where_the_task_measures_it(train, no_curve):
         assert 0.99 * clears <= row["attack_per_piece"] <= 10.01 * clears
 
 
-@pytest.mark.parametrize("obs_type", ppo.OBS_TYPES)
-@pytest.mark.parametrize("actions", ["keys", "placements", "moves", "frames"])
+@pytest.mark.parametrize(
+    ("actions", "obs_type"),
+    [
+        *itertools.product(ENV_IDS, ["afterstates", "board", "features"]),
+        ("keys", "pixels"),
+        ("frames", "pixels"),
+        # The files of SB3's CNN take seconds to write.
+        *(pytest.param(actions, "pixels", marks=pytest.mark.slow) for actions in ("placements", "moves")),
+    ],
+)
 def test_each_observation_trains_resumes_and_plays(train, no_curve, actions, obs_type):
-    folder = train(
-        "--actions",
-        actions,
-        "--obs-type",
-        obs_type,
-        "--rules",
-        "mini",
-        "--hold",
-        "--preview",
-        1,
-        "--steps",
-        64,
-        *TINY,
-    )
+    rules = ("--rules", "mini", "--hold", "--preview", 1)
+    folder = train("--actions", actions, "--obs-type", obs_type, *rules, "--steps", 64, *TINY)
     first = load_weights(folder / "latest.json")
     train("--resume", "--steps", 64)
     second = load_weights(folder / "latest.json")
@@ -200,12 +194,76 @@ def test_of_two_runs_that_start_together_one_is_refused(bigtetris, train, no_cur
         (("--device", "cuda:99"), "cannot use the device 'cuda:99'"),
         (("--workers", 2), "no --workers or --ray"),
         (("--actions", "placements", "--hold", "--preview", 0), "hold with preview=0"),
+        (("--algo", "rival"), "Try --task attack"),
+        ((*RIVAL, "--actions", "keys"), "--actions keys"),
+        ((*RIVAL, "--workers", 2), "--algo rival runs on one core"),
+        ((*RIVAL, "--set", "well_share=2"), "well_share must be from 0 to 1"),
+        ((*RIVAL, "--set", "updates=0"), "updates must be"),
+        (("--algo", "nes"), "Try --task nes"),
+        ((*NES, "--reward", "lines"), "--reward lines"),
+        ((*NES, "--device", "cuda"), "--algo nes runs on one core"),
+        ((*NES, "--set", "drought=2"), "drought must be from 0 to 1"),
+        (("--algo", "dig"), "Give --task big-storm"),
+        ((*DIG, "--width", 10), "Give --task big-storm"),
+        ((*DIG, "--obs-type", "board"), "--obs-type board"),
+        ((*DIG, "--workers", 2), "--algo dig runs on one core"),
+        ((*DIG, "--set", "height_cost=2"), "height_cost must be from 0 to 1"),
     ],
 )
 def test_bad_flags_are_named_before_any_file_is_written(bigtetris, tmp_path, flags, message):
     finished = bigtetris("train", "--out", tmp_path / "run", *flags)
     assert finished.status == 2 and message in finished.err
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("algo", "task", "names"),
+    [
+        (
+            "ppo",
+            "big",
+            "n_envs n_steps batch_size n_epochs learning_rate gamma gae_lambda ent_coef clip_range key_cost "
+            "net_arch",
+        ),
+        ("cma", "big", "start features sigma population games most_pieces"),
+        (
+            "value",
+            "sz",
+            "hidden gamma walkers n_steps n_epochs td_lambda learning_rate malice temperature mirror "
+            "linear_below",
+        ),
+        (
+            "rival",
+            "attack",
+            "nodes_per_depth steps_per_depth updates learning_rate loss_penalty garbage_rate well_share",
+        ),
+        ("nes", "nes", "updates learning_rate temperature drought"),
+        ("dig", "big-storm", "learning_rate temperature height_cost"),
+    ],
+    ids=["ppo", "cma", "value", "rival", "nes", "dig"],
+)
+def test_the_names_that_set_takes_and_run_folders_store_stay(algo, task, names):
+    completed = importlib.import_module(ALGORITHMS[algo]).complete(Settings(algo, TASKS[task]), Machines())
+    assert list(completed.options) == names.split()
+
+
+@pytest.mark.parametrize(
+    ("flags", "measures"),
+    [
+        (RIVAL, ["attack_per_piece", "game_overs_per_piece", "depth", "loss"]),
+        (NES, ["four_row_share", "game_overs_per_piece", "loss"]),
+        pytest.param(DIG, ["dug_per_100_pieces", "pile_height", "loss"], marks=pytest.mark.slow),
+    ],
+    ids=["rival", "nes", "dig"],
+)
+def test_value_iteration_resumes_from_the_stored_parameters(train, no_curve, flags, measures):
+    folder = train(*flags, "--set", "learning_rate=0", "--steps", 1)
+    checkpoint = json.loads((folder / "checkpoint.json").read_text())
+    checkpoint["arrays"]["second.bias"]["values"][0] = 7
+    (folder / "checkpoint.json").write_text(json.dumps(checkpoint))
+    train("--resume", "--steps", 1)
+    assert load_weights(folder / "latest.json").arrays["second"][-1, 0] == 7
+    assert list(rows_of(folder)[-1]) == ["steps", "seconds", "cpu_seconds", *measures]
 
 
 def test_the_device_reaches_torch(train, no_curve, monkeypatch):
@@ -268,7 +326,7 @@ def test_a_stopped_run_can_be_played_and_resumed(train, no_curve, tmp_path, stop
         errors = process.communicate(timeout=120)[1]
     if stop == "ctrl-c":
         assert process.returncode == 130 and "--resume" in errors and "Traceback" not in errors
-        assert (folder / "curve.png").exists()
+        assert size_of_curve(folder) == (1000, 600)
     assert load(folder).actions == "keys"
     before = rows_of(folder)
     train("--resume", "--steps", 64)

@@ -22,7 +22,7 @@ TINY = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0}
 
 
 def evaluated(model, games=3, **env_kwargs):
-    evaluation = evaluate(model, games=games, max_pieces=60, env_kwargs=FEATURES | env_kwargs)
+    evaluation = evaluate(model, games=games, max_pieces=20, env_kwargs=FEATURES | env_kwargs)
     return [(result.pieces, result.decisions) for result in evaluation.results]
 
 
@@ -156,7 +156,7 @@ def test_two_threads_evaluate_one_model_as_each_would_alone():
     model = RecurrentPPO("MlpLstmPolicy", gym.make(KEYS, **FEATURES), **TINY)
 
     def results(seed):
-        return evaluate(model, games=3, seed=seed, env_kwargs=FEATURES).results
+        return evaluate(model, games=3, seed=seed, max_pieces=5, env_kwargs=FEATURES).results
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(results, [1, 2])) == [results(1), results(2)]

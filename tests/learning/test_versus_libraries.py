@@ -169,7 +169,7 @@ def test_a_model_in_the_other_seat_is_shown_what_it_was_made_for(env_id, keyword
 
 @pytest.mark.parametrize("actions", ["moves", "placements"])
 @pytest.mark.parametrize("hold", [True, False])
-def test_the_placement_policy_sees_the_fight_and_what_each_drop_leaves_in_hold(actions, hold):
+def test_the_placement_policy_sees_both_players_and_what_each_drop_leaves_in_hold(actions, hold):
     env = gym.make(VERSUS, actions=actions, hold=hold, obs_type="afterstates").unwrapped
     env.reset(seed=0, options={"player_0": {"queue": "TOSZJL"}, "player_1": {"board": ["#" + "." * 9] * 2}})
     stored = env.clone_state().to_dict()
@@ -181,18 +181,6 @@ def test_the_placement_policy_sees_the_fight_and_what_each_drop_leaves_in_hold(a
     mean = features[env.action_masks()].mean(axis=0)
     for drop in env.placements():
         kept = [int(name == ("T" if drop.hold else "I")) for name in "IOTSZJL" if hold]
-        expected = [
-            *(features[drop.action] - mean) / 2,
-            *kept,
-            *(np.sqrt(mean) / 2 - 1),
-            -2,
-            1.5,
-            0,
-            1,
-            -1.5,
-            0,
-            0,
-            0,
-            1,
-        ]
+        own, opponents = [-2, 1.5, 0, 1], [-1.5, 0, 0, 0]  # height, pending rows, combo and back-to-back
+        expected = [*(features[drop.action] - mean) / 2, *kept, *(np.sqrt(mean) / 2 - 1), *own, *opponents, 1]
         assert inputs[drop.action] == pytest.approx(expected, abs=1e-4)

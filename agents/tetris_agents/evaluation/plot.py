@@ -55,19 +55,27 @@ def _draw_means(axes: Axes, evaluations: Sequence[Evaluation], names: list[str])
         axes.set(xlabel="win rate, with 95% interval", xlim=(0, 1.02))
     else:
         axes.set_xlabel(f"mean {evaluations[0].measure}, with 95% interval")
+        _count_from_zero(axes)
 
 
 def _draw_totals(axes: Axes, evaluations: Sequence[Evaluation], names: list[str]) -> None:
     for row, evaluation in enumerate(evaluations):
         totals = sorted(evaluation.totals())
-        axes.step([0, *totals], np.linspace(100, 0, len(totals) + 1), where="post", color=f"C{row}")
-    axes.set(
-        xlabel=evaluations[0].measure, ylabel="games that got this far, %", xlim=(0, None), ylim=(0, 102)
-    )
+        shares = np.linspace(100, 0, len(totals) + 1)
+        # Over the frame, which would hide an agent whose totals are all 0.
+        axes.step([0, *totals], shares, where="post", color=f"C{row}", clip_on=False, zorder=3)
+    axes.set(xlabel=evaluations[0].measure, ylabel="games that got this far, %", ylim=(0, 102))
+    axes.locator_params("x", integer=True)
+    _count_from_zero(axes)
     # The legend would leave out a name that begins with an underscore.
     legend = axes.legend(axes.lines, ["agent"] * len(names), frameon=False)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, parse_math=False)
+
+
+def _count_from_zero(axes: Axes) -> None:
+    """No total is negative, though an interval from a few games, or Matplotlib's margin, may be."""
+    axes.set_xlim(0, max(axes.get_xlim()[1], 1))
 
 
 def _draw_outcomes(axes: Axes, evaluations: Sequence[Evaluation]) -> None:

@@ -34,6 +34,7 @@ class TrainingGames:
         self._unseen_rows = np.zeros(count, np.int64)
         self._generator = generator
         self._work: Workspace | None = None
+        self._nodes_per_depth = 0
         self._totals = np.zeros(3)
 
     def play(
@@ -41,7 +42,10 @@ class TrainingGames:
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """Search and play so many pieces in each game. Return the positions' codes and their targets."""
         count, generator = self._env.num_envs, self._generator
-        self._work = (self._work or new_workspace(network, MAX_DEPTH * nodes))._replace(network=network)
+        if self._work is None or nodes // depth != self._nodes_per_depth:
+            self._nodes_per_depth = nodes // depth
+            self._work = new_workspace(network, self._nodes_per_depth, spare=0)
+        self._work = self._work._replace(network=network)
         chances = self._attack_chance * generator.uniform(0, 2, (count, 1))  # Attacks come in bursts.
         attacks = generator.random((count, MAX_DEPTH)) < chances
         out = Round(

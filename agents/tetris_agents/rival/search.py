@@ -86,8 +86,9 @@ class Workspace(NamedTuple):
     """By depth and slot. Depth 0 has the root, and then the node that is being made."""
 
 
-def new_workspace(network: Network, most_nodes: int) -> Workspace:
-    width = min(_NARROWEST + most_nodes // _FEWEST_MOVES, beam.MAX_WIDTH)
+def new_workspace(network: Network, most_nodes: int, spare: int = _NARROWEST) -> Workspace:
+    """Each depth keeps enough nodes to spend `most_nodes` on, and `spare` more."""
+    width = min(max(spare + most_nodes // _FEWEST_MOVES, _NARROWEST), beam.MAX_WIDTH)
     nodes = aligned_zeros((MAX_DEPTH + 1, width), dtype_of(Node))
     return Workspace(network, new_records(Search), cast(Records[Node], nodes))
 

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from tetris_agents.loading import load
 from tetris_agents.placement.compiled import CompiledAgent
 from tetris_agents.placement.models import LINEAR_FEATURES, linear_model, linear_weights
+from tetris_agents.training.placement_settings import complete_for
 from tetris_agents.training.runs import Run
 from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import TRAINING_SEEDS, TrialResult, complete_for, play
+from tetris_agents.training.trials import TRAINING_SEEDS, TrialResult, play
 from tetris_agents.weights import Weights
 from tetris_agents.workers import Workers
 from tetris_env.support.checks import choose, whole_number
@@ -55,7 +56,7 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     if machines.device != "cpu":
         raise ValueError("--algo cma runs on the CPU; --device is for the algorithms that use torch.")
     options = with_options(CMAOptions(), settings.options)
-    return dataclasses.replace(complete_for(_actions_for(settings), settings), options=vars(options))
+    return complete_for(_actions_for(settings), settings, options)
 
 
 def _actions_for(settings: Settings) -> str:
@@ -89,10 +90,8 @@ def _strategy(run: Run, options: CMAOptions, generator: np.random.Generator) -> 
     if saved := run.saved_state:
         mean, spreads = saved.array("mean", shape), np.clip(saved.array("spreads", shape), 1e-3, 100)
     else:
-        mean, spreads = (
-            _first_mean(options, run.settings.task).astype(np.float32),
-            np.full(shape, options.sigma),
-        )
+        mean = _first_mean(options, run.settings.task).astype(np.float32)
+        spreads = np.full(shape, options.sigma)
     settings = {
         "popsize": options.population,
         "CMA_stds": spreads.astype(float),
@@ -125,6 +124,17 @@ def _play_generation(
     return [TrialResult(*row) for row in sums.tolist()]
 
 
+def _costs(
+    members: Sequence[Any], measures: NDArray[np.float64], totals: Sequence[TrialResult]
+) -> list[float]:
+    """What the strategy minimises: a low measure, and weights that stray from their length."""
+    # Before any row is cleared, lasting longer is all that tells members apart.
+    fitness = np.log1p(measures + [1e-3 * each.pieces / each.games for each in totals])
+    length_errors = np.log(np.linalg.norm(members, axis=1) / _LENGTH) ** 2
+    costs: list[float] = (fitness.std() * length_errors - fitness).tolist()
+    return costs
+
+
 def train(run: Run) -> None:
     options = with_options(CMAOptions(), run.settings.options)
     task = run.settings.task
@@ -140,9 +150,22 @@ def train(run: Run) -> None:
     def state() -> Weights:
         return Weights("cma-state", {"mean": strategy.mean, "spreads": strategy.stds})
 
-    def record(measure: float, metric: float) -> None:
+    def record(measure: float, merit: float) -> None:
         shown = {task.measure: measure, "spread": float(np.mean(strategy.stds))}
-        run.record(shown, merit=metric, weights=weights_of(strategy.mean), state=state())
+        run.record(shown, merit=merit, weights=weights_of(strategy.mean), state=state())
+
+    def record_cut_short(totals: Sequence[TrialResult], last_measure: float | None) -> None:
+        """The generation that was being played is dropped."""
+        if last_measure is not None:
+            record(last_measure, merit=last_measure)
+            return
+        played = TrialResult(*map(sum, zip(*totals, strict=True)))
+        record(getattr(played, task.measure) / max(played.games, 1), merit=-1)  # best.json must stay.
+        warnings.warn(
+            "The budget ended before a generation did, so nothing was learnt. Give it more time, or lower "
+            "population, games or most_pieces.",
+            stacklevel=1,
+        )
 
     with Workers(run.machines.workers, run.machines.ray_address) as workers:
         # Compiles here, and then loads in each worker, before the clock starts.
@@ -154,27 +177,12 @@ def train(run: Run) -> None:
             members, seeds = strategy.ask(), generator.integers(TRAINING_SEEDS, size=options.games).tolist()
             totals = _play_generation(run, workers, task, [weights_of(member) for member in members], seeds)
             if run.overdue:
-                break
+                record_cut_short(totals, mean_measure)
+                return
             measures = np.array([getattr(each, task.measure) / each.games for each in totals])
-            # Before any row is cleared, lasting longer is all that tells members apart.
-            fitness = np.log1p(measures + [1e-3 * each.pieces / each.games for each in totals])
-            length_errors = np.log(np.linalg.norm(members, axis=1) / _LENGTH) ** 2
-            strategy.tell(members, (fitness.std() * length_errors - fitness).tolist())
+            strategy.tell(members, _costs(members, measures, totals))
             mean_measure = float(measures.mean())
             if run.record_due:
-                record(mean_measure, mean_measure)
+                record(mean_measure, merit=mean_measure)
             elif run.save_due:
                 run.save(weights=weights_of(strategy.mean), state=state())
-        else:
-            return
-
-    if mean_measure is not None:
-        record(mean_measure, mean_measure)
-        return
-    played = TrialResult(*map(sum, zip(*totals, strict=True)))
-    record(getattr(played, task.measure) / max(played.games, 1), metric=-1)  # It must not replace best.json.
-    warnings.warn(
-        "The budget ended before a generation did, so nothing was learnt. Give it more time, or lower "
-        "population, games or most_pieces.",
-        stacklevel=1,
-    )

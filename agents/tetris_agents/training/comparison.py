@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,9 @@ from tetris_agents.training import folders, history
 from tetris_agents.training.settings import Settings
 from tetris_env.rules import RULE_FIELDS
 from tetris_env.support.checks import choose
-from tetris_env.support.text import printable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SHORTEST_SHARE = 0.9
 """Of the steps of a group's longest run. A shorter run gets a warning."""
-_MOST_PANELS = 12
 _OF_A_TASK = (*RULE_FIELDS, "max_pieces", "max_lines", "tap_frames", "measure")
 _OF_ANY_RUN = ("algo", "task", *_OF_A_TASK)
 
@@ -79,6 +74,7 @@ def _flat(settings: Settings) -> dict[str, Any]:
 
 
 def _labels(groups: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Name each group by the settings in which it differs from the others."""
     labels = []
     for own in groups:
         # An algorithm's settings are named only beside another run of it. A task's name implies its rules.
@@ -97,7 +93,7 @@ def _labels(groups: Sequence[Mapping[str, Any]]) -> list[str]:
 def _group(label: str, members: Sequence[tuple[Path, int]], measure: str | None) -> RunGroup:
     paths, seeds = zip(*members, strict=True)
     histories = tuple(map(_read_history, paths))
-    shared = _shared_measures(histories)
+    shared = shared_measures(histories)
     if not shared:
         raise ValueError(f"The runs of {label} have no measure in common.")
     measure = shared[0] if measure is None else choose(f"The measure, for {label},", measure, shared)
@@ -110,7 +106,7 @@ def _group(label: str, members: Sequence[tuple[Path, int]], measure: str | None)
             f"ends; the longest goes on to {max(ends):,.0f}.",
             stacklevel=1,
         )
-    steps, curves = _aligned(histories, measure)
+    steps, curves = aligned_curves(histories, measure)
     if not len(steps):
         raise ValueError(f"{paths[np.argmin(ends)]} ends before another run of {label} has its first record.")
     values = tuple(curves[:, -1].tolist())
@@ -134,12 +130,12 @@ def _read_history(folder: Path) -> list[history.Row]:
     return rows
 
 
-def _shared_measures(histories: Sequence[Sequence[history.Row]]) -> list[str]:
+def shared_measures(histories: Sequence[Sequence[history.Row]]) -> list[str]:
     first, *others = map(history.measures_of, histories)
     return [name for name in first if all(name in names for names in others)]
 
 
-def _aligned(
+def aligned_curves(
     histories: Sequence[Sequence[history.Row]], measure: str
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The recorded steps that lie within every run, and each run's values there, by linear interpolation."""
@@ -148,26 +144,3 @@ def _aligned(
     first, last = max(steps[0] for steps, _ in curves), min(steps[-1] for steps, _ in curves)
     steps = steps[(steps >= first) & (steps <= last)]
     return steps, np.array([np.interp(steps, *curve) for curve in curves])
-
-
-def plot_runs(groups: Sequence[RunGroup]) -> "Figure":
-    """A panel for each measure, with each group's mean in a band from its lowest run to its highest."""
-    shared = [_shared_measures(group.histories) for group in groups]
-    names = dict.fromkeys([*(group.measure for group in groups), *(name for each in shared for name in each)])
-    figure, panels = history.curve_panels(list(names)[:_MOST_PANELS])
-    lines = {}
-    for number, (group, measures) in enumerate(zip(groups, shared, strict=True)):
-        for name in measures & panels.keys():
-            steps, curves = _aligned(group.histories, name)
-            style = {"linestyle": ("-", "--", ":")[number // 10 % 3], "marker": "o" * (len(steps) == 1)}
-            (lines[group.label],) = panels[name].plot(steps, curves.mean(0), color=f"C{number}", **style)
-            panels[name].fill_between(
-                steps, curves.min(0), curves.max(0), color=f"C{number}", alpha=0.2, lw=0
-            )
-    figure.suptitle("Mean across seeds; the band spans the lowest run to the highest")
-    figure.set_figheight(figure.get_figheight() + 0.25 * len(lines))
-    # The legend would leave out a label that begins with an underscore, and read "$" as mathematics.
-    legend = figure.legend(lines.values(), ["group"] * len(lines), loc="outside lower center", frameon=False)
-    for text, label in zip(legend.get_texts(), lines, strict=True):
-        text.set(text=printable(label), parse_math=False)
-    return figure

@@ -3,11 +3,7 @@
 `dig.games` plays the games, and backs each stack up by one piece.
 """
 
-import dataclasses
 from dataclasses import dataclass
-
-import numpy as np
-import torch
 
 from tetris_agents.dig.games import TrainingGames
 from tetris_agents.dig.inputs import CODE_COUNT, COMMON_CODES
@@ -15,10 +11,10 @@ from tetris_agents.dig.rating import KIND, dig_model
 from tetris_agents.shipped import is_a_storm
 from tetris_agents.sparse.torch_network import TorchNetwork
 from tetris_agents.training.devices import torch_threads
+from tetris_agents.training.placement_settings import check_one_core, complete_for
 from tetris_agents.training.runs import Run
-from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import complete_for
-from tetris_agents.training.value_iteration import Examples, Schedule, fit
+from tetris_agents.training.settings import Machines, Settings, check_ranges, with_options
+from tetris_agents.training.value_iteration import Examples, Schedule, iterate_by_piece, seed_learner
 from tetris_agents.weights import Weights
 
 _GAMES = 512
@@ -36,25 +32,20 @@ class DigOptions:
     """In rows dug: what each piece pays for each row of the pile on the garbage."""
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if not 0 <= value <= 1:
-                raise ValueError(f"{name} must be from 0 to 1; got {value}.")
+        check_ranges(self, learning_rate=1, temperature=1, height_cost=1)
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
-    if machines != Machines():
-        raise ValueError("--algo dig runs on one core, so it takes no --workers, --ray or --device.")
+    check_one_core("dig", machines)
     if not is_a_storm(settings.task.rules):
         raise ValueError("--algo dig learns only the game of big-storm. Give --task big-storm.")
-    options = with_options(DigOptions(), settings.options)
-    return dataclasses.replace(complete_for("placements", settings), options=vars(options))
+    return complete_for("placements", settings, with_options(DigOptions(), settings.options))
 
 
 @torch_threads(1)  # The batches are too small to share.
 def train(run: Run) -> None:
     options = with_options(DigOptions(), run.settings.options)
-    generator = np.random.default_rng([run.settings.seed, run.steps])
-    torch.manual_seed(run.settings.seed)
+    generator = seed_learner(run)
     games = TrainingGames(_GAMES, options.temperature, generator)
 
     def play_round(weights: Weights) -> Examples:
@@ -62,12 +53,8 @@ def train(run: Run) -> None:
         codes, pieces, values = games.play(dig_model(weights), height_cost)
         return codes, pieces[:, None], values[:, None]
 
-    schedule = Schedule(_GAMES, 1, 2 * _GAMES, 16 * _GAMES, options.learning_rate)
-    fit(
-        run,
-        TorchNetwork(KIND, CODE_COUNT, COMMON_CODES),
-        play_round,
-        games.take_measures,
-        schedule,
-        generator,
+    schedule = Schedule(
+        _GAMES, updates=1, batch=2 * _GAMES, replay=16 * _GAMES, learning_rate=options.learning_rate
     )
+    network = TorchNetwork(KIND, CODE_COUNT, COMMON_CODES)
+    iterate_by_piece(run, network, play_round, games.take_measures, schedule, generator)

@@ -1,4 +1,4 @@
-"""A run's measurements, as a CSV file, a TensorBoard log and a picture."""
+"""A run's measurements: a row for each record, and their CSV file."""
 
 import csv
 import io
@@ -7,15 +7,9 @@ import re
 import reprlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from tetris_env.support.checks import finite_number
-from tetris_env.support.extras import require
 from tetris_env.support.files import read_text, write_atomically
-from tetris_env.support.text import printable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Row = Mapping[str, float]
 CLOCKS = ("steps", "seconds", "cpu_seconds")
@@ -80,55 +74,6 @@ def curve_of(rows: Sequence[Row], measure: str) -> tuple[list[float], list[float
     """The steps at which it was recorded, and its values."""
     recorded = [row for row in rows if measure in row]
     return [row["steps"] for row in recorded], [row[measure] for row in recorded]
-
-
-def curve_panels(measures: Sequence[str]) -> tuple["Figure", dict[str, Any]]:
-    """A figure with empty axes for each measure."""
-    columns = min(2, len(measures))
-    rows = math.ceil(len(measures) / columns)
-    # A bare Figure needs no display, and leaves pyplot's state to the caller.
-    figure = require("matplotlib.figure", "train").Figure((5 * columns, 3 * rows), layout="constrained")
-    panels = {}
-    for index, name in enumerate(measures, 1):
-        axes = panels[name] = figure.add_subplot(rows, columns, index, xlabel="steps")
-        axes.set_title(printable(name.replace("_", " ")), parse_math=False)
-        axes.xaxis.set_major_formatter(require("matplotlib.ticker", "train").EngFormatter())
-        axes.grid(alpha=0.3)
-    return figure, panels
-
-
-def draw_curve(path: Path, rows: Sequence[Row], title: str) -> None:
-    """One panel for each measure, against steps."""
-    figure, panels = curve_panels(measures_of(rows))
-    figure.suptitle(title)
-    for name, axes in panels.items():
-        axes.plot(*curve_of(rows, name), marker=".")
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=100)
-    write_atomically(path, picture.getvalue())
-
-
-class TensorBoardLog:
-    """Writes event files without torch, which only some algorithms need."""
-
-    def __init__(self, folder: Path, rows_logged: int) -> None:
-        self._folder = folder
-        self._rows_logged = rows_logged
-        self._writer: Any = None
-
-    def update(self, rows: Sequence[Row]) -> None:
-        """Add the rows that are not in the log yet."""
-        writer, self._writer = self._writer, None  # One that has failed stays broken.
-        writer = writer or require("tensorboard.summary", "train").Writer(str(self._folder))
-        for row in rows[self._rows_logged :]:
-            for name in measures_of([row]):
-                writer.add_scalar(name, row[name], int(row["steps"]))
-        writer.flush()
-        self._writer, self._rows_logged = writer, len(rows)
-
-    def close(self) -> None:
-        if self._writer is not None:
-            self._writer.close()
 
 
 def measures_of(rows: Sequence[Row]) -> list[str]:

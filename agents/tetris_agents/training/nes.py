@@ -3,21 +3,19 @@
 `nes.games` plays the games, and backs each position up by one piece.
 """
 
-import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from tetris_agents.nes.games import TrainingGames
 from tetris_agents.nes.inputs import CODE_COUNT, HEIGHT_CODES, check_fit
 from tetris_agents.nes.network import KIND, WITH_PREVIEW, network_of, output_for
 from tetris_agents.sparse.torch_network import TorchNetwork
 from tetris_agents.training.devices import torch_threads
+from tetris_agents.training.placement_settings import check_one_core, complete_for
 from tetris_agents.training.runs import Run
-from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import complete_for
-from tetris_agents.training.value_iteration import Examples, Schedule, fit
+from tetris_agents.training.settings import Machines, Settings, check_ranges, with_options
+from tetris_agents.training.value_iteration import Examples, Schedule, iterate_by_piece, seed_learner
 from tetris_agents.weights import Weights
 from tetris_env.support.checks import whole_number
 
@@ -37,39 +35,30 @@ class NesOptions:
 
     def __post_init__(self) -> None:
         whole_number("updates", self.updates, 1, 1000)
-        for name, limit in {"learning_rate": 1, "temperature": 10, "drought": 1}.items():
-            if not 0 <= getattr(self, name) <= limit:
-                raise ValueError(f"{name} must be from 0 to {limit}; got {getattr(self, name)}.")
+        check_ranges(self, learning_rate=1, temperature=10, drought=1)
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
-    if machines != Machines():
-        raise ValueError("--algo nes runs on one core, so it takes no --workers, --ray or --device.")
+    check_one_core("nes", machines)
     try:
         check_fit(settings.task.rules)
     except ValueError as error:
         raise ValueError(f"{error} Try --task nes.") from None
-    options = with_options(NesOptions(), settings.options)
-    return dataclasses.replace(complete_for("moves", settings), options=vars(options))
+    return complete_for("moves", settings, with_options(NesOptions(), settings.options))
 
 
 @torch_threads(1)  # The batches are too small to share.
 def train(run: Run) -> None:
     options = with_options(NesOptions(), run.settings.options)
-    generator = np.random.default_rng([run.settings.seed, run.steps])
-    torch.manual_seed(run.settings.seed)
+    generator = seed_learner(run)
     games = TrainingGames(run.settings.task, _GAMES, options.temperature, options.drought, generator)
 
     def play_round(weights: Weights) -> Examples:
         codes, pieces, values = games.play(network_of(weights))
         return codes, np.column_stack([pieces, pieces + WITH_PREVIEW]), output_for(values)
 
-    schedule = Schedule(_GAMES, options.updates, 2 * _GAMES, 8 * _GAMES, options.learning_rate)
-    fit(
-        run,
-        TorchNetwork(KIND, CODE_COUNT, HEIGHT_CODES),
-        play_round,
-        games.take_measures,
-        schedule,
-        generator,
+    schedule = Schedule(
+        _GAMES, options.updates, batch=2 * _GAMES, replay=8 * _GAMES, learning_rate=options.learning_rate
     )
+    network = TorchNetwork(KIND, CODE_COUNT, HEIGHT_CODES)
+    iterate_by_piece(run, network, play_round, games.take_measures, schedule, generator)

@@ -10,6 +10,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
 
 from tetris_agents.sb3 import BigTetrisVecEnv, KeyPolicy, PlacementPolicy, make_sb3_vec_env
 from tetris_agents.sb3.arranged_buffer import ArrangedBuffer
@@ -85,22 +86,22 @@ def train(run: Run) -> None:
         model.predict(cast(Any, env.reset()))  # These two compile the kernels before the clock starts.
         env.env_method("action_masks")
         env.seed(model.seed)
-        model.lr_schedule = lambda _: options.learning_rate * (1 - share_used)
 
         recorded, attack = PlayCounts(), 0
         while not run.finished:
-            share_used, steps_before = run.share_used, model.num_timesteps
+            model.lr_schedule = ConstantSchedule(options.learning_rate * (1 - run.share_used))
+            steps_before = model.num_timesteps
             attack += _update(run, model)
             run.advance(model.num_timesteps - steps_before)
             totals = env.totals()
             # The measures are rates for each piece, and by frames an update can pass without a lock.
             if run.record_due and (totals.pieces > recorded.pieces or run.share_used >= 1):
-                measures, recorded, attack = _measures(totals, recorded, attack, settings), totals, 0
-                weights = export_weights(model.policy, env)
+                measures = _measures(totals, recorded, attack, settings)
+                recorded, attack = totals, 0
                 run.record(
                     measures,
                     merit=_merit(measures["reward_per_piece"], totals, options.n_envs),
-                    weights=weights,
+                    weights=export_weights(model.policy, env),
                     state=save_state(model.policy),
                     save_may_wait=True,
                 )
@@ -117,9 +118,9 @@ def _merit(recent_rate: float, totals: PlayCounts, n_envs: int) -> float:
 
 
 def _update(run: Run, model: PPO | MaskablePPO) -> int:
-    """Learn from one rollout. Where that overflows, say so in place of torch's page of NaNs.
+    """Learn from one rollout, and return its attack, if the task measures that.
 
-    Return the rollout's attack, if the task measures that.
+    Parameters that have overflowed raise a short error, in place of torch's page of NaNs.
     """
     attack, counts_attack = 0, run.settings.task.measure == "attack"
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tetris_agents.training.settings import with_options
+from tetris_agents.training.settings import check_ranges, with_options
 from tetris_env.support.checks import whole_number
 
 
@@ -36,9 +36,7 @@ class PPOOptions:
         whole_number("batch_size (at most n_envs * n_steps)", self.batch_size, 2, self.n_envs * self.n_steps)
         for size in self.net_arch:
             whole_number("Each size in net_arch", size, 1, 4096)
-        for name in ("learning_rate", "gamma", "gae_lambda", "ent_coef", "clip_range", "key_cost"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise ValueError(f"{name} must be from 0 to 1; got {getattr(self, name)}.")
+        check_ranges(self, learning_rate=1, gamma=1, gae_lambda=1, ent_coef=1, clip_range=1, key_cost=1)
 
 
 def chosen_options(defaults: PPOOptions, given: Mapping[str, Any]) -> PPOOptions:

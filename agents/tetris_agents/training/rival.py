@@ -3,10 +3,8 @@
 `rival.games` plays the games, in which random attacks stand in for an opponent.
 """
 
-import dataclasses
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 
 from tetris_agents.rival.games import TrainingGames
@@ -15,11 +13,10 @@ from tetris_agents.rival.network import network_of
 from tetris_agents.rival.torch_network import TorchNetwork
 from tetris_agents.sparse.replay import Replay
 from tetris_agents.training.devices import torch_threads
-from tetris_agents.training.parameters import arrays_of, restore
+from tetris_agents.training.placement_settings import check_one_core, complete_for
 from tetris_agents.training.runs import Run
-from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import complete_for
-from tetris_agents.weights import Weights
+from tetris_agents.training.settings import Machines, Settings, check_ranges, with_options
+from tetris_agents.training.value_iteration import RoundResult, descend, iterate, seed_learner
 from tetris_env.support.checks import whole_number
 
 _GAMES, _BATCH, _REPLAY = 1024, 2048, 400_000
@@ -45,51 +42,38 @@ class RivalOptions:
         whole_number("nodes_per_depth", self.nodes_per_depth, 1, 10_000)
         whole_number("steps_per_depth", self.steps_per_depth, 1)
         whole_number("updates", self.updates, 1, 1000)
-        limits = {"learning_rate": 1, "loss_penalty": 1000, "garbage_rate": 2, "well_share": 1}
-        for name, limit in limits.items():
-            if not 0 <= getattr(self, name) <= limit:
-                raise ValueError(f"{name} must be from 0 to {limit}; got {getattr(self, name)}.")
+        check_ranges(self, learning_rate=1, loss_penalty=1000, garbage_rate=2, well_share=1)
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
-    if machines != Machines():
-        raise ValueError("--algo rival runs on one core, so it takes no --workers, --ray or --device.")
+    check_one_core("rival", machines)
     try:
         check_fit(settings.task.rules)
     except ValueError as error:
         raise ValueError(f"{error} Try --task attack.") from None
-    options = with_options(RivalOptions(), settings.options)
-    return dataclasses.replace(complete_for("moves", settings), options=vars(options))
+    return complete_for("moves", settings, with_options(RivalOptions(), settings.options))
 
 
 @torch_threads(1)  # The batches are too small to share.
 def train(run: Run) -> None:
     rules, options = run.settings.task.rules, with_options(RivalOptions(), run.settings.options)
-    generator = np.random.default_rng([run.settings.seed, run.steps])
-    torch.manual_seed(run.settings.seed)
+    generator = seed_learner(run)
     network = TorchNetwork()
-    restore(network, run.saved_state)
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+    network.restore(run.saved_state)
+    optimizer = torch.optim.AdamW(network.parameters(), options.learning_rate, weight_decay=0.02, fused=True)
     games = TrainingGames(rules, _GAMES, options.garbage_rate, options.well_share, generator)
     replay = Replay(_REPLAY, generator)
-    # This compiles the kernels, before the clock starts.
-    torch.autograd.backward(network(games.play(network_of(network.weights()), 1, 1, 0)[0]).sum())
-    while not run.finished:
+
+    def learn_round() -> RoundResult:
         depth = min(1 + run.steps // options.steps_per_depth, rules.preview + 1)
         nodes = depth * options.nodes_per_depth
         replay.add(*games.play(network_of(network.weights()), depth, nodes, options.loss_penalty))
-        optimizer.param_groups[0]["lr"] = options.learning_rate * (1 - run.share_used)
         for _ in range(options.updates):
             codes, targets = replay.sample(_BATCH)
             loss = torch.nn.functional.mse_loss(network(codes), torch.as_tensor(targets).float())
-            optimizer.zero_grad()
-            torch.autograd.backward(loss)
-            optimizer.step()
-        run.advance(_GAMES * depth)
-        if run.record_due:
-            # Keep the latest weights: the search deepens, so the measures cannot be compared.
-            measures = games.take_measures() | {"depth": depth, "loss": loss.item()}
-            state = Weights("rival-state", arrays_of(network))
-            run.record(measures, merit=run.steps, weights=network.weights(), state=state, save_may_wait=True)
-        elif run.save_due:
-            run.save(weights=network.weights(), state=Weights("rival-state", arrays_of(network)))
+            descend(optimizer, loss)
+        return RoundResult(_GAMES * depth, {"depth": depth, "loss": loss.item()})
+
+    # This compiles the kernels, before the clock starts.
+    torch.autograd.backward(network(games.play(network_of(network.weights()), 1, 1, 0)[0]).sum())
+    iterate(run, network, optimizer, learn_round, games.take_measures)

@@ -85,7 +85,7 @@ class Run:
     @property
     def share_used(self) -> float:
         """Of the budget, from 0 to 1. The clock starts when this is first asked, after any set-up."""
-        return self._budget.share_used(self._elapsed()[0], self.steps - int(self._before["steps"]))
+        return self._budget.share_used(self._elapsed()[0], self._steps_this_time)
 
     @property
     def finished(self) -> bool:
@@ -98,11 +98,12 @@ class Run:
         minutes, steps = self._budget.minutes or math.inf, self._budget.steps or math.inf
         return (
             60 * minutes + _GRACE_SECONDS - self._elapsed()[0],
-            steps + _GRACE_STEPS - (self.steps - self._before["steps"]),
+            steps + _GRACE_STEPS - self._steps_this_time,
         )
 
     @property
     def overdue(self) -> bool:
+        """Whether the run is past its hard limits."""
         return min(self.hard_limits) <= 0
 
     @property
@@ -112,18 +113,22 @@ class Run:
             return True
         if self._budget.steps is None:
             return self._elapsed()[0] >= self._next_save
-        done, recorded = (
-            self.steps - self._before["steps"],
-            max(self._recorded_steps - self._before["steps"], 0),
-        )
+        done = self._steps_this_time
+        recorded = max(self._recorded_steps - self._before["steps"], 0)
         marks = [steps * _RECORDS_BY_STEP // self._budget.steps for steps in (recorded, done)]
-        # Until the first mark the steps double from one record to the next, for the steep part of the curve.
+        # A record at each fiftieth of the budget. Before the first, where the curve is steep, also one
+        # whenever the steps have doubled.
         return marks[1] > marks[0] or (marks[1] == 0 and done >= max(2 * recorded, 1))
 
     @property
     def save_due(self) -> bool:
         """Whether to call `save` now, between two records."""
         return bool(self.history) and self._elapsed()[0] >= self._next_save
+
+    @property
+    def _steps_this_time(self) -> int:
+        """Since the run started or last resumed. The budget counts these."""
+        return self.steps - int(self._before["steps"])
 
     @property
     def _recorded_steps(self) -> float:

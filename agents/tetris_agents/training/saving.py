@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tetris_agents.training import folders, history
+from tetris_agents.training import curves, folders, history
+from tetris_agents.training.tensorboard_log import TensorBoardLog
 from tetris_agents.weights import BEST_FILE, LATEST_FILE, Weights, save_weights
 from tetris_env.support.files import write_here_or_beside
 
@@ -36,7 +37,7 @@ class Saver:
         self._unsaved_best: Weights | None = None
         self._unsaved: tuple[Weights, Weights] | None = None
         self._clocks: history.Row = {}
-        self._log = history.TensorBoardLog(folder / folders.LOG_FOLDER, len(rows))
+        self._log = TensorBoardLog(folder / folders.LOG_FOLDER, len(rows))
 
     def offer_best(self, metric: float, weights: Weights) -> None:
         """The next `save` writes these as best.json, unless others have had a higher metric."""
@@ -51,13 +52,14 @@ class Saver:
         """Write the history, and the weights and the state as they are at these clocks."""
         self._unsaved, self._clocks = None, clocks
         written = [self._attempt(name, write) for name, write in self._writes(weights, state)]
-        self._unsaved = None if all(written) else (weights, state)
+        if not all(written):
+            self.save_later(clocks, weights, state)
         if any(written):  # On a full disk, TensorBoard's own thread prints a traceback at each attempt.
             self._attempt(folders.LOG_FOLDER, lambda _: self._log.update(self._rows))
 
     def draw_curve(self) -> None:
         if self._rows:
-            self._attempt("curve.png", lambda path: history.draw_curve(path, self._rows, self._title))
+            self._attempt("curve.png", lambda path: curves.save_curve(path, self._rows, self._title))
 
     def close(self) -> None:
         """No record follows, so what is still unsaved goes under another name, or raises `OSError`."""

@@ -120,7 +120,15 @@ def with_options(defaults: Options, options: Mapping[str, Any]) -> Options:
     return dataclasses.replace(defaults, **checked)  # type: ignore[type-var]
 
 
+def check_ranges(options: object, **highest: float) -> None:
+    """Raise `ValueError` unless each of the named options is from 0 to its highest value."""
+    for name, limit in highest.items():
+        if not 0 <= (value := getattr(options, name)) <= limit:
+            raise ValueError(f"{name} must be from 0 to {limit}; got {value}.")
+
+
 def _like(default: object, name: str, value: Any) -> Any:
+    """`value`, as the type that `default` has."""
     if isinstance(default, bool):
         return flag(name, value)
     if isinstance(default, int):

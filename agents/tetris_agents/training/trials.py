@@ -1,18 +1,15 @@
-"""Playing training games with a placement agent's weights: what `cma` and `value` share."""
+"""Playing training games with a placement agent's weights, for `cma` and `value`."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from tetris_agents.placement.base import PLACEMENTS
 from tetris_agents.placement.compiled import CompiledAgent
-from tetris_agents.training.settings import Settings
 from tetris_agents.weights import Weights
 from tetris_agents.workers import stop_requested
 from tetris_env.env import BigTetrisEnv, BigTetrisPlacementEnv
-from tetris_env.support.checks import choose
-from tetris_env.tasks import ENV_IDS, Task
+from tetris_env.tasks import Task
 
 TRAINING_SEEDS = 2**63
 """Training games have seeds below this. Evaluation's start at 2**64."""
@@ -30,27 +27,12 @@ class TrialResult(NamedTuple):
         return {name: getattr(self, name) / self.games for name in ("lines", "score", "pieces")}
 
 
-def complete_for(actions: str, settings: Settings) -> Settings:
-    """For an algorithm that plays by these actions, sees the game itself and has an aim of its own."""
-    PLACEMENTS.check_rules(settings.task.rules)
-    for flag, value, own in (
-        ("--actions", settings.actions and choose("actions", settings.actions, ENV_IDS), actions),
-        ("--obs-type", settings.obs_type, None),
-        ("--reward", settings.reward, None),
-    ):
-        if value not in (None, own):
-            raise ValueError(f"--algo {settings.algo} cannot take {flag} {value}; that is for --algo ppo.")
-    return settings.with_actions(actions)
-
-
 def play(
     weights: Weights, task: Task, seeds: Iterable[int], most_pieces: int = 2**62, actions: str = "placements"
 ) -> TrialResult:
     """Play a game for each seed, or fewer if `most_pieces` are placed in all, or the workers are stopped."""
-    agent, env_class = (
-        CompiledAgent("trial", weights),
-        BigTetrisEnv if actions == "keys" else BigTetrisPlacementEnv,
-    )
+    agent = CompiledAgent("trial", weights)
+    env_class = BigTetrisEnv if actions == "keys" else BigTetrisPlacementEnv
     env = env_class(task.rules, max_pieces=task.max_pieces, max_lines=task.max_lines)
     games = lines = score = pieces = attack = 0
     for seed in seeds:
@@ -68,6 +50,6 @@ def play(
 def measure_briefly(
     weights: Weights, task: Task, generator: np.random.Generator, pieces: int
 ) -> dict[str, float]:
-    """The mean totals of the games that ended within so many pieces. If none did, they are a lower bound."""
+    """Play so many pieces, and divide the totals by the games that ended. If none did, they are too low."""
     seeds = generator.integers(TRAINING_SEEDS, size=200).tolist()
     return play(weights, task, seeds, pieces).means()

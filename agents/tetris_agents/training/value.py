@@ -6,7 +6,6 @@
 import dataclasses
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
 
 from tetris_agents.placement.backups import ExampleGames, Examples
@@ -15,10 +14,11 @@ from tetris_agents.placement.torch_network import TorchNetwork
 from tetris_agents.placement.value_inputs import block_count, upgraded_table
 from tetris_agents.shipped import shipped_weights
 from tetris_agents.training.devices import check_device, torch_threads
-from tetris_agents.training.parameters import arrays_of, restore
+from tetris_agents.training.placement_settings import complete_for
 from tetris_agents.training.runs import Run
-from tetris_agents.training.settings import Machines, Settings, with_options
-from tetris_agents.training.trials import complete_for, measure_briefly
+from tetris_agents.training.settings import Machines, Settings, check_ranges, with_options
+from tetris_agents.training.trials import measure_briefly
+from tetris_agents.training.value_iteration import RoundResult, descend, iterate, seed_learner
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import BAND, LANES
 from tetris_env.rules import Rules
@@ -59,8 +59,7 @@ class ValueOptions:
         whole_number("n_steps", self.n_steps, 1, 1000)
         whole_number("n_epochs", self.n_epochs, 1, 100)
         whole_number("linear_below", self.linear_below, 0, BAND)
-        if not 0 <= self.td_lambda <= 1:
-            raise ValueError(f"td_lambda must be from 0 to 1; got {self.td_lambda}.")
+        check_ranges(self, td_lambda=1)
         for name, value, most in (
             ("gamma", self.gamma, 1),
             ("learning_rate", self.learning_rate, 1),
@@ -86,17 +85,16 @@ def complete(settings: Settings, machines: Machines) -> Settings:
     codes = options.walkers * options.n_steps * block_count(rules.width) * LANES
     require_memory("A round of examples", codes * _BYTES_PER_CODE, "Use fewer walkers or n_steps.")
     check_device(machines.device)
-    return dataclasses.replace(complete_for("placements", settings), options=vars(options))
+    return complete_for("placements", settings, options)
 
 
 @torch_threads(1)  # The batches are too small to share.
 def train(run: Run) -> None:
     task, options = run.settings.task, with_options(ValueOptions(), run.settings.options)
-    generator = np.random.default_rng([run.settings.seed, run.steps])
-    torch.manual_seed(run.settings.seed)
+    generator = seed_learner(run)
     network = TorchNetwork(task.rules, options.hidden).to(run.machines.device)
-    restore(network, run.saved_state and _upgraded(run.saved_state, task.rules))
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    network.restore(run.saved_state and _upgraded(run.saved_state, task.rules))
+    optimizer = torch.optim.Adam(network.parameters(), options.learning_rate, fused=True)
     games = ExampleGames(task.rules, options.walkers, options.malice, options.temperature, generator)
 
     def play(pieces: int) -> Examples:
@@ -105,25 +103,26 @@ def train(run: Run) -> None:
     def weights() -> Weights:
         return _with_linear(network.weights(), options.linear_below)
 
+    measured_at, squared_errors = run.steps, 0.0
+
+    def learn_round() -> RoundResult:
+        nonlocal squared_errors
+        examples = play(options.n_steps)
+        for _ in range(options.n_epochs):
+            squared_errors += _fit(network, optimizer, games.shuffled(examples, options.mirror))
+        return RoundResult(options.walkers * options.n_steps)
+
+    def take_measures() -> dict[str, float]:
+        nonlocal measured_at, squared_errors
+        steps = run.steps - measured_at
+        loss = squared_errors / steps / options.n_epochs
+        measured_at, squared_errors = run.steps, 0.0
+        return measure_briefly(weights(), task, generator, steps // 2) | {"loss": loss}
+
     # These compile the kernels, before the clock starts.
     network(*play(2)[:2])
     measure_briefly(weights(), task, generator, 1)
-    recorded_steps, errors = run.steps, 0.0
-    while not run.finished:
-        examples = play(options.n_steps)
-        optimizer.param_groups[0]["lr"] = options.learning_rate * (1 - run.share_used)
-        for _ in range(options.n_epochs):
-            errors += _fit(network, optimizer, games.shuffled(examples, options.mirror))
-        run.advance(options.walkers * options.n_steps)
-        if run.record_due:
-            measures = measure_briefly(weights(), task, generator, (run.steps - recorded_steps) // 2)
-            measures["loss"] = errors / (run.steps - recorded_steps) / options.n_epochs
-            recorded_steps, errors = run.steps, 0.0
-            # Keep the latest weights: the evaluation is too short to pick the best reliably.
-            state = Weights("value-state", arrays_of(network))
-            run.record(measures, merit=run.steps, weights=weights(), state=state, save_may_wait=True)
-        elif run.save_due:
-            run.save(weights=weights(), state=Weights("value-state", arrays_of(network)))
+    iterate(run, network, optimizer, learn_round, take_measures, weights)
 
 
 def _fit(network: TorchNetwork, optimizer: torch.optim.Optimizer, examples: Examples) -> float:
@@ -133,14 +132,13 @@ def _fit(network: TorchNetwork, optimizer: torch.optim.Optimizer, examples: Exam
         codes, dense, targets = (array[start : start + _BATCH] for array in examples)
         values = network(codes, dense)
         loss = torch.nn.functional.mse_loss(values, torch.as_tensor(targets).to(values), reduction="sum")
-        optimizer.zero_grad()
-        torch.autograd.backward(loss / _BATCH)
-        optimizer.step()
+        descend(optimizer, loss / _BATCH)
         total += loss.item()
     return total
 
 
 def _upgraded(state: Weights, rules: Rules) -> Weights:
+    """A run of release 1.0.0 has a smaller table of codes."""
     codes = upgraded_table(state.array("codes", (None, None)), rules.width, rules.height)
     return dataclasses.replace(state, arrays={**state.arrays, "codes": codes})
 
