@@ -27,6 +27,7 @@ def rollout(actions, obs_type, games=4, **keywords):
         env,
         n_steps=STEPS,
         batch_size=STEPS // 2,
+        n_epochs=1,
         gamma=0.5,
         policy_kwargs={"rules": RULES},
         rollout_buffer_class=ArrangedBuffer,

@@ -9,14 +9,17 @@ import pytest
 from tetris_env import AFTERSTATE_FEATURES, Action, RewardWeights
 from tetris_env.rewards import reward_terms
 
-pytestmark = pytest.mark.parametrize("width", [6, 20, 100])
-
 PLACEMENTS = "BigTetris-Placement-v0"
 GAMES = 12
 CERTAINLY = 1e6
 LANDING = AFTERSTATE_FEATURES.index("landing_height")
 HOLES = AFTERSTATE_FEATURES.index("holes")
 DELLACHERIE = np.array([-1, 1, -1, -1, -4, -1, 0, 0, 0, 0])
+
+
+@pytest.fixture(params=[6, 20, 100])
+def width(request):
+    return request.param
 
 
 def sound(features, losing, generator):
@@ -156,5 +159,6 @@ def gains_of_playing_on(width, reward):
     return np.array(gains)
 
 
+@pytest.mark.parametrize("width", [6, 20, pytest.param(100, marks=pytest.mark.slow)])
 def test_a_middling_agent_earns_more_by_playing_on_than_by_losing_on_purpose(width):
     assert (gains_of_playing_on(width, "shaped") > 0).all()

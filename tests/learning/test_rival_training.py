@@ -9,18 +9,13 @@ import torch
 import tetris_agents
 from tetris_agents.rival.examples import VIEWS
 from tetris_agents.rival.games import TrainingGames
-from tetris_agents.rival.inputs import CODE_COUNT
+from tetris_agents.rival.inputs import CODE_COUNT, CODES
 from tetris_agents.rival.network import network_of
 from tetris_agents.rival.torch_network import TorchNetwork
 from tetris_agents.sparse.layers import LEAK
 from tetris_env import PRESETS
 
 TRAIN = ["train", "--algo", "rival", "--task", "attack"]
-
-
-def some_codes(network, rounds=10):
-    games = TrainingGames(PRESETS["guideline"], 16, 0.8, 0.5, np.random.default_rng(0))
-    return [games.play(network, 2, 100, 40) for _ in range(rounds)][-1][0]
 
 
 @pytest.mark.slow
@@ -42,7 +37,8 @@ def test_the_saved_network_and_the_gradient_are_those_of_plain_torch():
     torch.manual_seed(0)
     network = TorchNetwork()
     saved = network_of(network.weights())
-    codes = some_codes(saved)
+    codes = np.random.default_rng(0).integers(CODE_COUNT, size=(64, CODES), dtype=np.int32)
+    codes[:, CODES // 2 :] = 0  # no code
     network(codes).square().sum().backward()
 
     table = network.codes.detach().clone().requires_grad_()
@@ -57,6 +53,7 @@ def test_the_saved_network_and_the_gradient_are_those_of_plain_torch():
     assert np.allclose(saved.codes[1:], table.detach()[1:], atol=0.0006)
 
 
+@pytest.mark.slow
 def test_an_earlier_small_budget_does_not_narrow_a_later_search():
     """The training compiles its kernels by a search of one node."""
     games = TrainingGames(PRESETS["guideline"], 2, 0, 0, np.random.default_rng(0))
@@ -69,8 +66,12 @@ def test_an_earlier_small_budget_does_not_narrow_a_later_search():
     assert kept == [8, 100]  # A node has at least about 24 moves.
 
 
+@pytest.mark.slow
 def test_the_views_of_a_position_differ_but_have_as_many_codes():
-    views = some_codes(network_of(TorchNetwork().weights())).reshape(16, VIEWS, -1)
+    games = TrainingGames(PRESETS["guideline"], 16, 0.8, 0.5, np.random.default_rng(0))
+    network = network_of(TorchNetwork().weights())
+    for _ in range(10):
+        views = games.play(network, 2, 100, 40)[0].reshape(16, VIEWS, CODES)
     assert views.min() >= 0 and views.max() < CODE_COUNT
     for position in views:
         assert len({np.count_nonzero(view) for view in position}) == 1

@@ -250,7 +250,9 @@ def test_the_names_that_set_takes_and_run_folders_store_stay(algo, task, names):
 @pytest.mark.parametrize(
     ("flags", "measures"),
     [
-        (RIVAL, ["attack_per_piece", "game_overs_per_piece", "depth", "loss"]),
+        pytest.param(
+            RIVAL, ["attack_per_piece", "game_overs_per_piece", "depth", "loss"], marks=pytest.mark.slow
+        ),
         (NES, ["four_row_share", "game_overs_per_piece", "loss"]),
         pytest.param(DIG, ["dug_per_100_pieces", "pile_height", "loss"], marks=pytest.mark.slow),
     ],

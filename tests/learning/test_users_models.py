@@ -22,7 +22,7 @@ TINY = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0}
 
 
 def evaluated(model, games=3, **env_kwargs):
-    evaluation = evaluate(model, games=games, max_pieces=20, env_kwargs=FEATURES | env_kwargs)
+    evaluation = evaluate(model, games=games, max_pieces=60, env_kwargs=FEATURES | env_kwargs)
     return [(result.pieces, result.decisions) for result in evaluation.results]
 
 
