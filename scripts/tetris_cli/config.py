@@ -7,6 +7,7 @@ belongs to none is refused.
 import re
 import reprlib
 import tomllib
+import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +26,7 @@ RULE_TABLES = ("piece_set", "timing")
 TABLES = ("colors", "keys", *RULE_TABLES)
 MOST_KEY_PARTS = 16
 _RUNS_CODE = ("trust_pickle", "wrapper")
+_BACKSLASH_ADVICE = "In double quotes a backslash begins an escape, so put a Windows path in single quotes"
 
 _STRING_OR_COMMENT = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
@@ -63,9 +65,8 @@ def read_config(path: Path, context: typer.Context, every_key: Callable[[], Coll
     try:
         return _sort_entries(tomllib.loads(text), context, every_key)
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(
-            f'{path} is not TOML: {error}. Lines look like width = 12 or rules = "big"'
-        ) from None
+        advice = _BACKSLASH_ADVICE if "\\" in text else 'Lines look like width = 12 or rules = "big"'
+        raise ValueError(f"{path} is not TOML: {error}. {advice}") from None
     except RecursionError:
         raise ValueError(f"{path} is nested too deeply to be a config file") from None
     except ValueError as error:
@@ -90,6 +91,8 @@ def _sort_entries(
                 f"the opponent {_short(value)} runs code, so it is never read from a file; "
                 "give it on the command line"
             )
+        if isinstance(value, str) and re.search(r"[\b\t\n\f\r]", value.strip()) and key not in TABLES:
+            warnings.warn(f"{spelling} is read as {_short(value)}. {_BACKSLASH_ADVICE}.", stacklevel=1)
         setting = flags[key].name if key in flags else key
         if spellings.setdefault(setting, spelling) != spelling:
             raise ValueError(f"{spellings[setting]!r} and {spelling!r} set the same thing; keep one")

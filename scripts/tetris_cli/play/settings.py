@@ -84,6 +84,7 @@ def settings_fields(settings: Settings) -> dict[str, Any]:
 
 def read_settings(stored: Mapping[str, Any]) -> Settings:
     """A setting of a later release is passed over."""
+    stored = {name.strip().lower().replace("-", "_"): value for name, value in stored.items()}
     readers: dict[str, Callable[[str, Any], Any]] = {
         **dict.fromkeys(vars(Settings()), flag),
         "repeat_delay": lambda name, value: whole_number(name, value, 0, LONGEST_REPEAT_DELAY),
