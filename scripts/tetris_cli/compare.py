@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tetris_cli.charts import check_chart_path, save_chart
 from tetris_cli.options import JsonOutput
-from tetris_cli.pictures import check_picture_path, save_picture
 from tetris_cli.tables import Labels, fitted, wrapped
 from tetris_env.support.text import printable
 
@@ -42,7 +42,7 @@ def command(
     """
     from tetris_agents.training import compare_runs, plot_runs
 
-    check_picture_path(plot)
+    check_chart_path(plot)
     groups = compare_runs(runs, measure)
     if as_json:
         described = [{name: getattr(group, name) for name in _JSON_FIELDS} for group in groups]
@@ -50,7 +50,7 @@ def command(
         print(json.dumps(report, default=str, allow_nan=False))
     else:
         print(_as_text(groups))
-    save_picture(plot_runs(groups), plot)
+    save_chart(plot_runs(groups), plot)
     print(f"The curves are in {printable(plot)}.", file=sys.stderr)
 
 

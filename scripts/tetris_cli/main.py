@@ -1,6 +1,7 @@
 """Joins the subcommands into one program, and gives every way out of it an exit status and a message."""
 
 import faulthandler
+import functools
 import importlib
 import io
 import os
@@ -12,6 +13,7 @@ from importlib.metadata import version
 from typing import Annotated, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from tetris_cli.config import flags_by_key
 from tetris_cli.help import Program
@@ -77,7 +79,7 @@ def _cause(error: Exception) -> str:
 def _invoke(arguments: list[str]) -> int:
     """Not through Typer's own `main`, which exits in silence on `EOFError`, Ctrl-C and a closed pipe."""
     # Importing only the subcommand that was asked for keeps the start quick.
-    program = typer.main.get_group(_build_app([arguments[0]] if arguments[0] in COMMANDS else COMMANDS))
+    program = _program_with((arguments[0],) if arguments[0] in COMMANDS else COMMANDS)
     status = 0
     try:
         with program.make_context("bigtetris", arguments) as context:
@@ -90,6 +92,11 @@ def _invoke(arguments: list[str]) -> int:
     return status
 
 
+@functools.cache
+def _program_with(commands: tuple[str, ...]) -> TyperGroup:
+    return typer.main.get_group(_build_app(commands))
+
+
 def _build_app(names: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
         cls=Program,
@@ -100,7 +107,7 @@ def _build_app(names: Iterable[str]) -> typer.Typer:
             "token_normalize_func": lambda token: token.lower().replace("_", "-"),
         },
     )
-    app.callback()(_program)
+    app.callback()(_start)
     for name in names:
         module = importlib.import_module(f"tetris_cli.{name}")
         app.command(name, cls=Subcommand if name in _WITHOUT_RULE_FLAGS else GameSubcommand)(module.command)
@@ -108,8 +115,8 @@ def _build_app(names: Iterable[str]) -> typer.Typer:
 
 
 def _every_config_key() -> set[str]:
-    program = typer.main.get_group(_build_app(COMMANDS))
-    return {key for command in program.commands.values() for key in flags_by_key(command.params)}
+    commands = _program_with(COMMANDS).commands.values()
+    return {key for command in commands for key in flags_by_key(command.params)}
 
 
 def _print_version(wanted: bool) -> None:
@@ -118,7 +125,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _program(
+def _start(
     context: typer.Context,
     show_version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)

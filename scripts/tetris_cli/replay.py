@@ -33,8 +33,8 @@ def command(
         raise ValueError(f"--record would overwrite the replay {file}; give it another name.")
     replay, flags = read_any_replay(file), ThemeFlags(theme, tables.get("colors", {}))
     stage = Stage.prepare(record, headless, parse_speed(speed))
-    with preparing() as window:
-        playback = open_replay(replay, flags, file.name, stage, window)
-    stage.present(playback, window.users_size, leave_at_end=record is not None)
+    with preparing() as preparation:
+        playback = open_replay(replay, flags, file.name, stage, preparation)
+    stage.present(playback, preparation.window, leave_at_end=record is not None)
     if playback.show.finished:
         playback.show.check_result(file)

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from tetris_agents.evaluation import GameResult
 from tetris_agents.evaluation.games import GameDetails
-from tetris_agents.evaluation.results import summarise
+from tetris_agents.evaluation.summaries import summarise
 from tetris_agents.training import Settings, folders
 from tetris_cli.bench import report as bench_report
 from tetris_cli.bench.rows import Row
@@ -114,7 +114,7 @@ def test_a_table_of_exactly_80_columns_is_whole_and_a_wider_one_is_split():
 
 
 def test_compare_spells_out_long_labels_below_the_table(bigtetris, tmp_path, monkeypatch):
-    monkeypatch.setattr("tetris_cli.compare.save_picture", lambda *_: None)
+    monkeypatch.setattr("tetris_cli.compare.save_chart", lambda *_: None)
     monkeypatch.setattr("tetris_agents.training.plot_runs", lambda _: None)
     names = ("learning_rate", "entropy_coefficient", "hidden_units", "minibatch_size", "clip_range")
     for number in (1, 2):

@@ -35,8 +35,8 @@ def app_of(bigtetris):
     def start(*arguments):
         apps = []
 
-        def keep(app, size, title, **options):
-            open_window(size, title)
+        def keep(app, title):
+            open_window(app.window.size, title)
             pygame.event.clear()
             apps.append(app)
 

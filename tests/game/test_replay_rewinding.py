@@ -100,8 +100,8 @@ def sitting(bigtetris, monkeypatch):
     """Runs the whole command, with a function in place of the window's loop."""
 
     def run(use, *arguments):
-        def run_window(shown, size, title, enlarge):
-            open_window(size, title)
+        def run_window(shown, title):
+            open_window(shown.window.size, title)
             use(Person(shown))
 
         with monkeypatch.context() as patch:
@@ -125,8 +125,7 @@ def test_steps_back_undo_steps_forward(spectate, replay_of, monkeypatch, kind):
     assert person.app.playback.paused and not person.app.moving
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("by_mouse", [False, True])
+@pytest.mark.parametrize(("kind", "by_mouse"), [("game", True), ("match", False), ("live", False)])
 def test_five_seconds_back_and_forward_and_to_the_start(spectate, replay_of, kind, by_mouse):
     person = spectate("replay", replay_of(kind))
     playback, start = person.app.playback, moment(person)

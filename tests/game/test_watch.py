@@ -209,7 +209,9 @@ def test_without_a_display_the_commands_name_what_works(bigtetris, monkeypatch, 
 
 
 def test_f11_fills_the_screen_and_goes_back(watcher):
-    size = pygame.display.get_window_size()
+    watcher.look()
+    pygame.display.set_mode(size := (500, 640))
+    watcher.look()
     watcher.tap("f11")
     assert pygame.display.get_window_size() == pygame.display.get_desktop_sizes()[0] != size
     watcher.click(Control.FULL_SCREEN)

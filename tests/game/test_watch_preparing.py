@@ -12,7 +12,8 @@ from game_rig import FIXTURES, post
 
 from tetris_agents.agent import RandomAgent
 from tetris_cli.arcade.keys import SCANCODES
-from tetris_cli.watch import preparing
+from tetris_cli.arcade.pictures import picture_size
+from tetris_cli.watch import preparing, timeline
 from tetris_cli.watch.controls import Control
 from tetris_env.render.backend import pygame
 from tetris_env.render.painter import surface_pixels
@@ -90,6 +91,20 @@ def test_the_show_keeps_a_size_that_the_user_gave_the_window(spectate, while_loa
     assert pygame.display.get_window_size() == (400, 640)
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["watch", "bcts"],
+        ["watch", "bcts", "--opponent", "dt10"],
+        ["replay", FIXTURES / "replay-v2-frames.json"],
+    ],
+)
+def test_the_window_is_opened_for_the_size_of_the_shows_picture(spectate, arguments):
+    app = spectate(*arguments).app
+    width, height = picture_size(app.playback.picture())
+    assert app.window.needed_size == (width, height + timeline.HEIGHT * (arguments[0] == "replay"))
+
+
 def click_quit(pointer):
     [(rect, control)] = pointer.buttons
     assert control is Control.QUIT
@@ -163,6 +178,10 @@ def test_an_error_in_loading_closes_the_window_and_reaches_the_terminal(
         (["watch", "bcts", "--opponent", "btcs"], "Did you mean 'bcts'?"),
         (["watch", "tbp:no-such-bot"], "cannot be started"),
         (["watch", "--actions", "kyes"], "Did you mean 'keys'?"),
+        (["watch", "--opponent", "bcts", "--actions", "keys"], "one of moves, placements"),
+        (["watch", "--opponent", "bcts", "--preview", 0], "hold with preview=0"),
+        (["watch", "--opponent", "bcts", "--max-pieces", 10**7], "from 1 to 1000000"),
+        (["watch", "--wrapper", "my_wrapper"], "as module:attribute"),
         (["watch", SLOW, "--obs-type", "bord"], "Did you mean 'board'?"),
         (["watch", SLOW, "--width", 1], "width"),
         (["watch", SLOW, "--theme", "stones"], "Did you mean 'stone'?"),
@@ -215,7 +234,7 @@ from tetris_cli.watch import present
 from tetris_env.engine.jit import progress
 from tetris_env.render.backend import pygame
 
-def use(app, **_):
+def use(app, title):
     progress.call_interruptibly = lambda *_: sys.exit("A kernel was first used in the show.")
     app.playback.speed = 8
     for key in ("up", "o", "n", "end", "left"):
@@ -233,9 +252,14 @@ sys.exit(run(json.loads(sys.argv[1])))
     "arguments",
     [
         ["watch", "ppo", "--no-overlay"],
-        ["watch", "bcts", "--wrapper", "gymnasium:Wrapper", "--obs-type", "features", "--actions", "moves"],
-        ["watch", "dt10", "--opponent", "bcts", "--no-overlay"],
-        ["replay", str(FIXTURES / "replay-v1-placements.json")],
+        *(
+            pytest.param(arguments, marks=pytest.mark.slow)
+            for arguments in (
+                ["watch", "bcts", "--wrapper", "gymnasium:Wrapper", "--obs-type=features", "--actions=moves"],
+                ["watch", "dt10", "--opponent", "bcts", "--no-overlay"],
+                ["replay", str(FIXTURES / "replay-v1-placements.json")],
+            )
+        ),
     ],
 )
 def test_nothing_is_left_to_compile_once_the_show_begins(arguments):

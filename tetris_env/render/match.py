@@ -12,7 +12,7 @@ from tetris_env.render.match_layout import natural_match_size, plan_match
 from tetris_env.render.painter import draw_banner, draw_parts
 from tetris_env.render.pen import Pen
 from tetris_env.render.themes import RED
-from tetris_env.render.view import NO_MARKS, Marks, View
+from tetris_env.render.view import MATCH_TOTALS, NO_MARKS, Marks, View
 from tetris_env.rules import Rules
 from tetris_env.scene import Scene
 
@@ -49,7 +49,7 @@ def draw_match(surface: pygame.Surface, seats: Sequence[Seat], view: View, sideb
 
 
 def _seat_view(view: View) -> View:
-    return replace(view, totals=("attack", "pending", "lines", "pieces"), meter=True)
+    return replace(view, totals=MATCH_TOTALS, meter=True)
 
 
 def _draw_seat(surface: pygame.Surface, seat: Seat, view: View, layout: Layout) -> None:

@@ -14,6 +14,7 @@ from tetris_env.scene import MatchScene, Scene
 
 MOST_HIDDEN_ROWS = 4
 MOST_READOUTS = 6
+MATCH_TOTALS = ("attack", "pending", "lines", "pieces")
 SEAT_NAMES = ("Player 0", "Player 1")
 
 Readouts = tuple[tuple[str, str], ...]
@@ -28,12 +29,7 @@ class View:
     hidden_rows: bool = True
     ghost: bool = True
     guide_line: bool = False
-    totals: tuple[str, ...] = (
-        "score",
-        "lines",
-        "level",
-        "pieces",
-    )  # fields of the scene; the first stands out
+    totals: tuple[str, ...] = ("score", "lines", "level", "pieces")  # of the scene; the first stands out
     meter: bool = False  # of the pending rows, beside the well
     headroom: bool = False  # an open strip above the well for a new piece, unless the hidden rows show
     portrait: bool = False  # whichever layout gives the largest well, and in a match the largest first well

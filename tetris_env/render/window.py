@@ -18,15 +18,16 @@ class NoDisplayError(OSError):
     """There is no screen to open a window on."""
 
 
-def open_window(size: tuple[int, int], title: str, *, enlarge: bool = False) -> pygame.Surface:
-    """Open a resizable window of ``size``, shrunk to fit the screen; ``enlarge`` lets it grow too."""
+def open_window(size: tuple[int, int], title: str) -> pygame.Surface:
+    """Open a resizable window of ``size``, shrunk to fit the screen."""
     start_display()
     pygame.display.set_caption(title)
     pygame.display.set_icon(_icon())
-    return _set_mode(fitted_size(size, enlarge), pygame.RESIZABLE)
+    return _set_mode(fitted_size(size, enlarge=False), pygame.RESIZABLE)
 
 
 def fitted_size(size: tuple[int, int], enlarge: bool) -> tuple[int, int]:
+    """``size`` in its own shape, shrunk to fit the screen; ``enlarge`` lets it grow too."""
     screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
     scale = SCREEN_SHARE * min(screen_width / size[0], screen_height / size[1])
     if scale > 1:

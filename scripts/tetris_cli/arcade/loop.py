@@ -9,6 +9,7 @@ from typing import Protocol
 from rich.console import Console
 from rich.status import Status
 
+from tetris_cli.arcade.window import Window
 from tetris_env.render.backend import pygame
 from tetris_env.render.window import NoDisplayError, close_window, open_window, set_fullscreen, start_display
 from tetris_env.support.interrupts import stop_request
@@ -20,6 +21,9 @@ LONGEST_FRAME_MS = 100  # after a stall, the game does not hurry to catch up
 
 
 class App(Protocol):
+    @property
+    def window(self) -> Window: ...
+
     @property
     def done(self) -> bool: ...
 
@@ -46,13 +50,12 @@ def starting() -> Status:
     return Console(stderr=True).status("Starting")
 
 
-def run_window(
-    app: App, size: tuple[int, int], title: str, *, enlarge: bool = True, fullscreen: bool = False
-) -> None:
+def run_window(app: App, title: str) -> None:
     """Show the app until it is done, its window is closed, or the process is asked to stop."""
     try:
-        surface = open_window(size, title, enlarge=enlarge)
-        app.draw(set_fullscreen(True, size) if fullscreen else surface)
+        start_display()  # A user's agent may have called `pygame.quit`.
+        surface = open_window(app.window.size, title)
+        app.draw(set_fullscreen(True, app.window.size) if app.window.is_fullscreen else surface)
         pygame.display.flip()
         pygame.key.stop_text_input()  # or an input method, such as Pinyin, would swallow the letter keys
         due = last = time.perf_counter()

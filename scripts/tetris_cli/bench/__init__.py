@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from tetris_cli.charts import check_chart_path, save_chart
 from tetris_cli.options import JsonOutput, RuleFlags
-from tetris_cli.pictures import check_picture_path, save_picture
 from tetris_env.support.checks import choose, finite_number
 
 SECTIONS = (
@@ -77,7 +77,7 @@ def command(
     names = list(dict.fromkeys(choose("SECTION", name, SECTIONS) for name in sections or SECTIONS))
     rules, effort = rule_flags.resolve(), finite_number("--effort", effort)
     if chart is not None:
-        check_picture_path(chart)
+        check_chart_path(chart)
         if not set(names) & set(CHARTED_SECTIONS):
             raise ValueError(f"--chart draws the sections {' and '.join(CHARTED_SECTIONS)}; name one.")
     rows = []
@@ -91,4 +91,4 @@ def command(
     else:
         print(report.as_markdown(rows) if markdown else report.as_text(rows))
     if chart is not None:
-        save_picture(draw_chart(rows), chart)
+        save_chart(draw_chart(rows), chart)

@@ -8,12 +8,12 @@ from tetris_cli.bench.rows import Row
 from tetris_cli.bench.timing import Bench
 from tetris_cli.bench.workloads import GAMES, KEYS
 
-# By obs_type and copy: a multiple of release 1.0.0's ratio to "board", as measured on a znver3.
+# By obs_type and copy: the least share of the rate with "board".
 _TARGETS = {
-    ("features", True): 3 * 0.05,
-    ("afterstates", True): 4 * 0.029,
-    ("pixels", True): 2 * 0.011,
-    ("pixels", False): 10 * 0.011,
+    ("features", True): 0.15,
+    ("afterstates", True): 0.116,
+    ("pixels", True): 0.022,
+    ("pixels", False): 0.11,
     ("board", False): 1.5,
 }
 _SB3_TARGET = 0.7

@@ -15,8 +15,6 @@ from tetris_cli.bench.workloads import GAMES, KEYS, PLACEMENTS
 
 _RULES = "basic"
 _STARTS = 100
-_SNAPSHOT_TARGET = 0.75
-"""Five times the ratio of release 1.0.0, which is about 0.15."""
 
 
 def own_algorithm(bench: Bench) -> list[Row]:
@@ -34,7 +32,7 @@ def _search(bench: Bench) -> list[Row]:
             single_step: workloads.single(PLACEMENTS, bench.seed, rules=_RULES),
         }
     )
-    return [rates.row(copying, step, 0.3), rates.row(restoring, single_step, _SNAPSHOT_TARGET)]
+    return [rates.row(copying, step, 0.3), rates.row(restoring, single_step, 0.75)]
 
 
 def _copying(seed: int) -> Workload:

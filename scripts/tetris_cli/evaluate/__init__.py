@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from tetris_cli.charts import check_chart_path, save_chart
 from tetris_cli.options import (
     AGENT_OR_BOT_HELP,
     JsonOutput,
@@ -20,7 +21,6 @@ from tetris_cli.options import (
     WorkerCount,
     Wrappers,
 )
-from tetris_cli.pictures import check_picture_path, save_picture
 from tetris_env.tasks import TASKS
 
 
@@ -69,7 +69,7 @@ def command(
     rule_flags = RuleFlags.of(context)
     chosen = rule_flags.task(task)
     if plot is not None:
-        check_picture_path(plot)
+        check_chart_path(plot)
     if chosen.max_pieces is None and chosen.max_lines is None and max_pieces is None:
         print("This task has no cap. Ctrl-C prints the results so far.", file=sys.stderr)
     try:
@@ -95,6 +95,6 @@ def command(
         evaluations = interruption.evaluations
     print(report.as_json(evaluations) if as_json else report.as_text(evaluations))
     if plot is not None:
-        save_picture(plot_evaluations(evaluations), plot)
+        save_chart(plot_evaluations(evaluations), plot)
     if evaluations[0].partial:
         raise KeyboardInterrupt  # For the exit status that Ctrl-C gives everywhere else.

@@ -132,8 +132,7 @@ def command(
     require_display(NO_DISPLAY_ADVICE)
     app = build_app(flags, recorder)
     try:
-        full = app.session.preferences.current.fullscreen
-        run_window(app, app.window.size, "BigTetris", enlarge=False, fullscreen=full)
+        run_window(app, "BigTetris")
     finally:
         app.close()
     recorder.report()

@@ -18,7 +18,7 @@ from tetris_cli.play.screens.orders import Adjust, KeySlot, Order
 from tetris_cli.play.screens.results import draw_results
 from tetris_cli.play.screens.settings import SettingsScreen
 from tetris_cli.play.session import RUNNING, Session, State
-from tetris_cli.play.window import Window
+from tetris_cli.play.window import PlayWindow
 from tetris_env.render.backend import pygame
 
 _ARROWS = {Command.LEFT: "left", Command.RIGHT: "right", Command.TURN: "up", Command.DOWN: "down"}
@@ -29,7 +29,7 @@ class PlayApp:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.pointer: Pointer[Order] = Pointer(self._press, self._release)
-        self.window = Window(session)
+        self.window = PlayWindow(session.attempt, session.preferences)
         self._repeats = Repeats()
         self.first_screen = FirstScreen(session, self._repeats)
         self.settings: SettingsScreen | None = None
@@ -69,7 +69,7 @@ class PlayApp:
         if before != (self.session.state, self.settings, self.shows_results):
             self._repeats.release_all()
             if self.session.state in RUNNING:  # Not on the first screen, whose arrows must stay put.
-                self.window.fit_the_game()
+                self.window.fit(self.session.attempt)
 
     def advance(self, ms: float) -> None:
         if self.review is not None:
@@ -134,7 +134,7 @@ class PlayApp:
             self.shows_results = order is Command.RESULTS
         elif order is Command.REPLAY:
             if session.state is State.OVER and (replay := session.game_recorder.replay()):
-                self.review = Review(replay, self.window.toggle_fullscreen)
+                self.review = Review(replay, self.window)
                 self.pointer.held.clear()  # The releases will go to the replay.
                 session.lose_focus()
         elif isinstance(order, Adjust) and session.state is State.READY:

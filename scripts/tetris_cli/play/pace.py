@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 
 from tetris_env import Rules, Snapshot, Timing
@@ -49,9 +50,12 @@ def _with_repeat(timing: Timing, name: str, frames: float) -> Timing:
 
 def timing_of(rules: Rules, theme: Theme) -> Timing:
     """Before the difficulty and the handling."""
-    if rules.timing is not None:
-        return rules.resolved_timing
-    timing = rules.at_pace_of(theme.name)
+    return _at_pace_of(rules, theme.name) if rules.timing is None else rules.resolved_timing
+
+
+@functools.lru_cache(maxsize=16)  # Making a timing checks each of its hundreds of speeds.
+def _at_pace_of(rules: Rules, theme_name: str) -> Timing:
+    timing = rules.at_pace_of(theme_name)
     rows = timing.frames_per_row
     if timing.speed_by == "lines":  # A later level starts at the speed that its lines would have brought.
         rows = rows[min(LINES_PER_LEVEL * rules.start_level, len(rows) - 1) :]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tetris_cli.arcade.recording import Recorder
+from tetris_cli.arcade.window import Window
 from tetris_cli.watch.app import ReplayApp
 from tetris_cli.watch.replay_kinds import GameReplayPlayback, LiveMatchPlayback
 from tetris_cli.watch.replay_playback import ReplayPlayback
@@ -16,21 +17,17 @@ from tetris_env.replays.format import Replay
 
 
 class Review(ReplayApp):
-    """Leaving it leads back to the summary. The full screen stays the game's to switch."""
+    """Leaving it leads back to the summary."""
 
     quit_label = "Back"
 
-    def __init__(self, replay: Replay, toggle_fullscreen: Callable[[], None]) -> None:
+    def __init__(self, replay: Replay, window: Window) -> None:
         playback: ReplayPlayback[Any]
         if replay.opening.opponent is None:
             playback = GameReplayPlayback(_InterpretedShow(replay), Recorder(), 1)
         else:
             playback = LiveMatchPlayback(LiveMatchReplayShow(replay), Recorder(), 1)
-        super().__init__(playback, leave_at_end=False)
-        self._toggle_fullscreen = toggle_fullscreen
-
-    def _toggle_full_screen(self) -> None:
-        self._toggle_fullscreen()
+        super().__init__(playback, window, leave_at_end=False)
 
 
 class _InterpretedShow(ReplayShow):

@@ -97,7 +97,7 @@ def command(
     )
     with contextlib.ExitStack() as stack:
         entrants = stack.enter_context(contextlib.closing(Entrants(trust_pickle, nodes, think_ms)))
-        with preparing() as window:
-            stage, playback = request.open(entrants, window, stack)
+        with preparing() as preparation:
+            stage, playback = request.open(entrants, preparation, stack)
             playback.picture()  # The agent may have to think for the first one.
-        stage.present(playback, window.users_size, leave_at_end=max_pieces is not None or record is not None)
+        stage.present(playback, preparation.window, leave_at_end=max_pieces is not None or record is not None)

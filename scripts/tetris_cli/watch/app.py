@@ -11,6 +11,7 @@ from tetris_cli.arcade.keys import key_of
 from tetris_cli.arcade.pictures import draw_picture, picture_size
 from tetris_cli.arcade.pointer import Pointer
 from tetris_cli.arcade.widgets import Panel
+from tetris_cli.arcade.window import Window
 from tetris_cli.watch import timeline
 from tetris_cli.watch.control_cards import draw_controls
 from tetris_cli.watch.controls import AGENT_KEYS, REPLAY_KEYS, SKIP_SECONDS, Control
@@ -18,7 +19,6 @@ from tetris_cli.watch.playback import Playback
 from tetris_cli.watch.replay_playback import ReplayPlayback
 from tetris_env.render.backend import pygame
 from tetris_env.render.pen import Pen
-from tetris_env.render.window import set_fullscreen
 
 SECONDS_FOR_MOVES = 0.012  # of each frame, so that the window answers at any speed
 SECONDS_TO_LOOK_AHEAD = 0.004
@@ -32,14 +32,14 @@ class WatchApp:
     keys = AGENT_KEYS
     quit_label = "Quit"
 
-    def __init__(self, playback: Playback[Any], leave_at_end: bool) -> None:
+    def __init__(self, playback: Playback[Any], window: Window, leave_at_end: bool) -> None:
         self.playback = playback
+        self.window = window
         self.done = False
         self.pointer: Pointer[Control] = Pointer(self._press)
         self._controls = {key: control for control, keys in self.keys.items() for key in keys}
         self._leave_at_end = leave_at_end
         self._lingered_ms = 0.0
-        self._window_size: tuple[int, int] | None = None  # to go back to, from the full screen
 
     @property
     def moving(self) -> bool:
@@ -68,6 +68,7 @@ class WatchApp:
     def _draw_show(self, surface: pygame.Surface, height: int) -> tuple[Pen, pygame.Rect]:
         """On so much of the surface. Return a pen, and the place of the sidebar."""
         playback, width = self.playback, surface.get_width()
+        self.window.note_size(surface.get_size())
         picture = playback.picture()
         natural_width, natural_height = picture_size(picture)
         is_narrow = width / height < max(1, min(NARROW, 0.9 * natural_width / natural_height))
@@ -92,22 +93,17 @@ class WatchApp:
             case Control.AGAIN:
                 playback.again()
             case Control.FULL_SCREEN:
-                self._toggle_full_screen()
+                self.window.toggle_fullscreen()
             case Control.QUIT:
                 self.done = True
-
-    def _toggle_full_screen(self) -> None:
-        size, is_full = self._window_size or pygame.display.get_window_size(), self._window_size is not None
-        self._window_size = None if is_full else size
-        set_fullscreen(not is_full, size)
 
 
 class ReplayApp(WatchApp):
     keys = REPLAY_KEYS
     playback: ReplayPlayback[Any]
 
-    def __init__(self, playback: ReplayPlayback[Any], leave_at_end: bool) -> None:
-        super().__init__(playback, leave_at_end)
+    def __init__(self, playback: ReplayPlayback[Any], window: Window, leave_at_end: bool) -> None:
+        super().__init__(playback, window, leave_at_end)
         self.timeline = timeline.Timeline(self.pointer)
 
     @property

@@ -16,9 +16,8 @@ from tetris_env import Action, Game
 from tetris_env.game import Outcome
 from tetris_env.render import Theme
 from tetris_env.render.view import verdicts
-from tetris_env.replays.matches import MOST_TURNS, MatchReplay, SeatRecord
+from tetris_env.replays.matches import MatchReplay, SeatRecord
 from tetris_env.replays.words import KEY_WORDS
-from tetris_env.support.checks import whole_number
 from tetris_env.support.text import printable
 from tetris_env.versus import Match
 
@@ -38,7 +37,7 @@ class MatchShow(Show):
     def __init__(self, match: Match, names: Sequence[str], cap: int, theme: Theme) -> None:
         self.match, self.names, self.theme = match, names, theme
         self.player = printable(" against ".join(names))
-        self._cap = whole_number("A watched match's max_pieces", cap, 1, MOST_TURNS)
+        self._cap = cap
         self._steering = Steering(match.rules)
         self._steering.poses(match.games[0], 0)  # These two compile now, and not in the midst of the show.
         match.play(0, 0)

@@ -13,7 +13,7 @@ from tetris_cli.arcade.flags import ThemeFlags
 from tetris_cli.arcade.loop import starting
 from tetris_cli.watch.match_replay_show import MatchReplayShow
 from tetris_cli.watch.match_shows import AgentMatchShow
-from tetris_cli.watch.preparing import PreparingWindow
+from tetris_cli.watch.preparing import Preparation
 from tetris_cli.watch.preparing_screen import Waiting
 from tetris_cli.watch.present import Stage, window_size
 from tetris_cli.watch.replay_kinds import GameReplayPlayback, LiveMatchPlayback, MatchReplayPlayback
@@ -77,7 +77,7 @@ def open_replay(
     flags: ThemeFlags,
     name: str,
     stage: Stage,
-    window: PreparingWindow,
+    preparation: Preparation,
 ) -> ReplayPlayback[Any]:
     stored = replay.replay if isinstance(replay, LiveMatchReplay) else replay
     header = stored if isinstance(stored, MatchReplay) else stored.opening
@@ -85,7 +85,7 @@ def open_replay(
     if not stage.headless:
         compiles = not isinstance(replay, LiveMatchReplay)
         size = window_size(header.rules, theme, is_match=not isinstance(replay, Replay), is_replay=True)
-        window.show(Waiting(theme, shortened(name, 60), "Opening the replay", compiles), size)
+        preparation.show(Waiting(theme, shortened(name, 60), "Opening the replay", compiles), size)
     playback: ReplayPlayback[Any]
     setting = stage.recorder, stage.speed
     if isinstance(stored, MatchReplay):

@@ -13,6 +13,7 @@ import typer
 
 from tetris_cli.arcade.keys import key_of
 from tetris_cli.arcade.pointer import Pointer
+from tetris_cli.arcade.window import Size, Window
 from tetris_cli.watch.controls import KEYS, Control
 from tetris_cli.watch.heartbeat import heartbeat
 from tetris_cli.watch.preparing_screen import Waiting, draw_waiting
@@ -54,13 +55,12 @@ class _Screen:
             raise _Left
 
 
-class PreparingWindow:
-    """There is none until `show`. From then on it answers by itself, whatever the caller is doing."""
+class Preparation:
+    """There is no window until `show`. From then on it answers by itself, whatever the caller does."""
 
     def __init__(self, stack: contextlib.ExitStack) -> None:
-        self.is_open = False
-        self.users_size: tuple[int, int] | None = None
-        """Once the user has resized it."""
+        self.window: Window | None = None
+        """The show goes on in it."""
         self._stack, self._screen, self._began = stack, _Screen(), time.monotonic()
         self._terminated = threading.Event()
 
@@ -68,37 +68,40 @@ class PreparingWindow:
     def is_unwanted(self) -> bool:
         return self._screen.was_left or self._terminated.is_set()
 
-    def show(self, waiting: Waiting, size: tuple[int, int]) -> None:
+    def show(self, waiting: Waiting, needed_size: Size) -> None:
+        """The size is that of the show's picture, as far as that is known yet."""
         self._waiting = waiting
-        if not self.is_open:
-            self._terminated = self._stack.enter_context(stop_request(signals=[signal.SIGTERM]))
-            self._first_size = open_window(size, TITLE, enlarge=True).get_size()
-            self.is_open = True
-            self._tend()  # Whatever drawing imports is then there, before a beat can come within an import.
-            self._stack.enter_context(heartbeat(self._tend, FRAME_SECONDS))
+        if self.window is not None:
+            self.window.needed_size = needed_size
+            return
+        self._terminated = self._stack.enter_context(stop_request(signals=[signal.SIGTERM]))
+        self.window = Window(needed_size)
+        open_window(self.window.size, TITLE)
+        self._tend()  # Whatever drawing imports is then there, before a beat can come within an import.
+        self._stack.enter_context(heartbeat(self._tend, FRAME_SECONDS))
 
     def _tend(self) -> None:
         if self._terminated.is_set():
             self._screen.leave()
         self._screen.tend(self._waiting, time.monotonic() - self._began)
-        if (surface := pygame.display.get_surface()) and surface.get_size() != self._first_size:
-            self.users_size = surface.get_size()
+        if self.window is not None and (surface := pygame.display.get_surface()):
+            self.window.note_size(surface.get_size())
 
 
 @contextlib.contextmanager
-def preparing() -> Iterator[PreparingWindow]:
+def preparing() -> Iterator[Preparation]:
     """The window stays open for the show. Closing it, or SIGTERM, ends the command with status 0."""
     stack = contextlib.ExitStack()
-    window = PreparingWindow(stack)
+    preparation = Preparation(stack)
     try:
         with stack:
-            yield window
-        if window.is_unwanted:  # The work has swallowed the exception, or ended before the next beat.
+            yield preparation
+        if preparation.is_unwanted:  # The work has swallowed the exception, or ended before the next beat.
             raise _Left
     except BaseException:  # A library that is interrupted as it loads may raise anything.
-        if window.is_open:
+        if preparation.window is not None:
             close_window()
-        if not window.is_unwanted:
+        if not preparation.is_unwanted:
             raise
         print("bigtetris: stopped before the game began.", file=sys.stderr)
         raise typer.Exit from None

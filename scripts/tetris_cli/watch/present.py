@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +11,9 @@ from rich.console import Console
 
 from tetris_cli.arcade.loop import STOP_SIGNALS, require_display, run_window
 from tetris_cli.arcade.movies import FRAME_MS
-from tetris_cli.arcade.pictures import picture_size
 from tetris_cli.arcade.recording import Recorder, recorder_for
 from tetris_cli.arcade.widgets import SIDEBAR_WIDTH
+from tetris_cli.arcade.window import Window
 from tetris_cli.watch import timeline
 from tetris_cli.watch.app import ReplayApp, WatchApp
 from tetris_cli.watch.playback import Playback
@@ -61,14 +60,12 @@ class Stage:
                 "Give a higher --speed."
             )
 
-    def present(
-        self, playback: Playback[Any], users_size: tuple[int, int] | None, *, leave_at_end: bool
-    ) -> None:
+    def present(self, playback: Playback[Any], window: Window | None, *, leave_at_end: bool) -> None:
         try:
-            if self.headless:
+            if window is None:
                 _run_headless(playback)
             else:
-                _run_in_window(playback, users_size, leave_at_end)
+                _run_in_window(playback, window, leave_at_end)
         finally:
             playback.close()
         print(playback.show.summary)
@@ -80,18 +77,15 @@ def window_size(rules: Rules, theme: Theme, *, is_match: bool, is_replay: bool =
     return width, height + is_replay * timeline.HEIGHT
 
 
-def _run_in_window(playback: Playback[Any], users_size: tuple[int, int] | None, leave_at_end: bool) -> None:
-    picture, player = playback.picture(), playback.show.player
-    width, height = picture_size(picture)
-    size = users_size or (width, height + isinstance(playback, ReplayPlayback) * timeline.HEIGHT)
-    run = functools.partial(run_window, size=size, title=f"BigTetris: {player}", enlarge=users_size is None)
+def _run_in_window(playback: Playback[Any], window: Window, leave_at_end: bool) -> None:
+    player = playback.show.player
+    title = f"BigTetris: {player}"
     if isinstance(playback, ReplayPlayback):
-        run(ReplayApp(playback, leave_at_end))
+        run_window(ReplayApp(playback, window, leave_at_end), title)
         return
-    with covering_late_compiles(
-        Waiting(picture.view.theme, shortened(player, 60), "Compiling", compiles=True)
-    ):
-        run(WatchApp(playback, leave_at_end))
+    waiting = Waiting(playback.picture().view.theme, shortened(player, 60), "Compiling", compiles=True)
+    with covering_late_compiles(waiting):
+        run_window(WatchApp(playback, window, leave_at_end), title)
     if calls_are_running():  # A movie's last picture would wait for the overlay.
         playback.overlay = False
 

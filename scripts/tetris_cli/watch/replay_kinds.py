@@ -14,7 +14,7 @@ from tetris_cli.watch.playback import GamePlayback
 from tetris_cli.watch.replay_playback import ReplayPlayback
 from tetris_cli.watch.replay_shows import LiveMatchReplayShow, ReplayShow
 from tetris_env.render.match import Seat
-from tetris_env.render.view import Readouts, View
+from tetris_env.render.view import MATCH_TOTALS, Readouts, View
 from tetris_env.replays.live_matches import seat_of
 from tetris_env.rules.timing import frames_in
 from tetris_env.scene import Scene
@@ -42,10 +42,12 @@ class LiveMatchPlayback(_WordsPlayback[LiveMatchReplayShow]):
     boards = 2
 
     def picture(self) -> MatchPicture:
-        show, totals = self.show, ("attack", "pending", "lines", "pieces")
+        show = self.show
         names = "Player", short_name(show.opponent_name)
         seats = tuple(
-            Seat(scene, names[seat], verdict, flash.marks(readouts=_readouts(show, scene, seat, totals)))
+            Seat(
+                scene, names[seat], verdict, flash.marks(readouts=_readouts(show, scene, seat, MATCH_TOTALS))
+            )
             for seat, (scene, verdict, flash) in enumerate(
                 zip(show.match.scenes(), show.verdicts, self.flashes, strict=True)
             )

@@ -21,14 +21,15 @@ from tetris_cli.options import RuleFlags
 from tetris_cli.watch.match_playback import MatchPlayback
 from tetris_cli.watch.opening import open_game, open_match
 from tetris_cli.watch.playback import AgentPlayback, Playback
-from tetris_cli.watch.preparing import PreparingWindow
+from tetris_cli.watch.preparing import Preparation
 from tetris_cli.watch.preparing_screen import Waiting
 from tetris_cli.watch.present import Stage, window_size
 from tetris_env.env import OBS_TYPES
 from tetris_env.game import action_kind
 from tetris_env.render import THEMES, Theme
+from tetris_env.replays.matches import MOST_TURNS
 from tetris_env.rules import nearest_preset
-from tetris_env.support.checks import choose
+from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.extras import MissingExtraError
 from tetris_env.tasks import TASKS, Task
 
@@ -50,23 +51,23 @@ class Request:
     prepare_stage: Callable[[], Stage]
 
     def open(
-        self, entrants: Entrants, window: PreparingWindow, stack: contextlib.ExitStack
+        self, entrants: Entrants, preparation: Preparation, stack: contextlib.ExitStack
     ) -> tuple[Stage, Playback[Any]]:
         """The window opens before the first slow thing. `stack` closes the game."""
         if self._loads_slowly(self.agent):
-            self._announce_early(window, None, "Loading the agent")
+            self._announce_early(preparation, None, "Loading the agent")
         player = entrants.add(self.agent)
-        if self.wrappers:
-            self._announce_early(window, player, "Loading the wrappers")
+        if self.wrappers and all(map(names_an_attribute, self.wrappers)):
+            self._announce_early(preparation, player, "Loading the wrappers")
         wrappers = checked_wrappers(self.wrappers)
         task, theme, stage = self._checked(player)
         warn_of_other_rules(self.agent, player, task)
         if self.opponent is not None and self._loads_slowly(self.opponent):
-            self._announce(window, task, theme, stage, "Loading the opponent")
+            self._announce(preparation, task, theme, stage, "Loading the opponent")
         other = None if self.opponent is None else entrants.add_opponent(self.opponent)
         entrants.warn_of_unused_budgets()
 
-        self._announce(window, task, theme, stage, "Warming up", compiles=True)
+        self._announce(preparation, task, theme, stage, "Warming up", compiles=True)
         # A match's cap makes it a draw, so it holds in a window too.
         keeps_cap = self.max_pieces is None and (stage.headless or task.is_match)
         capped = task if keeps_cap else dataclasses.replace(task, max_pieces=self.max_pieces)
@@ -93,20 +94,24 @@ class Request:
         check_opponent(task, self.opponent, self.wrappers)
         usual = THEMES[flags.preset or nearest_preset(task.rules)]
         theme, stage = self.theme_flags.resolve(usual, task.rules.piece_names), self.prepare_stage()
-        if self.actions is not None:
+        if task.is_match:
+            actions = task.actions if self.actions is None else self.actions
+            action_kind(choose("A match's actions", actions, ("moves", "placements"))).check_rules(task.rules)
+            whole_number("A watched match's max_pieces", self.max_pieces or 1, 1, MOST_TURNS)
+        elif self.actions is not None:
             action_kind(self.actions).check_rules(task.rules)
         if self.obs_type is not None:
             choose("obs_type", self.obs_type, OBS_TYPES)
         return task, theme, stage
 
-    def _announce_early(self, window: PreparingWindow, player: Agent | None, work: str) -> None:
+    def _announce_early(self, preparation: Preparation, player: Agent | None, work: str) -> None:
         """With bad flags no window opens. They are refused later, since the agent may bring its own rules."""
         with contextlib.suppress(ValueError, OSError, MissingExtraError):
-            self._announce(window, *self._checked(player), work)
+            self._announce(preparation, *self._checked(player), work)
 
     def _announce(
         self,
-        window: PreparingWindow,
+        preparation: Preparation,
         task: Task,
         theme: Theme,
         stage: Stage,
@@ -115,6 +120,6 @@ class Request:
     ) -> None:
         if not stage.headless:
             names = " against ".join(short_name(name) for name in (self.agent, self.opponent) if name)
-            window.show(
+            preparation.show(
                 Waiting(theme, names, work, compiles), window_size(task.rules, theme, is_match=task.is_match)
             )

@@ -137,24 +137,15 @@ class SettingsScreen(Form):
         preferences.rebind(command, bound)
 
     def _draw_keys(self, card: Card, command: Command, row: pygame.Rect) -> None:
-        pen, keys, is_selected = (
-            card.pen,
-            self.session.preferences.bindings[command],
-            self.selected == command,
-        )
+        pen, is_selected = card.pen, self.selected == command
+        labels = [*map(_full_label, self.session.preferences.bindings[command]), *[""] * SLOTS]
         card.highlight(row, is_selected)
         pen.text(LABELS[command], row.midleft, 13, card.chrome.text if is_selected else card.chrome.muted)
         for place in range(SLOTS):
             rect = pen.part(row, 104 + 77 * place, 1, 74, KEY_ROW_HEIGHT - 2)
             is_chosen = is_selected and place == self.place
             card.panel.button(rect, KeySlot(command, place), primary=is_chosen)
-            label = (
-                "?"
-                if is_chosen and self.awaits_key
-                else _full_label(keys[place])
-                if place < len(keys)
-                else ""
-            )
+            label = "?" if is_chosen and self.awaits_key else labels[place]
             card.centered(label, rect, 12, card.chrome.backdrop if is_chosen else None, bold=True)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def check_picture_path(path: Path) -> None:
+def check_chart_path(path: Path) -> None:
     """Refuse now what would otherwise fail only once the results are in."""
     choose(f"The ending of {path}", path.suffix, (".png", ".svg", ".pdf"))
     if not path.parent.is_dir():
@@ -22,7 +22,7 @@ def check_picture_path(path: Path) -> None:
     require("matplotlib", "train")
 
 
-def save_picture(figure: Figure, path: Path) -> None:
+def save_chart(figure: Figure, path: Path) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower(), dpi=120)
     write_here_or_beside(path, lambda target: write_atomically(target, picture.getvalue()))
