@@ -1,6 +1,8 @@
 """The benchmark measures what it says. Whether a target is met is for the benchmark to show, not a test."""
 
+import itertools
 import json
+from types import SimpleNamespace
 
 import gymnasium as gym
 import pytest
@@ -86,8 +88,10 @@ def test_the_repeated_play_of_unmasked_actions_is_never_masked(monkeypatch):
 
     work = workloads.unmasked(workloads.MOVES, 8, 0, rules="guideline")
     monkeypatch.setattr(TetrisVectorEnv, "step", noting)
-    assert work(1e-9) > 0 and work(1e-9) > 0
-    assert len(illegal) == 200 and not any(illegal)
+    clock = itertools.count()
+    monkeypatch.setattr(workloads, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    assert work(2) == 8 * 100  # Each repeat of its 100 steps takes a second on this clock.
+    assert illegal == [False] * 200
 
 
 def test_other_rules_are_measured_without_the_targets(bigtetris, tmp_path):
@@ -116,6 +120,10 @@ def test_every_section_gives_figures(bigtetris, section):
     assert {row["section"] for row in rows} == {section}
     text = as_text([Row(**{name: row[name] for name in row.keys() - {"met"}}) for row in rows])
     assert max(map(len, text.splitlines())) <= 80
-    assert all(row["value"] > 0 for row in rows if row["unit"] != "B")
+    for row in (row for row in rows if row["ratio_range"]):
+        low, high = row[
+            "ratio_range"
+        ]  # The ratio of two medians lies within the range of the rounds' ratios.
+        assert low <= row["value"] / row["baseline_value"] <= high, row["name"]
     if section == "memory":  # The one target that no noise can move.
         assert rows[-1]["met"]

@@ -1,14 +1,14 @@
 """What every subcommand shares: help, launchers, and the answer to bad input."""
 
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import typer
 
-from tetris_cli.main import COMMANDS, _build_app
+from tetris_cli.main import COMMANDS, _program_with
 
 ROOT = Path(__file__).parents[2]
 
@@ -39,7 +39,7 @@ def test_no_arguments_list_every_subcommand(bigtetris):
 
 
 def test_every_flag_is_explained_and_names_its_value():
-    program = typer.main.get_group(_build_app(COMMANDS))
+    program = _program_with(COMMANDS)
     for parameter in (each for command in program.commands.values() for each in command.params):
         assert parameter.help.endswith("."), parameter.name
         assert (parameter.metavar is None) == getattr(parameter, "is_flag", False), parameter.name
@@ -51,10 +51,12 @@ def test_the_version_is_the_one_to_cite(bigtetris):
 
 
 @pytest.mark.parametrize("script", ["train", "play", "watch", "evaluate", "benchmark"])
-def test_a_launcher_runs_its_subcommand(script):
-    finished = python(ROOT / "scripts" / f"{script}.py", "--help", NO_COLOR="1")
-    assert finished.returncode == 0
-    assert f"bigtetris {script.removesuffix('mark')}" in finished.stdout
+def test_a_launcher_runs_its_subcommand(script, monkeypatch):
+    calls = []
+    monkeypatch.setattr("tetris_cli.main.main", calls.append)
+    monkeypatch.setattr(sys, "argv", [script, "--seed", "3"])
+    runpy.run_path(str(ROOT / "scripts" / f"{script}.py"), run_name="__main__")
+    assert calls == [[script.removesuffix("mark"), "--seed", "3"]]
 
 
 def test_output_survives_a_code_page_that_lacks_a_sign():

@@ -22,9 +22,10 @@ def table_rows(text):
 
 
 def test_json_has_the_figures_of_the_python_call(bigtetris):
+    start = time.perf_counter()
     report = report_of(bigtetris("evaluate", "BCTS", "--task", "SZ", "--games", 9, "--seed", 3, "--json"))
-    expected = tetris_agents.evaluate("bcts", "sz", 9, 3)
-    assert report.pop("decisions_per_second") > 0
+    seconds, expected = time.perf_counter() - start, tetris_agents.evaluate("bcts", "sz", 9, 3)
+    assert report.pop("decisions_per_second") > sum(result.decisions for result in expected.results) / seconds
     assert report.pop("results")["lines"] == [result.lines for result in expected.results]
     assert (report.pop("format"), report.pop("version")) == ("bigtetris-evaluation", 1)
     del report["release"]
@@ -83,7 +84,15 @@ def test_ones_own_policy_gets_the_observation_type_that_it_asks_for(bigtetris, t
     assert (report["agent"], report["game_overs"]) == ("vectors:policy", 20)
 
 
-def test_what_ones_own_policy_prints_stays_out_of_the_json(tmp_path):
+def test_what_ones_own_policy_prints_goes_to_standard_error(bigtetris, tmp_path, monkeypatch):
+    (tmp_path / "talker.py").write_text("policy = lambda seen: print('thinking') or 6")
+    monkeypatch.syspath_prepend(tmp_path)
+    finished = bigtetris("evaluate", "talker:policy", "--games", 1, "--max-pieces", 3, "--json")
+    assert (report_of(finished)["capped"], finished.err.splitlines()[0]) == (1, "thinking")
+
+
+@pytest.mark.slow
+def test_what_it_prints_in_a_worker_stays_out_of_the_json(tmp_path):
     (tmp_path / "mine.py").write_text("print('loading')\ndef policy(seen):\n    print(seen)\n    return 6")
     command = ["evaluate", "mine:policy", "--games", "2", "--workers", "2", "--json"]
     finished = subprocess.run(
@@ -110,7 +119,7 @@ agent = Endless()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-@pytest.mark.parametrize("workers", ["1", "2"])
+@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=pytest.mark.slow)])
 def test_ctrl_c_in_an_endless_game_prints_a_partial_result(tmp_path, workers):
     (tmp_path / "endless.py").write_text(ENDLESS)
     command = ["evaluate", "endless:agent", "--task", "research-10x20", "--workers", workers, "--json"]

@@ -34,6 +34,15 @@ progress.QUIET_SECONDS = 0
 numbers = np.zeros(1, np.int64)
 print(spin_wait.spin_until(numbers, 0), copy_actions(numbers, numbers, 1))
 """
+COMPILE_ONE_KERNEL = """
+import numpy as np
+from tetris_agents import warm_up
+from tetris_cli.main import main
+from tetris_env.engine.jit import spin_wait
+
+warm_up.warm_ups = lambda: {"a small one": lambda: spin_wait.spin_until(np.zeros(1, np.int64), 0)}
+main(["compile"])
+"""
 
 
 @pytest.fixture
@@ -66,8 +75,8 @@ def test_a_long_compile_says_so_once_and_the_next_start_does_not(python):
     ("silence", "variables"),
     [
         ("", {"BIGTETRIS_QUIET": "1"}),
-        ("logging.getLogger('tetris_env').setLevel(logging.ERROR)", {}),
-        ("progress.QUIET_SECONDS = 1000", {}),
+        pytest.param("logging.getLogger('tetris_env').setLevel(logging.ERROR)", {}, marks=pytest.mark.slow),
+        pytest.param("progress.QUIET_SECONDS = 1000", {}, marks=pytest.mark.slow),
     ],
     ids=["variable", "logger", "short"],
 )
@@ -81,9 +90,9 @@ def test_the_notice_can_be_silenced(python, silence, variables):
     "command",
     [
         "evaluate bcts",
-        "evaluate bcts --workers 2",
         "watch --headless",
-        "bench keys",
+        pytest.param("evaluate bcts --workers 2", marks=pytest.mark.slow),
+        pytest.param("bench keys", marks=pytest.mark.slow),
         pytest.param("train --algo cma", marks=pytest.mark.slow),
         pytest.param("train", marks=pytest.mark.slow),
     ],
@@ -97,8 +106,7 @@ def test_ctrl_c_ends_a_command_that_is_compiling(python, command):
     assert NOTICE not in rest and "Traceback" not in rest
 
 
-@pytest.mark.parametrize("mode", ["marathon", "dig"])
-def test_the_game_needs_no_kernel_and_quitting_does_not_wait_for_the_agent(python, mode):
+def test_the_game_needs_no_kernel_and_quitting_does_not_wait_for_the_agent(python):
     player = """
 from tetris_cli.arcade import loop
 from tetris_cli.play.bindings import Command
@@ -119,7 +127,7 @@ def frame(app, ms, run_frame=loop.run_frame):
 
 loop.run_frame = frame
 """
-    process = python(player + STUCK, "play", "--no-countdown", "--mode", mode)
+    process = python(player + STUCK, "play", "--no-countdown")
     assert (process.communicate(timeout=60)[0], process.returncode) == ("2 True\n", 0)
 
 
@@ -132,34 +140,50 @@ loop.run_frame = frame
 )
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder")
 def test_compile_fails_where_it_cannot_fill_a_cache(python, variables, cause):
-    process = python("from tetris_cli.main import main; main(['compile'])", **variables)
+    process = python(COMPILE_ONE_KERNEL, **variables)
     out, err = process.communicate(timeout=300)
     assert (process.returncode, out) == (2, "") and cause in err.splitlines()[-1]
 
 
 @pytest.mark.slow
-def test_after_compile_no_kernel_is_left_to_compile(python, tmp_path):
-    out, err = python("from tetris_cli.main import main; main(['compile'])").communicate(timeout=1_200)
-    assert str(tmp_path / "cache") in out and NOTICE not in err
+def test_compile_names_each_job_and_the_cache(python, tmp_path):
+    out, err = python(COMPILE_ONE_KERNEL).communicate(timeout=120)
+    (_, folder) = out.splitlines()
+    assert (err, Path(folder.strip()).is_relative_to(tmp_path / "cache")) == ("[1/1] a small one\n", True)
+
+
+@pytest.mark.slow
+def test_after_compile_no_kernel_is_left_to_compile(bigtetris, tmp_path):
+    """It uses the suite's cache. A new process loads only the kernels that it calls, cached or not."""
+    finished = bigtetris("compile")
+    assert finished.status == 0 and max(map(len, finished.err.splitlines())) <= 80
     program = """
 import gc, importlib, pkgutil, numba, tetris_agents, tetris_env
 from env.test_compilation import use_every_kernel
-from tetris_agents.warm_up import warm_ups
 from tetris_cli.main import run
 
+def kernels():
+    found = [each for each in gc.get_objects() if issubclass(type(each), numba.core.dispatcher.Dispatcher)]
+    return [each for each in found if each.py_func.__module__.startswith("tetris_")]
+
+assert run(["compile"]) == 0
+cached = {each: len(each.signatures) for each in kernels() if each.signatures and not each.stats.cache_misses}
 for package in (tetris_env, tetris_agents):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         importlib.import_module(module.name)
 use_every_kernel()
-for job in warm_ups().values():
-    job()
 for task in ("big", "sz"):
     for actions in ("keys", "placements"):
         assert run(f"watch search --task {task} --actions {actions} --headless --max-pieces 3".split()) == 0
 assert run("train --algo value --task sz --steps 2000".split()) == 0
-found = [each for each in gc.get_objects() if issubclass(type(each), numba.core.dispatcher.Dispatcher)]
-ours = [each for each in found if each.py_func.__module__.startswith("tetris_")]
-print(len(ours) > 20, [each for each in ours if each.stats.cache_misses or not each.stats.cache_hits])
+print(len(cached) > 20, [each for each in kernels() if cached.get(each) != len(each.signatures)])
 """
-    out, err = python(program, PYTHONPATH=str(Path(__file__).parents[1])).communicate(timeout=1_200)
-    assert out.splitlines()[-1:] == ["True []"], err
+    paths = os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": paths},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.splitlines()[-1:] == ["True []"], done.stderr

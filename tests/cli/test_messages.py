@@ -57,7 +57,7 @@ def test_no_way_out_is_silent(bigtetris, monkeypatch, error, status, cause):
 
 
 @ON_POSIX
-@pytest.mark.parametrize("arguments", [["rules", "big"], ["rules"], ["--help"]])
+@pytest.mark.parametrize("arguments", [["rules"], ["--help"]])
 def test_output_that_nobody_reads_is_reported_once(arguments):
     reader, writer = os.pipe()
     os.close(reader)

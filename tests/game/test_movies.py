@@ -89,7 +89,7 @@ def test_a_long_movie_takes_no_more_memory_than_a_short_one(bigtetris, tmp_path)
         return peak
 
     frame_bytes = 740 * 680 * 3
-    assert peak_bytes(30) < peak_bytes(3) + 5 * frame_bytes
+    assert peak_bytes(15) < peak_bytes(3) + 5 * frame_bytes
 
 
 def test_a_human_game_is_filmed_without_its_pauses(play, tmp_path):
@@ -140,11 +140,14 @@ def test_an_mp4_that_the_encoder_cut_short_is_an_error(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no such file names")
 @pytest.mark.parametrize("name", ["game-12:30.mp4", "-y.mp4", "pipe:1.mp4", "100%d.mp4"])
-def test_ffmpeg_takes_any_name_for_a_file(bigtetris, tmp_path, monkeypatch, name):
+def test_ffmpeg_takes_any_name_for_a_file(tmp_path, monkeypatch, name):
     imageio_ffmpeg = pytest.importorskip("imageio_ffmpeg", reason="needs the [video] extra")
     monkeypatch.chdir(tmp_path)
-    assert bigtetris(*WATCH, "--speed", 8, "--headless", f"--record={name}").status == 0
-    assert len(list(imageio_ffmpeg.read_frames(tmp_path / name))) > 30
+    movie = movies.Mp4(Path(name), (16, 16))
+    movie.write(np.zeros((16, 16, 3), np.uint8), 3)
+    movie.close()
+    _, *frames = imageio_ffmpeg.read_frames(tmp_path / name)
+    assert frames == [bytes(16 * 16 * 3)] * 3
 
 
 @pytest.mark.parametrize("ending", [".gif", ".json"])

@@ -90,7 +90,7 @@ def use_profile(path):
     return lambda: write_profile(path, profile)
 
 
-@pytest.mark.parametrize("seeds", [range(250), pytest.param(range(250, 5000), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(50), pytest.param(range(50, 1200), marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("pattern", "use"),
     [

@@ -1,5 +1,6 @@
 """The built-in agent's hints, and handing the game to it."""
 
+import gymnasium as gym
 import pytest
 from game_rig import PREPARING
 
@@ -25,11 +26,22 @@ def test_the_hint_is_the_agents_choice_for_each_piece(play):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_the_agent_takes_over_and_clears_rows(play, preset):
+def test_the_agent_takes_over_and_plays_as_in_the_environment(play, preset):
     player = play("--rules", preset, "--no-save")
-    player.tap("enter left up tab")
-    player.wait(12_000, frame_ms=100)
-    assert (player.state, player.scene.lines > 0) == ("PLAYING", True)
+    player.tap("enter left up")
+    game, agent = player.session.attempt.game, tetris_agents.load("best")
+    env = gym.make("BigTetris-v0", rules=game.rules).unwrapped
+    env.reset()
+    env.restore_state(game.clone_state())
+    player.tap("tab")
+    while player.state == "PLAYING" and player.scene.pieces < 12:
+        player.frames(1)
+    while env.game.pieces < 12:
+        env.step(agent.act(env))
+    assert (player.scene.cells.tolist(), player.scene.lines) == (
+        env.game.scene().cells.tolist(),
+        env.game.lines,
+    )
 
 
 def test_the_game_is_the_agents_until_it_is_handed_back(play):

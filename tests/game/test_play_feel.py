@@ -11,8 +11,9 @@ GUIDELINE = ("--rules", "guideline")
 T_SLOT = ["####......", "###...####", "####.#####"]
 
 
-@pytest.mark.parametrize("preset", ["big", "basic", "guideline", "research"])
-@pytest.mark.parametrize("piece", "SIL")
+@pytest.mark.parametrize(
+    ("preset", "piece"), [("big", "I"), ("basic", "L"), ("guideline", "S"), ("research", "I")]
+)
 def test_a_new_piece_is_whole_from_its_first_picture(play, preset, piece):
     player = play("--rules", preset, "--no-ghost", "--no-guide-line")
     player.set_up(queue=piece + "O" * 6)

@@ -6,12 +6,15 @@ import time
 import gymnasium as gym
 import pytest
 from game_rig import FIXTURES, PREPARING
+from PIL import Image, ImageSequence
 
 import tetris_agents
 from tetris_agents.workers.processes import ProcessPool
+from tetris_cli.arcade.recording import LAST_PICTURE_MS
 from tetris_cli.play import agent_process
 from tetris_cli.play.choice import STRENGTHS
 from tetris_env import Game
+from tetris_env.render.match import match_size
 from tetris_env.replays.format import Totals
 from tetris_env.versus import Match
 
@@ -173,7 +176,9 @@ def test_a_match_has_a_replay_and_a_movie(play, bigtetris, tmp_path, is_resumed)
     filmed = start(play, "--record", tmp_path / "match.gif")
     filmed.wait(200)
     filmed.quit()
-    assert (tmp_path / "match.gif").read_bytes().startswith(b"GIF")
+    with Image.open(tmp_path / "match.gif") as gif:
+        assert gif.size == match_size(filmed.scene.rules, filmed.session.view)
+        assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) == 200 + LAST_PICTURE_MS
 
 
 def test_the_agent_thinks_in_a_process_and_the_match_survives_its_death(play, monkeypatch, capsys):

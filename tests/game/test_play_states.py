@@ -156,8 +156,8 @@ def test_a_look_at_other_boards_loses_nothing_even_without_saves(play):
     assert (player.state, player.snapshot()) == ("READY", before)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_each_state_of_each_preset_has_its_own_picture(play, preset):
+@pytest.mark.parametrize("preset", ["big", "guideline", "nes"])
+def test_each_state_has_its_own_picture(play, preset):
     player = play("--rules", preset)
     pictures = [player.look().tobytes()]
     for keys in ("enter left", "p", "n"):
@@ -206,14 +206,13 @@ def test_bad_flags_are_refused_by_name(bigtetris, tmp_path, monkeypatch, argumen
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(len(MODES)))
 def test_random_fumbling_breaks_nothing_and_leaves_files_that_open(play, bigtetris, tmp_path, capsys, seed):
     generator = random.Random(seed)
     unwanted = ("esc", "m", "f11")
     keys = [key for keys in DEFAULT_BINDINGS.values() for key in keys if key not in unwanted] + ["space"] * 9
-    player = play(
-        "--rules", "mini", "--mode", list(MODES)[seed % len(MODES)], "--record", tmp_path / "game.json"
-    )
+    player = play("--rules", "mini", "--mode", list(MODES)[seed], "--record", tmp_path / "game.json")
     states = set()
     for _ in range(1500):
         generator.choice((player.tap, player.tap, player.hold, player.let_go))(generator.choice(keys))

@@ -159,7 +159,7 @@ def test_closing_one_environment_twice_leaves_the_others_their_window():
     second.step(Action.HARD_DROP)
     assert (window() != before).any()
     second.close()
-    assert array.render().any()
+    assert (array.render() == made("rgb_array").render()).all()
 
 
 def test_the_close_button_closes_the_window_and_the_game_goes_on():
@@ -173,7 +173,7 @@ def test_the_window_survives_another_librarys_pygame_quit():
     env = made("human")
     pygame.quit()
     env.step(Action.NOOP)
-    assert window().any()
+    assert (window() == made("rgb_array").render()).all()
     env.close()
 
 

@@ -6,7 +6,6 @@ import pytest
 from game_rig import FIXTURES
 
 from tetris_cli.arcade import recording
-from tetris_env import PRESETS
 from tetris_env.replays import format as replays
 from tetris_env.replays.words import Move, MoveWriter
 
@@ -28,11 +27,11 @@ def fumble(player):
     player.tap("enter")
     for keys in ("left up", "c right down", "z right right space", "down down", "up"):
         player.tap(keys)
-        player.wait(2345, frame_ms=17)
+        player.wait(1234, frame_ms=17)
     player.quit()
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["big", "guideline", "nes"])  # a rush, a lock delay, an entry delay
 def test_a_human_game_plays_back_exactly_and_so_does_its_resumption(play, spectate, path, preset):
     for resumed in (False, True):
         player = play("--rules", preset, "--garbage-every", 4, "--record", path)

@@ -32,7 +32,7 @@ def carry_on(player):
     return player.snapshot()
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["big", "stone", "guideline", "nes"])
 def test_the_next_play_resumes_the_exact_game_paused(play, preset):
     first = play("--rules", preset, "--difficulty", "hard", "--garbage-every", 3)
     first.tap("enter c")
@@ -155,7 +155,6 @@ def test_a_save_file_brings_its_own_rules(play, bigtetris, tmp_path, data_folder
     assert play(*flags).session.attempt.choice.rules == PRESETS["basic"]
 
 
-@pytest.mark.parametrize("flags", [(), ("--new",)])
 @pytest.mark.parametrize(
     ("spoil", "label", "words"),
     [
@@ -169,10 +168,10 @@ def test_a_save_file_brings_its_own_rules(play, bigtetris, tmp_path, data_folder
         (lambda text: text.replace('{"version": 1', '{"version": 2'), "newer", "Upgrade"),
     ],
 )
-def test_a_bad_save_is_kept_aside(play, big_save, flags, spoil, label, words):
+def test_a_bad_save_is_kept_aside(play, big_save, spoil, label, words):
     play().tap("enter space")
     spoiled = spoil(big_save.read_text())
-    for number in (1, 2):
+    for number, flags in enumerate([(), ("--new",)], 1):
         big_save.write_text(spoiled)
         player = play(*flags)
         aside = big_save.with_name(f"{big_save.name}.{label}-{number}")

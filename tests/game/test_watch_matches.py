@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -9,6 +10,7 @@ import tetris_agents
 from tetris_agents.agent import Forfeit, RandomAgent, game_of
 from tetris_agents.evaluation import game_seed
 from tetris_cli.arcade.commentary import short_name
+from tetris_cli.arcade.pictures import picture_pixels, picture_size
 from tetris_cli.watch.steering import Steering
 from tetris_env.versus import Match
 
@@ -141,17 +143,13 @@ def test_each_match_of_a_sitting_is_recorded_as_far_as_it_went(spectate, bigtetr
     assert turns > 0
 
 
-@pytest.mark.parametrize("ending", ["gif", "mp4"])
-def test_a_movie_has_both_boards(bigtetris, tmp_path, ending):
-    path = tmp_path / f"match.{ending}"
-    assert bigtetris(*MATCH, "--headless", "--seed", 0, "--max-pieces", 2, "--record", path).status == 0
-    if ending == "gif":
-        movie = Image.open(path)
-        size, frames = movie.size, movie.n_frames
-    else:
-        facts, *pictures = pytest.importorskip("imageio_ffmpeg").read_frames(str(path))
-        size, frames = facts["size"], len(pictures)
-    assert size[0] > 1.5 * size[1] and frames > 4
+def test_a_movie_has_both_boards(bigtetris, spectate, tmp_path):
+    arguments, path = (*MATCH, "--seed", 0, "--max-pieces", 1), tmp_path / "match.gif"
+    assert bigtetris(*arguments, "--headless", "--record", path).status == 0
+    picture = spectate(*arguments).app.playback.picture()
+    with Image.open(path) as movie:
+        difference = np.array(movie.convert("RGB"), int) - picture_pixels(picture, picture_size(picture))
+    assert len(picture.seats) == 2 and np.abs(difference).mean() < 3
 
 
 @pytest.mark.parametrize(

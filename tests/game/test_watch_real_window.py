@@ -19,8 +19,10 @@ def title(desktop):
     ("arguments", "ending", "status"),
     [
         (["watch"], "Escape", 0),
-        (["watch", "rival", "--opponent", "bcts"], signal.SIGINT, 130),
-        (["replay", FIXTURES / "replay-v2-frames.json"], signal.SIGTERM, 0),
+        pytest.param(["watch", "rival", "--opponent", "bcts"], signal.SIGINT, 130, marks=pytest.mark.slow),
+        pytest.param(
+            ["replay", FIXTURES / "replay-v2-frames.json"], signal.SIGTERM, 0, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_the_window_is_there_and_closes_before_any_kernel_is_compiled(
