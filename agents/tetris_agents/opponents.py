@@ -25,9 +25,9 @@ class SeatedAgent:
         self._agent = load(opponent) if isinstance(opponent, str | os.PathLike) else as_agent(opponent)
         self._seats: PerGame[Seat] = PerGame()
         self._early_forfeit: str | None = None
-        """That of `reset`, which counts at the next turn."""
+        """The reason for a forfeit in `reset`, which takes effect at the next turn."""
         self._example: Match | None = None
-        """Of a batch: a match with its settings."""
+        """For a batch: one match with the same settings, to check the agent against."""
 
     def reset(self, seed: int) -> None:
         self._early_forfeit = None

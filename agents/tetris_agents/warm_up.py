@@ -32,17 +32,13 @@ _TASKS_BY_MODEL = {"linear weights": "big", "a value network": _NETWORK_TASK}
 
 
 def warm_ups() -> dict[str, Callable[[], None]]:
-    """Each job by what it prepares."""
+    """The jobs, each under a description of what it compiles."""
     jobs: dict[str, Callable[[], None]] = {}
     for env_id in ENV_IDS.values():
         for obs_type in OBS_TYPES:
             jobs[f"{env_id}, {obs_type}"] = functools.partial(_environment, env_id, obs_type=obs_type)
-        for obs_type in ("board", "pixels"):
-            reused = {
-                "obs_type": obs_type,
-                "copy": False,
-                "height": 100,
-            }  # A small board needs no kernel of its own.
+        for obs_type in ("board", "pixels"):  # Only a large board has a kernel of its own for `copy=False`.
+            reused = {"obs_type": obs_type, "copy": False, "height": 100}
             jobs[f"{env_id}, {obs_type}, copy=False"] = functools.partial(_environment, env_id, **reused)
         named = {"obs_type": "afterstates", "afterstate_features": ["lines"]}
         jobs[f"{env_id}, named features"] = functools.partial(_environment, env_id, **named)
@@ -98,9 +94,6 @@ def _placement_agent(name: str, task: str) -> None:
         env = TASKS[task].make(actions)
         env.reset(seed=0)
         agent.play_out(env, 1)
-    envs = TASKS[task].make_vec(1, "placements")
-    envs.reset(seed=0)
-    agent.act(envs)
 
 
 def _rival() -> None:

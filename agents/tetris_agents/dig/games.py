@@ -1,7 +1,7 @@
 """The games that the network trains in, and its examples: a stack and a piece, and their backed-up value.
 
-Garbage rises faster than anyone can dig, but only up to a limit. So the games never drown and seldom run
-out, and how fast they dig is a measure with little noise.
+Garbage rises faster than any agent can dig, but only up to a limit. So it never ends a game and seldom runs
+out, and the rate of digging is a measure with little noise.
 """
 
 from typing import NamedTuple
@@ -42,13 +42,15 @@ class _Round(NamedTuple):
 
     pieces: NDArray[np.int64]
     rises: NDArray[np.bool_]
+    """Whether a garbage row rises after the drop."""
     noise: NDArray[np.float32]
     """(games, _NOISES). It is added to the drops' ratings, to explore."""
     values: NDArray[np.float32]
-    """The best drop's rating. This and the rest are written."""
+    """The best drop's rating. This and the fields below are the kernel's output."""
     heights: NDArray[np.int64]
     """Of the pile on the garbage, before the drop."""
     dug: NDArray[np.int64]
+    """The garbage rows that the drop removed."""
     codes: NDArray[np.int32]
     """(games, CODES), after the drop."""
 
@@ -84,6 +86,7 @@ class TrainingGames:
         self._goes_on = out.heights <= _HIGHEST
         self._totals += count, out.dug.sum(), out.heights.sum()
         values = np.maximum(out.values - height_cost * out.heights, HOPELESS)
+        # Relative value iteration: values count from their mean, so they stay bounded with no discount.
         values = np.where(self._goes_on, values - values.mean(), HOPELESS)
         return codes, out.pieces[known], values[known].astype(np.float32)
 
@@ -107,7 +110,7 @@ def _play_round(
         out.values[index] = rated.ratings[group, x]
         out.heights[index] = before.stack.top - before.stack.garbage
         for group in range(FIRST_HOLD_GROUP):
-            for x in range(rated.drops.count[group]):
+            for x in range(rated.drops.count[group]):  # The offset gives each orientation other noise.
                 rated.ratings[group, x] += out.noise[index, (x + 9 * group) % _NOISES]
         drop = best_drop(rated)
         out.dug[index] = play_drop(spec, rated.drops, model, drop)

@@ -18,23 +18,25 @@ from tetris_agents.dig.stack import FULL_ROW, WALL, WIDTH, Stack
 from tetris_agents.sparse.changes import Change, note_change
 from tetris_env.engine.api import Int32s, Record, inlined, lanes
 
-_GAPS, _PAIRS, _FRAMED, _ROWS = 8, 4, 2, 6
+_GAPS, _PAIRS, _GAPS_WITH_SIDES, _ROWS = 8, 4, 2, 6
 _FIRST_GAP = 3 * WIDTH
 _FIRST_PAIR = _FIRST_GAP + _GAPS
-_FIRST_FRAME = _FIRST_PAIR + _PAIRS
-_FIRST_ROW = _FIRST_FRAME + _FRAMED
+_FIRST_SIDES = _FIRST_PAIR + _PAIRS
+_FIRST_ROW = _FIRST_SIDES + _GAPS_WITH_SIDES
 CODES = _FIRST_ROW + _ROWS
 
 # Where each kind's codes start. Code 0 stands for nothing.
 _HEIGHT = 1
 _ROW = _HEIGHT + 16
 _GAP = _ROW + _ROWS * 12 * 3
-_HOLE = COMMON_CODES = _GAP + _GAPS * 20
+_HOLE = _GAP + _GAPS * 20
 _SHAPE = _HOLE + 5 * 3 * 3 * 3
 _PLACE = _SHAPE + 8 * 7 * 8
 _PAIR = _PLACE + 7 * 5 * 15
-_FRAME = _PAIR + _PAIRS * 4 * 9
-CODE_COUNT = _FRAME + _FRAMED * 3 * 45
+_SIDES = _PAIR + _PAIRS * 4 * 9
+CODE_COUNT = _SIDES + _GAPS_WITH_SIDES * 3 * 45
+COMMON_CODES = _HOLE
+"""Those of heights, rows and gaps come first. Training meets nearly all of them."""
 
 
 class Position(Record):
@@ -44,7 +46,7 @@ class Position(Record):
 
 @inlined
 def _clip(value: int, low: int, high: int) -> int:
-    """Counted from `low`."""
+    """The value, limited to this range and counted from `low`."""
     return min(max(value, low), high) - low
 
 
@@ -57,12 +59,14 @@ def _unordered(first: int, second: int) -> int:
 
 @inlined
 def _put(position: Position, change: Change, count: int, place: int, code: int) -> int:
+    """Set one of the position's codes, and return the new count of changes."""
     old, position.codes[place] = position.codes[place], code
     return note_change(change, count, old, code)
 
 
 @inlined
 def _column_code(stack: Stack, x: int) -> int:
+    """Its height; or its highest hole's height, cover and open sides, and the number of its holes."""
     height = stack.heights[WALL + x]
     own = max(height - stack.garbage, 0)
     holes = ~(stack.columns[x] >> stack.garbage) & (1 << own) - 1
@@ -101,6 +105,7 @@ def _place_code(stack: Stack, x: int) -> int:
 
 @inlined
 def _gap_column(stack: Stack, depth: int) -> int:
+    """Of the garbage row that lies `depth` rows under the highest."""
     return lanes.lowest_bit(~stack.rows[stack.garbage - 1 - depth])
 
 
@@ -122,12 +127,12 @@ def _pair_code(stack: Stack, depth: int) -> int:
 
 
 @inlined
-def _frame_code(stack: Stack, depth: int) -> int:
+def _sides_code(stack: Stack, depth: int) -> int:
     at, heights = WALL + _gap_column(stack, depth), stack.heights
     level = max(heights[at], stack.garbage)
     left = _clip(heights[at - 1] - level, 0, 2) * 3 + _clip(heights[at - 2] - level, 0, 2)
     right = _clip(heights[at + 1] - level, 0, 2) * 3 + _clip(heights[at + 2] - level, 0, 2)
-    return _FRAME + (depth * 3 + min(level - stack.garbage, 2)) * 45 + _unordered(left, right)
+    return _SIDES + (depth * 3 + min(level - stack.garbage, 2)) * 45 + _unordered(left, right)
 
 
 @inlined
@@ -151,9 +156,9 @@ def encode(position: Position, change: Change, first: int, end: int) -> None:
     for depth in range(_PAIRS):
         code = _pair_code(stack, depth) if depth + 1 < stack.garbage else 0
         count = _put(position, change, count, _FIRST_PAIR + depth, code)
-    for depth in range(_FRAMED):
-        code = _frame_code(stack, depth) if depth < stack.garbage else 0
-        count = _put(position, change, count, _FIRST_FRAME + depth, code)
+    for depth in range(_GAPS_WITH_SIDES):
+        code = _sides_code(stack, depth) if depth < stack.garbage else 0
+        count = _put(position, change, count, _FIRST_SIDES + depth, code)
     for rise in range(_ROWS):
         count = _put(position, change, count, _FIRST_ROW + rise, _row_code(stack, rise))
     change.count = count

@@ -10,13 +10,12 @@ import numpy as np
 
 from tetris_agents.dig.inputs import CODE_COUNT, Position, encode
 from tetris_agents.dig.stack import WIDTH, lock_on_stack, read_stack
-from tetris_agents.placement.rated_drops import MASKED, RatedDrops
+from tetris_agents.placement.rated_drops import RatedDrops, clear_ratings
 from tetris_agents.sparse.changes import Change, apply_change
 from tetris_agents.sparse.network import HIDDEN, MIDDLE, Network, outputs_of_hidden, read_network
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import (
     GROUPS,
-    LANES,
     Board,
     Drop,
     Drops,
@@ -35,7 +34,7 @@ from tetris_env.engine.api import (
 KIND = "dig"
 PIECES = 7
 HOPELESS = -6.0
-"""The value of a stack that has got out of hand."""
+"""The value of a stack too high to recover from. Drops that the network does not rate come below it."""
 BEFORE, AFTER = range(2)
 _MOST_NEW_HOLES = 1
 """A drop that makes more and removes no row is hardly ever the best. Leaving them out halves the work."""
@@ -73,7 +72,7 @@ def _read_position(spec: Spec, game: GameState, board: Board, model: DigModel) -
 
 @routine
 def play_drop(spec: Spec, drops: Drops, model: DigModel, drop: Drop) -> int:
-    """Make the position `AFTER` it, and return the garbage rows that it removes."""
+    """Write the position `AFTER` the drop, and return the garbage rows that it removes."""
     model.positions[AFTER] = model.positions[BEFORE]
     after, form = model.positions[AFTER], drops.form[drop.group]
     first, end = drop.x, drop.x + spec.form_width[form]
@@ -104,11 +103,8 @@ def _new_holes(spec: Spec, board: Board, drops: Drops, drop: Drop) -> int:
 def rate_by_digging(spec: Spec, game: GameState, board: Board, rated: RatedDrops, model: DigModel) -> None:
     drops = rated.drops
     _read_position(spec, game, board, model)
-    rated.baseline = 0.0
+    clear_ratings(rated)
     for group in range(GROUPS):
-        for x in range(0, drops.count[group], LANES):
-            lanes.store(rated.move_ratings, (group, x), lanes.spread(0.0))
-            lanes.store(rated.ratings, (group, x), lanes.spread(MASKED))
         for x in range(drops.count[group]):
             holes = _new_holes(spec, board, drops, Drop(group, x))
             if drops.safe[group, x] and (holes <= _MOST_NEW_HOLES or drops.full_rows[group, x]):

@@ -35,9 +35,9 @@ def check_fit(rules: Rules) -> None:
 
 class Stack(Record):
     garbage: Int64  # the rows at the bottom that are garbage with one gap
-    top: Int64
+    top: Int64  # the height of the highest column
     columns: Annotated[Int64s, WIDTH]  # bit y: the cell is filled
-    rows: Annotated[Int32s, _ROWS]  # bit x
+    rows: Annotated[Int32s, _ROWS]  # bit x: the cell is filled
     heights: Annotated[Int32s, WALL + WIDTH + WALL]
 
 
@@ -78,7 +78,7 @@ def _remove_row(stack: Stack, y: int) -> None:
 
 @inlined
 def lock_on_stack(spec: Spec, stack: Stack, form: int, left: int, bottom: int) -> int:
-    """Return the rows removed."""
+    """Add a piece, remove the rows that it fills, and return how many."""
     for offset in range(spec.form_width[form]):
         x = left + offset
         stack.columns[x] |= as_int64(spec.column_bits[form, offset]) << bottom

@@ -110,7 +110,8 @@ def compare(evaluation: Evaluation, baseline: Evaluation) -> Comparison:
     by_game = {game: total - theirs[game] for game, total in ours.items() if game in theirs}
     samples = differences = list(by_game.values())
     if evaluation.is_match and differences:
-        # Few matches may all agree by chance. A made-up pair won by each keeps the interval from closing.
+        # A few matches may all agree by chance, which would give an interval of no width. So one
+        # pseudo-observation is added in each direction.
         samples = [*map(statistics.fmean, _by_seeds(by_game)), 1.0, -1.0]
     return Comparison(
         agent=evaluation.agent,

@@ -72,7 +72,7 @@ class Ply(Record):
 
 
 class Scratch(Record):
-    chances: Annotated[Float32s, (PIECES, LANES)]  # by piece, of the one after it: in both halves
+    chances: Annotated[Float32s, (PIECES, LANES)]  # [piece, output]: the chance of that output's piece
     speed: Int64
     only_drops: Bool
     zeros: Annotated[Float32s, HIDDEN]
@@ -92,7 +92,7 @@ class Workspace(NamedTuple):
     plies: Records[Ply]
     scratches: Records[Scratch]
     stand_in: State
-    """For the move generator."""
+    """A game that the move generator uses as scratch."""
 
 
 def new_workspace(network: Network, rules: Rules) -> Workspace:
@@ -101,7 +101,7 @@ def new_workspace(network: Network, rules: Rules) -> Workspace:
 
 @routine
 def read_chances(spec: Spec, scratch: Scratch) -> None:
-    """They are part of the rules. Where they do not go by the last piece, they count as equal."""
+    """Read the chance of each next piece from the rules. Unless they depend on the last, all are equal."""
     for last in range(PIECES):
         before, total = 0, spec.weight_sums[1 + last, PIECES - 1] if spec.follows_last else PIECES
         for piece in range(PIECES):
@@ -114,7 +114,7 @@ def read_chances(spec: Spec, scratch: Scratch) -> None:
 
 @inlined
 def set_speed(spec: Spec, scratch: Scratch, root: Position) -> None:
-    """By the rows that a piece will soon fall between two taps: up to 3/4, up to 5/4, or more.
+    """Set the speed to 0, 1 or 2, as a piece will soon fall up to 3/4, up to 5/4 or more rows between taps.
 
     It holds for the whole search. Otherwise a clear that raises the speed would look like a loss, and the
     agent would top out to put it off.
@@ -133,7 +133,7 @@ def _par() -> Lanes:
 
 @inlined
 def lost_value(position: Position) -> Lanes:
-    """The lines that are left bring nothing."""
+    """The value of losing: the lines that are left score nothing, and so fall short of par."""
     return _par() * -float(min(position.lines_left, MOST_LINES)) - _LOSS_PENALTY
 
 

@@ -1,7 +1,7 @@
 """The games that the network trains in, and its examples: a position and a piece, and their backed-up value.
 
-A target is a mean over the next piece, by the true chances. So the games may deal as they like, and some are
-short of the I, to pass through the tall stacks that fair play rarely meets.
+A target is a mean over the next piece, by the randomizer's true chances. So the games need not deal fairly:
+some get fewer I pieces, to reach the tall stacks that are otherwise rare.
 """
 
 from typing import NamedTuple
@@ -31,7 +31,7 @@ from tetris_env.tasks import Task
 _NOISES = 32
 _SHARE_WITHOUT_PREVIEW = 0.25
 _LATE, _SHARE_LATE = 1000, 0.05
-"""So many lines are behind this share of the games, which learn the highest speed."""
+"""This share of the games starts with so many lines already cleared, to learn the highest speed."""
 
 
 class Round(NamedTuple):
@@ -43,7 +43,7 @@ class Round(NamedTuple):
     noise: NDArray[np.float32]
     """(games, _NOISES). It is added to the moves' values, to explore."""
     codes: NDArray[np.int32]
-    """(games, CODES). This and the rest are written."""
+    """(games, CODES). This and the fields below are the kernel's output."""
     values: NDArray[np.float32]
     """(games, 2): without and with a preview."""
     rows: NDArray[np.int64]
@@ -56,18 +56,18 @@ class TrainingGames:
     ) -> None:
         self._rules, self._generator = task.rules, generator
         self._specs = build_spec(task.rules, SpecOptions(tap_frames=task.tap_frames))
-        self._sees = generator.random(count) >= _SHARE_WITHOUT_PREVIEW
+        self._has_preview = generator.random(count) >= _SHARE_WITHOUT_PREVIEW
         self._temperatures = (temperature * generator.random((count, 1)) ** 2).astype(np.float32)
         self._droughts = drought * generator.random(count) ** 2
         self._next = self._deal()
         self._positions = new_records(Position, count)
-        self._positions["lines_left"] = generator.integers(1, MOST_LINES + 1, count)  # Not all in step.
+        self._positions["lines_left"] = generator.integers(1, MOST_LINES + 1, count)  # At different stages.
         self._positions["lines"] = MOST_LINES - self._positions["lines_left"]
         self._work: Workspace | None = None
         self._moves_by_rows = np.zeros(6)  # Those that lose, and those that clear 0 to 4 rows.
 
     def _deal(self) -> NDArray[np.int64]:
-        first, second = self._generator.integers(PIECES, size=(2, len(self._sees)))
+        first, second = self._generator.integers(PIECES, size=(2, len(self._has_preview)))
         is_withheld = (first == self._rules.piece_names.index("I")) & (
             self._generator.random(len(first)) < self._droughts
         )
@@ -80,7 +80,7 @@ class TrainingGames:
         self._work = (self._work or new_workspace(network, self._rules))._replace(network=network)
         out = Round(
             pieces=pieces,
-            previews=np.where(self._sees, self._next, -1),
+            previews=np.where(self._has_preview, self._next, -1),
             noise=self._temperatures * self._generator.standard_exponential((count, _NOISES), np.float32),
             codes=np.zeros((count, CODES), np.int32),
             values=np.zeros((count, 2), np.float32),

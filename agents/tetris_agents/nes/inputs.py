@@ -46,13 +46,13 @@ CODE_COUNT = _LINES + _EXACT_LINES + (MOST_LINES - _EXACT_LINES) // _LINES_IN_A_
 _FIXED_RULES = ("width", "height", "piece_set", "rotation", "scoring", "hold", "garbage_every")
 
 
-def misfits(rules: Rules) -> list[str]:
+def mismatched_fields(rules: Rules) -> list[str]:
     """The fields in which the rules would have to be those of `nes`, and are not."""
     return [name for name in _FIXED_RULES if getattr(rules, name) != getattr(PRESETS["nes"], name)]
 
 
 def check_fit(rules: Rules) -> None:
-    if names := misfits(rules):
+    if names := mismatched_fields(rules):
         needs = ", ".join(f"{name}={getattr(PRESETS['nes'], name)}" for name in names)
         raise ValueError(f"This network is for the preset nes, and needs {needs}.")
 

@@ -76,7 +76,7 @@ def search_game(
             if index < 0:
                 break
             depths[index] = depth
-            if _goes_on(spec, work, 0, index, game.queue[0]):
+            if _expand_move(spec, work, 0, index, game.queue[0]):
                 to_come = _value_of_preview(spec, work, game.queue[0], depth)
                 values[index] = _reward(spec, root, index) + DISCOUNT * to_come
 
@@ -92,12 +92,13 @@ def _best_at(depth: int, count: int, values: NDArray[np.float64], depths: NDArra
 
 @inlined
 def _reward(spec: Spec, ply: Ply, index: int) -> float:
+    """The reward of a ply's move, for a player with a preview."""
     own = lanes.lane_numbers() == WITH_PREVIEW
     return float(lanes.total(reward_of(spec, ply.position, ply.rows[index]) * lanes.as_float(own)))
 
 
 @routine
-def _goes_on(spec: Spec, work: Workspace, level: int, index: int, piece: int) -> bool:
+def _expand_move(spec: Spec, work: Workspace, level: int, index: int, piece: int) -> bool:
     """Unless a ply's move ends the game, rate the moves of a piece after it, in the next ply."""
     ply, following, scratch = work.plies[level], work.plies[level + 1], work.scratches[0]
     if play(spec, ply.position, ply.listed[index], following.position) == LOST:
@@ -121,7 +122,7 @@ def _value_of_preview(spec: Spec, work: Workspace, preview: int, depth: int) -> 
             if second.values[index, WITH_PREVIEW + third] > second.values[best, WITH_PREVIEW + third]:
                 best = index
         value = float(second.values[best, WITH_PREVIEW + third])
-        if _goes_on(spec, work, 1, best, third):
+        if _expand_move(spec, work, 1, best, third):
             to_come = expected(scratch, best_values(work.plies[2]), third, True)
             value = _reward(spec, second, best) + DISCOUNT * to_come
         mean += scratch.chances[preview, third] * value

@@ -52,16 +52,16 @@ class _Turn(NamedTuple):
     """One piece of each game."""
 
     estimates: NDArray[np.float32]
-    """Of the board before it, from one piece ahead and without `gamma`."""
+    """The value of the board before the piece, backed up from one piece ahead and without `gamma`."""
     goes_on: NDArray[np.bool_]
-    """If so, the rest describes the board after it."""
+    """Whether the game survived the piece. If so, the fields below describe the board after it."""
     codes: NDArray[np.int32]
     dense: NDArray[np.float32]
     values: NDArray[np.float32]
 
 
 class _Exploration(NamedTuple):
-    """By game."""
+    """A value for each game."""
 
     adversity: NDArray[np.float64]
     """Pieces are dealt in proportion to risk ** adversity."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tetris_agents.agent import single_env
 from tetris_agents.placement.base import PLACEMENTS, PlacementAgent
 from tetris_agents.placement.drop_moves import best_moves
-from tetris_agents.placement.kernels import choosing_kernel, playing_kernel, rating_kernel
+from tetris_agents.placement.kernels import playing_kernel, rating_kernel
 from tetris_agents.placement.key_play import play_by_keys
 from tetris_agents.placement.linear import rate_linearly
 from tetris_agents.placement.lookahead import (
@@ -31,8 +31,12 @@ from tetris_env.engine.api import FEATURE_COUNT, Records, Spec, State, call_kern
 from tetris_env.game import Game
 from tetris_env.rules import Rules
 
+_NO_RATINGS, _NO_CHOICES = np.empty((0, 0)), np.empty(0, np.int64)
+
 
 class CompiledAgent(PlacementAgent):
+    """Another kind of model needs a subclass with its own `_check` and `_prepare`, as `DigAgent` is."""
+
     KINDS = ("linear", "value")
 
     def __init__(
@@ -54,24 +58,29 @@ class CompiledAgent(PlacementAgent):
 
     def rate(self, game: Game) -> NDArray[np.float64]:
         ratings = np.empty(PLACEMENTS.count(game.rules))
-        game.call(*self._bound(rating_kernel, game.rules), ratings[None])
+        game.call(*self._bound(rating_kernel, game.rules), ratings[None], _NO_CHOICES)
         return ratings
 
-    def choose_moves(self, specs: Records[Spec], state: State, rules: Rules) -> NDArray[np.int64]:
+    def _action_by_placements(self, game: Game) -> int:
+        choices = np.zeros(1, np.int64)
+        game.call(*self._bound(rating_kernel, game.rules), _NO_RATINGS, choices)
+        return choices.item()
+
+    def _choose_moves(self, specs: Records[Spec], state: State, rules: Rules) -> NDArray[np.int64]:
         """The move of each game of a batch, whose lock is held."""
-        write_ratings, work = self._bound(rating_kernel, rules)
+        rate_games, work = self._bound(rating_kernel, rules)
         ratings = np.empty((len(state.games), PLACEMENTS.count(rules)))
-        write_ratings(specs, state, work, ratings)
+        rate_games(specs, state, work, ratings, _NO_CHOICES)
         return best_moves(specs, state, ratings)
 
     def act_batch(self, batch: Batch) -> NDArray[np.int64]:
         native = native_batch(batch)
         if native is not None and native.actions == "moves":
-            return native.call_with_state(self.choose_moves, native.rules)
+            return native.call_with_state(self._choose_moves, native.rules)
         if native is None or native.actions != PLACEMENTS.name:
             return super().act_batch(batch)
         actions = np.zeros(native.num_envs, np.int64)
-        native.call_with_state(*self._bound(choosing_kernel, native.rules), actions)
+        native.call_with_state(*self._bound(rating_kernel, native.rules), _NO_RATINGS, actions)
         return actions
 
     def play_out(self, env: gym.Env[Any, Any], max_steps: int) -> int:
@@ -97,9 +106,11 @@ class CompiledAgent(PlacementAgent):
         return functools.partial(call_kernel, kernel), work
 
     def _check(self, weights: Weights) -> None:
+        """Raise `ValueError` if the weights are damaged."""
         (linear_model if weights.kind == "linear" else network_model)(weights)
 
     def _prepare(self, rules: Rules) -> tuple[Rate, Workspace]:
+        """The routine that rates drops under these rules, and a new workspace with its model."""
         weights = self.weights_for(rules)
         check_fit(weights, rules)
         rated, trial = new_rated_drops(2), new_state(rules, 1)

@@ -11,7 +11,7 @@ from tetris_env.snapshot import Snapshot
 FASTEST_TAP = 1
 
 
-class _Sight(NamedTuple):
+class _Situation(NamedTuple):
     """All that a route, or the choice of its move, may depend on."""
 
     frame: int
@@ -26,7 +26,7 @@ class _Route(NamedTuple):
     copy: Game
     """Played by moves. The agent chose on it."""
     start: Snapshot
-    first: _Sight
+    first: _Situation
     pieces: list[list[int]]
     """Before each frame."""
     buttons: list[int]
@@ -39,7 +39,7 @@ class FrameRoutes:
         self._routes: PerGame[_Route] = PerGame()
 
     def is_following(self, game: Game) -> bool:
-        return (route := self._routes.get(game)) is not None and _is_on(route, game.call(_sight))
+        return (route := self._routes.get(game)) is not None and _is_on(route, game.call(_situation))
 
     def buttons_left(self, game: Game, choose_move: Callable[[Game], int]) -> list[int]:
         """Those of each frame until the falling piece locks."""
@@ -56,8 +56,8 @@ class FrameRoutes:
         route.copy.restore_state(route.start)
         return route.copy, now.can_hold != route.first.can_hold
 
-    def _followed(self, game: Game, choose_move: Callable[[Game], int]) -> tuple[_Route, _Sight]:
-        route, now = self._routes.get(game), game.call(_sight)
+    def _followed(self, game: Game, choose_move: Callable[[Game], int]) -> tuple[_Route, _Situation]:
+        route, now = self._routes.get(game), game.call(_situation)
         if route is None or not _is_on(route, now):
             copy = game.copy_by_moves(game.tap_frames or FASTEST_TAP) if route is None else route.copy
             copy.restore_state(start := game.clone_state())
@@ -66,16 +66,16 @@ class FrameRoutes:
         return route, now
 
 
-def _is_on(route: _Route, now: _Sight) -> bool:
+def _is_on(route: _Route, now: _Situation) -> bool:
     first, played = route.first, now.frame - route.first.frame
     if not 0 <= played < len(route.pieces) or (now.piece, now.board) != (route.pieces[played], first.board):
         return False
     return now.coming == first.coming if now.can_hold == first.can_hold else first.can_hold and played > 0
 
 
-def _sight(specs: Records[Spec], state: State) -> _Sight:
+def _situation(specs: Records[Spec], state: State) -> _Situation:
     games = state.games
-    return _Sight(
+    return _Situation(
         frame=games["frame"].item(),
         piece=[games[name].item() for name in ROUTE_FIELDS],
         board=state.cells.tobytes() + games["pieces"].tobytes(),

@@ -40,30 +40,30 @@ def _rate_current_drops(
 
 @functools.cache
 def rating_kernel(rate: Rate, search: Search) -> Callable[..., None]:
-    def write_ratings(specs: Records[Spec], state: State, work: Workspace, out: NDArray[np.float64]) -> None:
-        """Write the rating of each placement action, as (games, actions)."""
+    def rate_games(
+        specs: Records[Spec],
+        state: State,
+        work: Workspace,
+        ratings: NDArray[np.float64],
+        choices: NDArray[np.int64],
+    ) -> None:
+        """Write the rating of each placement action, as (games, actions), and each game's best action.
+
+        An empty array is left out. So is the choice of a game that is over.
+        """
         spec, rated = specs[0], work.rated[0]
-        for index in range(len(out)):
-            ratings = out[index]
-            ratings[:] = -np.inf
+        for index in range(len(state.games)):
             _rate_current_drops(spec, state, index, work, rate, search)
-            for group in range(GROUPS):
-                for x in range(rated.drops.count[group]):
-                    ratings[action_of(spec, Drop(group, x))] = rated.baseline + rated.ratings[group, x]
+            if len(choices) and not state.games[index].over:
+                choices[index] = action_of(spec, best_drop(rated))
+            if len(ratings):
+                row = ratings[index]
+                row[:] = -np.inf
+                for group in range(GROUPS):
+                    for x in range(rated.drops.count[group]):
+                        row[action_of(spec, Drop(group, x))] = rated.baseline + rated.ratings[group, x]
 
-    return named_kernel(write_ratings, rate, search)
-
-
-@functools.cache
-def choosing_kernel(rate: Rate, search: Search) -> Callable[..., None]:
-    def choose(specs: Records[Spec], state: State, work: Workspace, out: NDArray[np.int64]) -> None:
-        """Write the best placement of each game that is not over."""
-        for index in range(len(out)):
-            if not state.games[index].over:
-                _rate_current_drops(specs[0], state, index, work, rate, search)
-                out[index] = action_of(specs[0], best_drop(work.rated[0]))
-
-    return named_kernel(choose, rate, search)
+    return named_kernel(rate_games, rate, search)
 
 
 @functools.cache

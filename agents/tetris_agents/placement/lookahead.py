@@ -43,8 +43,9 @@ class Workspace(NamedTuple):
     model: Any
     scale: Scale
     rated: Records[RatedDrops]
-    """For the game's own board, and for that of `trial`."""
+    """Two: for the game's own board, and for that of `trial`."""
     trial: State
+    """One game, on which the look-ahead tries drops."""
 
 
 @inlined
@@ -57,7 +58,7 @@ def _best_value(rated: RatedDrops, scale: Scale) -> float:
 
 @inlined
 def _value_over_preview(spec: Spec, work: Workspace, rate: Rate) -> float:
-    """Play the previewed pieces on the trial, each at its best drop, and return the value of all that."""
+    """Play the previewed pieces on the trial, each at its best drop, and return the value of that line."""
     game, board, rated = work.trial.games[0], board_of(work.trial, 0), work.rated[1]
     for_moves = value = 0.0
     for slot in range(spec.preview):
@@ -73,7 +74,7 @@ def _value_over_preview(spec: Spec, work: Workspace, rate: Rate) -> float:
 
 @inlined
 def _expected_value(spec: Spec, work: Workspace, rate: Rate) -> float:
-    """The mean, over the next piece, of its best drop on the trial."""
+    """The mean, over all next pieces, of the value of the piece's best drop on the trial board."""
     game, board, rated = work.trial.games[0], board_of(work.trial, 0), work.rated[1]
     mean = 0.0
     for piece in range(spec.piece_count):

@@ -1,7 +1,8 @@
-"""What the agents share that choose where a piece is to lock."""
+"""The base of `PlacementAgent` and `MoveAgent`: it turns a chosen lock into any kind of action."""
 
 from abc import abstractmethod
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import gymnasium as gym
 
@@ -9,6 +10,8 @@ from tetris_agents.agent import Agent, Playable, Suggestion, game_of, single_env
 from tetris_agents.placement.frame_routes import FrameRoutes
 from tetris_agents.placement.path_finder import PathFinder
 from tetris_env.game import Game
+
+_Value = TypeVar("_Value")
 
 
 class PlanningAgent(Agent):
@@ -79,18 +82,17 @@ class PlanningAgent(Agent):
 
     @property
     def _finder(self) -> PathFinder:
-        """Made on first use, since a subclass need not call `super().__init__()`."""
-        own = vars(self)
-        finder: PathFinder = own.get("_path_finder") or own.setdefault("_path_finder", PathFinder())
-        return finder
+        return _attribute(self, "_path_finder", PathFinder)
 
     @property
     def _frame_routes(self) -> FrameRoutes:
-        own = vars(self)
-        routes: FrameRoutes = own.get("_routes_by_frames") or own.setdefault(
-            "_routes_by_frames", FrameRoutes()
-        )
-        return routes
+        return _attribute(self, "_routes_by_frames", FrameRoutes)
 
     def _keys_to_press(self, game: Game) -> list[int]:
         return self._finder.keys_left(game) or self._plan_keys(game)
+
+
+def _attribute(agent: Agent, name: str, make: Callable[[], _Value]) -> _Value:
+    """Made on first use, since a subclass need not call `super().__init__()`."""
+    value: _Value = vars(agent).get(name) or vars(agent).setdefault(name, make())
+    return value

@@ -57,7 +57,7 @@ class RatedDrops(Record):
     features: Features
     ratings: _ByDrop
     move_ratings: _ByDrop  # the part of a rating that is for the move, and not for the board that it leaves
-    spare: _ByDrop  # for whoever uses the ratings
+    spare: _ByDrop  # scratch, for the code that uses the ratings
     # For `move_features`, by column: 1 where the highest rows with holes have one.
     holes_in: Annotated[Int32s, (COVERED_ROWS, MAX_WIDTH + 2 * LANES)]
     network: NetworkValues
@@ -93,8 +93,18 @@ def rate_drops(
 
 
 @inlined
+def clear_ratings(rated: RatedDrops) -> None:
+    """Mask every listed drop, for a model that then rates them one by one."""
+    rated.baseline = 0.0
+    for group in range(GROUPS):
+        for x in range(0, rated.drops.count[group], LANES):
+            lanes.store(rated.move_ratings, (group, x), lanes.spread(0.0))
+            lanes.store(rated.ratings, (group, x), lanes.spread(MASKED))
+
+
+@inlined
 def best_drop(rated: RatedDrops) -> Drop:
-    """That of the highest rating; ties go to the lowest action."""
+    """The drop with the highest rating; ties go to the lowest action."""
     best, best_group, best_x = MASKED, 0, 0
     for group in range(GROUPS):
         for x in range(0, rated.drops.count[group], LANES):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.placement.linear import rate_linearly
-from tetris_agents.placement.rated_drops import MASKED, RatedDrops
+from tetris_agents.placement.rated_drops import RatedDrops, clear_ratings
 from tetris_agents.placement.value_inputs import block_count, encode_afterstate, encode_board
 from tetris_agents.sparse.changes import Change, apply_change, note_changes
 from tetris_agents.sparse.layers import value_of_hidden
@@ -89,11 +89,8 @@ def rate_by_network(
     encode_board(spec, board, rated.features, values.before)
     _note_differences(spec, values.nothing, values.before, values.change)
     apply_change(model.codes, values.change, model.dense[DENSE_INPUTS], -np.inf, values.sums)
-    rated.baseline = 0.0
+    clear_ratings(rated)
     for group in range(GROUPS):
-        for x in range(0, drops.count[group], LANES):
-            lanes.store(rated.move_ratings, (group, x), lanes.spread(0.0))
-            lanes.store(rated.ratings, (group, x), lanes.spread(MASKED))
         for x in range(drops.count[group]):
             if drops.safe[group, x]:
                 rated.ratings[group, x] = _value(spec, board, rated, model, Drop(group, x))

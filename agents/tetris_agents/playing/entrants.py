@@ -14,7 +14,7 @@ _USERS_OF_BUDGETS = {"nodes": "rival", "think_ms": "a tbp: bot"}
 
 
 def budget_of(agent: Agent) -> dict[str, float] | None:
-    """Its "nodes" or "think_ms". In a user's own agent, those names may mean anything."""
+    """Its "nodes" or "think_ms". A user's own agent has none, since there the names may mean anything."""
     names = () if is_users_subclass(agent) else _USERS_OF_BUDGETS
     return {name: getattr(agent, name) for name in names if hasattr(agent, name)} or None
 
@@ -51,7 +51,7 @@ class Entrants:
         return self._agents[-1]
 
     def close(self) -> None:
-        with contextlib.ExitStack() as stack:  # It goes on if one fails.
+        with contextlib.ExitStack() as stack:  # The others are closed even if one fails.
             for agent in self._agents:
                 stack.callback(agent.close)
 

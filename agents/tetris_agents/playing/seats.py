@@ -44,6 +44,8 @@ class _SeatAtCopy(Seat):
     def __init__(self, agent: Agent, copy: Match | TetrisEnv) -> None:
         super().__init__(agent)
         self._copy = copy
+        if isinstance(copy, TetrisEnv):  # Only now, so that a copy that `seat_for` rejects compiles nothing.
+            copy.reset(seed=0)
 
     def choose(self, match: Match, seat: int) -> int:
         copy, game = self._game_for(match, seat), match.games[seat]
@@ -111,10 +113,8 @@ def seat_for(agent: Agent, match: Match, env_kwargs: Mapping[str, Any]) -> Seat:
 def _copy_of(match: Match, actions: str, is_alone: bool, keywords: dict[str, Any]) -> Match | TetrisEnv:
     if not is_alone:
         return Match(match.rules, actions, **keywords)
-    del (keywords := dict(keywords))["attack_table"]
-    env = TetrisEnv(match.rules, actions=actions, extra_info=["spin"], **keywords)
-    env.reset(seed=0)
-    return env
+    keywords = {name: value for name, value in keywords.items() if name != "attack_table"}
+    return TetrisEnv(match.rules, actions=actions, extra_info=["spin"], **keywords)
 
 
 def _move_to(drop: Placement, game: Game) -> int:

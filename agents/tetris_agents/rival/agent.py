@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from tetris_agents.move_agent import MoveAgent, ratings_by_depth
 from tetris_agents.rival.inputs import check_fit
 from tetris_agents.rival.network import network_of
-from tetris_agents.rival.search import MAX_DEPTH, Workspace, new_workspace, run_search, set_root
+from tetris_agents.rival.search import MAX_DEPTH, Workspace, new_workspace, search_game
 from tetris_agents.weights import Weights
-from tetris_env.engine.api import Records, Spec, State, board_of, call_kernel, kernel
+from tetris_env.engine.api import call_kernel
 from tetris_env.game import Game
 from tetris_env.support.checks import whole_number
 
@@ -48,18 +48,12 @@ class Rival(MoveAgent):
             self._local.work = new_workspace(self._network, self.nodes)
         work: Workspace = self._local.work
         work.searches["incoming"], work.searches["spin_bonus"] = incoming, _SPIN_BONUS
-        game.call(lambda *batch: call_kernel(_search_game, *batch, work, nodes))
+        game.call(lambda *batch: call_kernel(search_game, *batch, work, nodes))
         return work
 
 
-@kernel
-def _search_game(specs: Records[Spec], state: State, work: Workspace, nodes: int) -> None:
-    spec, game, board = specs[0], state.games[0], board_of(state, 0)
-    set_root(spec, game, board, work, MAX_DEPTH)
-    run_search(spec, game, board, work, nodes)
-
-
 def _attacks_of_best_line(work: Workspace) -> NDArray[np.int64]:
+    """The rows that it sends in each turn."""
     search, sent = work.searches[0], np.zeros(MAX_DEPTH, np.int64)
     slot = search.order[0]
     for depth in range(search.reached, 0, -1):

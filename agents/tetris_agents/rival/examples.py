@@ -1,7 +1,7 @@
 """Examples for fitted value iteration: a position, and the value that a search from it finds.
 
 Each training game then plays the whole of the line that was found. The pieces after it had no part in that
-choice, so the next position is an honest sample of where a search ends.
+choice, so the next position is an unbiased sample of where a search ends.
 """
 
 from typing import NamedTuple

@@ -14,7 +14,7 @@ from tetris_env.vector import BigTetrisMovesVectorEnv
 
 _MIRROR_IMAGES = str.maketrans("SZJL", "ZSLJ")
 _ATTACKS = np.array([1, 1, 1, 2, 2, 3, 4, 4, 4, 5, 5, 5, 5, 5, 6, 7, 10])
-"""The opponent's, each as likely as the others."""
+"""The rows of an attack by the simulated opponent are drawn from these."""
 _MEAN_GAME = 300
 """In pieces. Games end at random, so that the openings are not forgotten."""
 _STARTS = 1000

@@ -56,13 +56,13 @@ CODE_COUNT = _UNSEEN + _MOST_GARBAGE + 1
 _FIXED_RULES = ("width", "height", "piece_set", "rotation", "scoring")
 
 
-def misfits(rules: Rules) -> list[str]:
+def mismatched_fields(rules: Rules) -> list[str]:
     """The fields in which the rules would have to be those of `guideline`, and are not."""
     return [name for name in _FIXED_RULES if getattr(rules, name) != getattr(PRESETS["guideline"], name)]
 
 
 def check_fit(rules: Rules) -> None:
-    if names := misfits(rules):
+    if names := mismatched_fields(rules):
         needs = ", ".join(f"{name}={getattr(PRESETS['guideline'], name)}" for name in names)
         raise ValueError(f"The network of rival is for the guideline game, and needs {needs}.")
 

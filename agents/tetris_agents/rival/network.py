@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_agents.rival.inputs import CODE_COUNT
-from tetris_agents.sparse.changes import BLOCK, Change, apply_change
+from tetris_agents.sparse.changes import Change, apply_change
 from tetris_agents.sparse.layers import on_cache_line, value_of_hidden
+from tetris_agents.sparse.network import HIDDEN, read_first_layer
 from tetris_agents.weights import Weights
 from tetris_env.engine.api import LANES, inlined
 
 KIND = "rival"
-HIDDEN = BLOCK
 DISCOUNT = 0.99
 """For each piece."""
 
@@ -31,9 +31,7 @@ class Network(NamedTuple):
 
 
 def network_of(weights: Weights) -> Network:
-    codes = on_cache_line(weights.array("codes", (CODE_COUNT, HIDDEN)))
-    if codes[0].any():
-        raise ValueError("The first row of the weights' array 'codes' must be all 0.")
+    codes = read_first_layer(weights, CODE_COUNT)
     second = on_cache_line(weights.array("second", (HIDDEN + 1, LANES)))
     return Network(codes, second, weights.array("output", (LANES + 1,)).copy())
 

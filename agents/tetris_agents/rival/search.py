@@ -7,8 +7,9 @@ import numpy as np
 from tetris_agents.rival import beam
 from tetris_agents.rival.beam import Beam, Node
 from tetris_agents.rival.inputs import PIECES, UNKNOWN, Context, Encoding, encode
-from tetris_agents.rival.network import DISCOUNT, HIDDEN, Network, value_after
+from tetris_agents.rival.network import DISCOUNT, Network, value_after
 from tetris_agents.sparse.changes import Change, apply_change
+from tetris_agents.sparse.network import HIDDEN
 from tetris_env.engine.api import (
     FULL_SPIN,
     LANES,
@@ -27,13 +28,16 @@ from tetris_env.engine.api import (
     Record,
     Records,
     Spec,
+    State,
     add_moves_of_new_piece,
     aligned_zeros,
     as_int64,
     begin_list,
+    board_of,
     dtype_of,
     end_list,
     inlined,
+    kernel,
     list_current_moves,
     move_at,
     new_records,
@@ -47,7 +51,7 @@ from tetris_env.rules import MAX_PREVIEW
 MAX_DEPTH = MAX_PREVIEW + 1
 _FULL_BAG = (1 << PIECES) - 1
 _FEWEST_MOVES = 24
-"""Of a typical node. It sets how many nodes are kept, to have enough to spend a depth's share on."""
+"""A typical node has at least so many. It sets the beam's width, so that a depth can use up its budget."""
 _NARROWEST = 8
 
 
@@ -93,8 +97,16 @@ def new_workspace(network: Network, most_nodes: int, spare: int = _NARROWEST) ->
     return Workspace(network, new_records(Search), cast(Records[Node], nodes))
 
 
+@kernel
+def search_game(specs: Records[Spec], state: State, work: Workspace, budget: int) -> None:
+    """Search one game's position, and leave the results in `work`."""
+    spec, game, board = specs[0], state.games[0], board_of(state, 0)
+    set_root(spec, game, board, work, MAX_DEPTH)
+    run_search(spec, game, board, work, budget)
+
+
 @inlined
-def context_of(search: Search, node: Node) -> Context:
+def _context_of(search: Search, node: Node) -> Context:
     return Context(as_int64(node.held), search.pieces[node.dealt], search.bags[node.dealt])
 
 
@@ -175,7 +187,7 @@ def _expand(spec: Spec, work: Workspace, depth: int, slot: int) -> None:
         child.dealt = parent.dealt + 1 + int(move.holds and parent.held == UNKNOWN)
         if depth > 1 and beam.is_repeat(search.beam, child):
             continue
-        encode(child.sketch, context_of(search, child), search.parent, search.child, search.change)
+        encode(child.sketch, _context_of(search, child), search.parent, search.child, search.change)
         value = child.sent + weight * DISCOUNT * value_after(
             network, search.change, search.sums, search.hidden
         )
@@ -192,4 +204,4 @@ def _expand(spec: Spec, work: Workspace, depth: int, slot: int) -> None:
 def encode_whole(search: Search, node: Node) -> None:
     """Into `search.parent`, with all of its codes in `search.change.new`."""
     search.parent.row_codes[:] = 0  # Empty rows are passed over.
-    encode(node.sketch, context_of(search, node), search.nothing, search.parent, search.change)
+    encode(node.sketch, _context_of(search, node), search.nothing, search.parent, search.change)

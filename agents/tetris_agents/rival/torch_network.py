@@ -5,7 +5,8 @@ import torch
 from numpy.typing import NDArray
 
 from tetris_agents.rival.inputs import CODE_COUNT
-from tetris_agents.rival.network import HIDDEN, KIND
+from tetris_agents.rival.network import KIND
+from tetris_agents.sparse.network import HIDDEN
 from tetris_agents.sparse.torch_layer import first_layer
 from tetris_agents.sparse.torch_network import CodeNetwork
 from tetris_agents.weights import Weights

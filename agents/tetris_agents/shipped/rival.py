@@ -5,7 +5,7 @@ from typing import Any
 
 from tetris_agents.agent import Playable, Suggestion, game_of
 from tetris_agents.rival.agent import Rival
-from tetris_agents.rival.inputs import misfits
+from tetris_agents.rival.inputs import mismatched_fields
 from tetris_agents.shipped import shipped_weights
 from tetris_agents.shipped.best import ShippedBest
 from tetris_env.rules import Rules
@@ -32,8 +32,8 @@ class ShippedRival(Rival):
 
 def unlike_its_game(rules: Rules) -> list[str]:
     """What these rules have that `rival` was not made for."""
-    causes = [f"another {name}" for name in misfits(rules)]
-    # Its plans rest on the preview, and on holding garbage back by clearing rows.
+    causes = [f"another {name}" for name in mismatched_fields(rules)]
+    # Its plans rely on the preview, and on holding garbage back by clearing rows.
     if not rules.preview:
         causes.append("no preview")
     if rules.garbage_every:
@@ -44,7 +44,7 @@ def unlike_its_game(rules: Rules) -> list[str]:
 def _needs_substitute(env: Playable) -> bool:
     game = game_of(env)
     causes = unlike_its_game(game.rules)
-    if game.actions == "placements":  # They also rest on spins.
+    if game.actions == "placements":  # They also rely on spins.
         causes.append("only straight drops")
     if causes:
         warnings.warn(

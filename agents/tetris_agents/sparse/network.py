@@ -22,10 +22,15 @@ class Network(NamedTuple):
     """(MIDDLE + 1, LANES)"""
 
 
-def read_network(weights: Weights, code_count: int) -> Network:
+def read_first_layer(weights: Weights, code_count: int) -> NDArray[np.float32]:
     codes = on_cache_line(weights.array("codes", (code_count, HIDDEN)))
-    if codes[0].any():
+    if codes[0].any():  # Code 0 stands for no input.
         raise ValueError("The first row of the weights' array 'codes' must be all 0.")
+    return codes
+
+
+def read_network(weights: Weights, code_count: int) -> Network:
+    codes = read_first_layer(weights, code_count)
     second = on_cache_line(weights.array("second", (HIDDEN + 1, MIDDLE)))
     return Network(codes, second, on_cache_line(weights.array("output", (MIDDLE + 1, LANES))))
 

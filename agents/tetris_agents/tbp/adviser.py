@@ -13,7 +13,7 @@ from tetris_env.env import TetrisEnv
 from tetris_env.rules import MAX_PREVIEW, RULE_FIELDS, Rules
 
 MOST_MOVES = 8
-"""In a suggestion. The others are for a frontend whose keys cannot reach the first."""
+"""A suggestion lists so many, in case the frontend's keys cannot reach the first."""
 
 _TRIAL = Position(queue="".join(PIECES * 2), bag=frozenset(PIECES))
 

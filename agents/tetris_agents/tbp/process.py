@@ -18,7 +18,7 @@ from tetris_agents.tbp.messages import Message, decode, encode, excerpt, read_li
 from tetris_env.support.text import printable
 
 MAX_UNASKED_LINES, MAX_UNASKED_BYTES = 10_000, 16_000_000
-"""More during one wait are a flood."""
+"""A bot that writes more than this during one wait forfeits."""
 
 _BUFFERED_LINES = 16
 _POLL_SECONDS = 0.05
@@ -26,7 +26,10 @@ _SECONDS_TO_END = 10.0
 
 
 class BotProcess:
-    """A bot that breaks the protocol raises `Forfeit`. It ends with `close`, this object or this program."""
+    """If the bot breaks the protocol, a call raises `Forfeit`.
+
+    The bot ends at `close`, when this object is collected, or when this program ends.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         self._program = command[0]

@@ -1,8 +1,8 @@
 """A program that runs a bot and ends it with all its descendants: `python supervisor.py COMMAND...`.
 
-Ours can be killed, or leave through `os._exit` as workers do, and a bot must not outlive it. So this one
-stands between them. It passes its input on to the bot until an empty line or the end, and never blocks the
-writer. The bot writes straight to standard output. Standard error gets one JSON object at the end.
+The calling process can be killed, or leave through `os._exit` as workers do, and a bot must not outlive it.
+So this one stands between them. It passes its input on to the bot until an empty line or the end, and never
+blocks the writer. The bot writes straight to standard output. Standard error gets one JSON object at the end.
 
 It imports only the standard library, to start in a few milliseconds.
 """
@@ -57,7 +57,7 @@ class _Supervisor:
         self._lines.put(QUIT)  # Cold Clear 2 panics if its input closes first.
         waiter.join(QUIT_SECONDS)
         status = self._bot.returncode
-        _kill_family(self._bot.pid)
+        _kill_with_descendants(self._bot.pid)
         listener.join(QUIT_SECONDS)
         last_words = " ".join(self._last_words.decode(errors="replace").split())
         return {"status": status, "flooded": self._flooded, "last_words": last_words}
@@ -104,7 +104,7 @@ def _die_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _kill_family(leader: int) -> None:
+def _kill_with_descendants(leader: int) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(leader)], capture_output=True)
         return
