@@ -84,7 +84,10 @@ def test_a_native_batch(agent, env_id, keywords):
     [
         lambda: gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec(PLACEMENTS, COUNT)),
         lambda: gym.make_vec(PLACEMENTS, COUNT, "sync"),
-        lambda: gym.make_vec(PLACEMENTS, COUNT, "async", vector_kwargs={"context": "spawn"}),
+        pytest.param(
+            lambda: gym.make_vec(PLACEMENTS, COUNT, "async", vector_kwargs={"context": "spawn"}),
+            marks=pytest.mark.slow,
+        ),
         lambda: VecMonitor(tetris_agents.make_sb3_vec_env(PLACEMENTS, COUNT, seed=5)),
         lambda: make_vec_env(PLACEMENTS, COUNT, seed=5),
         pytest.param(

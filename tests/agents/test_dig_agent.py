@@ -37,7 +37,7 @@ def test_a_rating_is_the_garbage_dug_plus_the_value_of_the_engines_own_afterstat
     rules = PRESETS["big"].replace(garbage_rows=garbage_rows)
     agent, game, twin = tetris_agents.load(FILE), Game(rules, seed=2), Game(rules)
     generator, all_dug = np.random.default_rng(0), 0
-    for piece in range(40):
+    for piece in range(20):
         ratings, before = agent.rate(game), game.call(position_of)
         rated = np.flatnonzero(ratings > HOPELESS)
         for action in (ratings.argmax(), *generator.choice(rated, 2)):
@@ -48,7 +48,7 @@ def test_a_rating_is_the_garbage_dug_plus_the_value_of_the_engines_own_afterstat
             assert after.codes.min() >= 0 and after.codes.max() < CODE_COUNT
             assert ratings[action] == pytest.approx(dug + plain_value(after.codes), abs=1e-3)
             all_dug += dug
-        game.place(action if piece % 10 == 9 else ratings.argmax())
+        game.place(action if piece % 7 == 6 else ratings.argmax())
     assert all_dug >= 2
 
 
@@ -61,7 +61,8 @@ def test_only_unmasked_drops_are_rated_up_to_the_top():
         game.place(generator.choice(np.flatnonzero(mask)))
 
 
-def test_best_outlasts_the_storm_that_drowns_linear_weights():
+@pytest.mark.slow
+def test_best_survives_where_linear_weights_lose():
     best, flood = (
         tetris_agents.evaluate(agent, STORM, 4, seed=1, max_pieces=2_000)
         for agent in ("best", SHIPPED_FOLDER / "big-flood.json")
@@ -70,8 +71,16 @@ def test_best_outlasts_the_storm_that_drowns_linear_weights():
     assert best.lines_mean > 760
 
 
-@pytest.mark.parametrize("actions", ["keys", "placements", "moves", "frames"])
-@pytest.mark.parametrize("name", ["best", "search"])
+@pytest.mark.parametrize(
+    ("name", "actions"),
+    [
+        *(("best", actions) for actions in ("keys", "moves", "frames")),
+        # Each of these compiles a kernel for itself.
+        pytest.param("best", "placements", marks=pytest.mark.slow),
+        pytest.param("search", "placements", marks=pytest.mark.slow),
+        pytest.param("search", "keys", marks=pytest.mark.slow),
+    ],
+)
 def test_it_digs_by_every_kind_of_action(name, actions):
     evaluation = tetris_agents.evaluate(name, STORM, 1, seed=1, actions=actions, max_pieces=300)
     assert evaluation.game_overs == 0

@@ -21,6 +21,7 @@ def started(env_id="BigTetris-v0", **keywords):
     return env
 
 
+@pytest.mark.filterwarnings("ignore:rival is made for")
 @pytest.mark.parametrize("name", AGENT_NAMES)
 def test_a_built_in_agent_acts_and_survives_pickling(name):
     agent, env = tetris_agents.load(name.upper()), started()

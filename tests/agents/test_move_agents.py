@@ -82,7 +82,13 @@ def test_a_spin_whose_turn_is_the_key_that_locks():
     assert keys[-1] in (Action.ROTATE_CW, Action.ROTATE_CCW)
 
 
-@pytest.mark.parametrize("rotation", CHOICES["rotation"])
+@pytest.mark.parametrize(
+    "rotation",
+    [
+        name if name in ("corner", "srs") else pytest.param(name, marks=pytest.mark.slow)
+        for name in CHOICES["rotation"]
+    ],
+)
 def test_the_keys_reach_every_move_while_time_stands_still(rotation):
     rng, seen = random.Random(rotation), Counter()
     for trial in range(12):
@@ -214,12 +220,16 @@ def test_a_batch_of_moves_gets_the_actions_of_its_single_games():
         assert not envs.step(actions)[4]["illegal_action"].any()
 
 
-def test_an_agent_of_other_actions_is_warned_of():
+@pytest.mark.parametrize(
+    ("own", "played", "words"),
+    [("placements", "moves", "chooses placements"), ("keys", "placements", "presses keys")],
+)
+def test_an_agent_of_other_actions_is_warned_of(own, played, words):
     class Leftmost(tetris_agents.Agent):
-        actions = "placements"
+        actions = own
 
         def act(self, env):
             return 0
 
-    with pytest.warns(UserWarning, match="chooses placements, but its actions are taken as moves"):
-        tetris_agents.evaluate(Leftmost(), games=1, max_pieces=1, actions="moves")
+    with pytest.warns(UserWarning, match=f"{words}, but its actions are taken as {played}"):
+        tetris_agents.evaluate(Leftmost(), games=1, max_pieces=1, actions=played)

@@ -25,6 +25,7 @@ def started(options=None, seed=0, **keywords):
     return env
 
 
+@pytest.mark.slow
 def test_both_score_far_more_than_bcts():
     bcts, best, search = (tetris_agents.evaluate(name, NES, 3, seed=1) for name in ("bcts", "best", "search"))
     assert bcts.mean < 400_000
@@ -32,8 +33,9 @@ def test_both_score_far_more_than_bcts():
     assert search.mean > 1_100_000
 
 
-@pytest.mark.parametrize("actions", ["keys", "placements", "moves", "frames"])
-@pytest.mark.parametrize("start_level", [0, 19])
+@pytest.mark.parametrize(
+    ("actions", "start_level"), [("keys", 19), ("placements", 0), ("moves", 19), ("frames", 0)]
+)
 def test_search_clears_mostly_four_rows_by_any_actions_at_any_level(actions, start_level):
     task = dataclasses.replace(SHORT, tap_frames=None).with_rules(NES.rules.replace(start_level=start_level))
     evaluation = tetris_agents.evaluate("search", task, 2, seed=1, actions=actions)

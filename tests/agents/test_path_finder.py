@@ -87,7 +87,10 @@ def reachable_boards(game):
     return boards
 
 
-@pytest.mark.parametrize("rotation", CHOICES["rotation"])
+@pytest.mark.parametrize(
+    "rotation",
+    [name if name == "srs" else pytest.param(name, marks=pytest.mark.slow) for name in CHOICES["rotation"]],
+)
 def test_it_plays_the_best_placement_that_any_keys_could_reach(rotation):
     rng, out_of_reach = np.random.default_rng(0), 0
     for trial in range(14):
@@ -132,10 +135,20 @@ def test_ratings_of_the_wrong_length_are_refused():
 
 
 @pytest.mark.parametrize("name", ["best", "search", "random"])
-@pytest.mark.parametrize("rules", ["big", "guideline", "mini"])
+@pytest.mark.parametrize(
+    ("rules", "garbage_every"),
+    [
+        ("big", 11),
+        ("guideline", 9),
+        ("mini", 9),
+        pytest.param("big", 9, marks=pytest.mark.slow, id="digging"),
+        pytest.param("research", 0, marks=pytest.mark.slow, id="value network"),
+    ],
+)
 @pytest.mark.parametrize("env_id", ["BigTetris-v0", "BigTetris-Placement-v0"])
-def test_play_out_is_the_game_that_act_plays(env_id, rules, name):
-    stepped, played = (gym.make(env_id, rules=rules, max_pieces=40, garbage_every=9) for _ in range(2))
+def test_play_out_is_the_game_that_act_plays(env_id, rules, garbage_every, name):
+    keywords = {"rules": rules, "max_pieces": 40, "garbage_every": garbage_every}
+    stepped, played = (gym.make(env_id, **keywords) for _ in range(2))
     agent, steps = tetris_agents.load(name), 0
     stepped.reset(seed=3)
     agent.reset(3)

@@ -26,7 +26,11 @@ def lines(agent):
     return tetris_agents.evaluate(agent, TASK, games=100).lines_mean
 
 
-@pytest.mark.parametrize(("command", "steps"), [(CMA, 150_000), (VALUE, 100_000)], ids=["cma", "value"])
+@pytest.mark.parametrize(
+    ("command", "steps"),
+    [(CMA, 150_000), pytest.param(VALUE, 100_000, marks=pytest.mark.slow)],
+    ids=["cma", "value"],
+)
 def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path, command, steps):
     assert bigtetris(*command, "--steps", steps, "--out", tmp_path).status == 0
     assert lines(tmp_path / "latest.json") > 0.6 * lines("dellacherie")
@@ -37,6 +41,7 @@ def test_it_learns_from_nothing_and_resumes(bigtetris, tmp_path, command, steps)
     assert recorded[-1] > recorded[-2] >= steps
 
 
+@pytest.mark.slow
 def test_cma_gives_the_same_weights_on_any_number_of_workers(bigtetris, tmp_path):
     found = []
     for workers in (1, 2):
@@ -94,6 +99,7 @@ def test_a_trial_by_keys_is_the_game_that_is_evaluated():
     assert by_keys.pieces < by_placements.pieces
 
 
+@pytest.mark.slow
 def test_adversity_is_stored_under_its_released_name(bigtetris, tmp_path):
     flags = ["--algo", "value", "--task", "sz", "--steps", 1, "--out", tmp_path]
     assert bigtetris("train", *flags, "--set", "adversity=0.5").status == 0

@@ -1,10 +1,7 @@
 """The agent `rival`, as a user meets it. Budgets are small, so these are far from its best results."""
 
 import json
-import os
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
@@ -53,6 +50,7 @@ def test_it_takes_a_t_spin_double(env_id):
     assert (info["cleared"], info["spin"]) == (2, 2) and info["score"] >= 1200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("overrides", [{}, {"gravity_steps": 1}, {"hold": False, "preview": 1}], ids=str)
 def test_it_lasts_by_keys_and_with_a_short_preview(overrides):
     evaluation = tetris_agents.evaluate(rival(1_000), "attack", 3, actions="keys", env_kwargs=overrides)
@@ -157,19 +155,6 @@ def test_damaged_weights_are_refused(tmp_path, damage, message):
     (tmp_path / "rival.json").write_text(json.dumps(document))
     with pytest.raises(ValueError, match=message):
         tetris_agents.load(tmp_path / "rival.json")
-
-
-def test_it_plays_the_same_with_the_jit_off_and_needs_no_torch():
-    program = (
-        "import sys, tetris_agents as agents\n"
-        "print(agents.evaluate(agents.load('rival', nodes=150), 'attack', 1, max_pieces=8).results)\n"
-        "assert 'torch' not in sys.modules"
-    )
-    off, on = (
-        subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"NUMBA_DISABLE_JIT": flag})
-        for flag in "10"
-    )
-    assert off == on and b"pieces=8" in on
 
 
 def test_its_suggestions_fall_in_value_and_stay_on_the_scale_of_attack():

@@ -8,7 +8,7 @@ import pytest
 from env.random_games import rough_stack
 
 from tetris_agents.rival.network import DISCOUNT, network_of
-from tetris_agents.rival.search import MAX_DEPTH, encode_whole, new_workspace, run_search, set_root
+from tetris_agents.rival.search import MAX_DEPTH, encode_whole, new_workspace, search_game, set_root
 from tetris_agents.shipped import shipped_weights
 from tetris_agents.sparse.layers import LEAK
 from tetris_env import PRESETS, Game
@@ -19,13 +19,6 @@ GUIDELINE = PRESETS["guideline"]
 NETWORK = network_of(shipped_weights("rival"))
 
 
-@kernel
-def _search(specs, state, work, depth, nodes):
-    set_root(specs[0], state.games[0], board_of(state, 0), work, depth)
-    run_search(specs[0], state.games[0], board_of(state, 0), work, nodes)
-
-
-@kernel
 def _encode_root(specs, state, work):
     set_root(specs[0], state.games[0], board_of(state, 0), work, MAX_DEPTH)
     encode_whole(work.searches[0], work.nodes[0, 0])
@@ -38,10 +31,10 @@ def _take_turn(specs, state, move, incoming):
     settle_against(spec, game, board, lock_piece(spec, game, board), incoming)
 
 
-def searched(game, depth, nodes, incoming=0):
+def searched(game, nodes, incoming=0):
     work = new_workspace(NETWORK, 5_000)
     work.searches["incoming"] = incoming
-    game.call(_search, work, depth, nodes)
+    game.call(search_game, work, nodes)
     return work
 
 
@@ -86,7 +79,7 @@ def test_a_line_ends_as_it_does_in_the_engine(overrides):
         game = rough_game(rng, **overrides)
         incoming = [rng.choice([0, 0, 2, 5]) for _ in range(MAX_DEPTH)]
         start = game.clone_state()
-        for line in kept(searched(game, MAX_DEPTH, 900, incoming))[:4]:
+        for line in kept(searched(game, 900, incoming))[:4]:
             game.restore_state(start)
             for node, rows in zip(line, incoming, strict=False):
                 attack, pending, lines, sketch = game.attack, game.pending, game.lines, node["sketch"]
@@ -108,7 +101,7 @@ def test_a_moves_value_is_its_attack_and_the_networks_value_of_the_next_position
     for _ in range(6):
         game = rough_game(rng)
         start = game.clone_state()
-        for node, *_ in kept(searched(game, MAX_DEPTH, 900)):
+        for node, *_ in kept(searched(game, 900)):
             game.restore_state(start)
             game.move(int(node["action"]))
             assert node["value"] == pytest.approx(game.attack + DISCOUNT * network_value(game), abs=1e-3)
@@ -119,7 +112,7 @@ def test_a_moves_value_is_its_attack_and_the_networks_value_of_the_next_position
 def test_the_budget_is_spent_and_little_more():
     game = Game(GUIDELINE, seed=0)
     for nodes in (600, 3_000):
-        search = searched(game, MAX_DEPTH, nodes).searches[0]
+        search = searched(game, nodes).searches[0]
         assert nodes <= search["spent"] < nodes + 100
         assert search["reached"] == GUIDELINE.preview  # The first hold takes a piece.
 
@@ -131,7 +124,7 @@ def test_a_turn_against_a_forecast_is_that_of_a_match():
     game, opponent = match.games
     four_rows = next(each for each in opponent.placements("moves") if (35, 9) in each.cells)
     for opponents_action, pending, rose in ((four_rows.action, 4, 0), (0, 0, 4)):
-        node = kept(searched(game, MAX_DEPTH, 600, [pending] + [0] * (MAX_DEPTH - 1)))[0][0]
+        node = kept(searched(game, 600, [pending] + [0] * (MAX_DEPTH - 1)))[0][0]
         match.play(int(node["action"]), opponents_action)
         assert (node["sketch"]["pending"], node["sketch"]["unseen_rows"]) == (game.pending, rose)
         assert game.pending == pending

@@ -55,10 +55,11 @@ def test_two_evaluations_at_once_give_their_own_results():
     agent = tetris_agents.load("search")
 
     def results(seed):
-        return tetris_agents.evaluate(agent, "sz", 5, seed).results
+        return tetris_agents.evaluate(agent, "big-score", 5, seed, max_pieces=300).results
 
     with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(results, [1, 2])) == [results(1), results(2)]
+        first, second = pool.map(results, [1, 2])
+    assert results(1) == first != second == results(2)
 
 
 def test_stopping_one_pool_leaves_another_running():

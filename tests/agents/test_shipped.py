@@ -8,7 +8,6 @@ import gymnasium as gym
 import pytest
 
 import tetris_agents
-from tetris_agents.loading import AGENT_NAMES
 from tetris_agents.shipped import SHIPPED_FOLDER, best_weights
 from tetris_agents.weights import load_weights
 from tetris_env import PRESETS, TASKS
@@ -29,7 +28,7 @@ def test_together_they_stay_under_ten_megabytes():
         ("big", 1, 500, 95),
         ("big-score", 3, 1_000, 6_500),
         ("big-flood", 3, 6_000, 1_700),
-        ("research-10x10", 60, 20_000, 5_500),
+        pytest.param("research-10x10", 60, 20_000, 5_500, marks=pytest.mark.slow),
         ("research-10x20", 1, 100_000, 39_990),
         ("sz", 60, None, 330),
     ],
@@ -45,6 +44,7 @@ def test_best_picks_its_weights_by_the_rules_but_not_by_the_timers():
     assert best_weights(rules.replace(width=21)) is best_weights(PRESETS["mini"]) is not best_weights(rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preview", [0, 1])
 def test_search_lasts_longer_than_best(preview):
     rules = {"width": 6, "height": 8, "preview": preview}
@@ -54,10 +54,10 @@ def test_search_lasts_longer_than_best(preview):
     assert search.lines_mean - search.lines_ci95 > best.lines_mean + best.lines_ci95
 
 
-@pytest.mark.parametrize("gravity_steps", [4, 0])
+@pytest.mark.parametrize("gravity_steps", [4, pytest.param(0, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("name", [name for name in AGENT_NAMES if name not in ("random", "rival")])
-def test_every_agent_plays_every_preset_by_keys(name, preset, gravity_steps):
+@pytest.mark.parametrize("name", ["bcts", "best", "search", "ppo"])
+def test_each_kind_of_agent_plays_every_preset_by_keys(name, preset, gravity_steps):
     rules = PRESETS[preset].replace(gravity_steps=gravity_steps)
     evaluation = tetris_agents.evaluate(
         name, "big", 5, actions="keys", max_pieces=100, env_kwargs={"rules": rules}
@@ -83,17 +83,34 @@ def test_ppo_lasts_on_the_presets_without_hidden_rows(preset, most_lost):
     assert evaluation.game_overs <= most_lost
 
 
-def test_every_agent_plays_the_same_with_the_jit_off():
-    program = (
-        "from tetris_agents import evaluate; from tetris_agents.loading import AGENT_NAMES\n"
-        "for name in AGENT_NAMES:\n"
-        "    print(evaluate(name, 'research-10x10', 1, actions='keys', max_pieces=4).results)"
-    )
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "task", "pieces"),
+    [
+        ("bcts", "big", 4),
+        ("best", "research-10x10", 4),
+        ("best", "big-storm", 7),
+        ("best", "nes", 4),
+        ("search", "sz", 2),
+        ("ppo", "big", 2),
+        ("rival", "attack", 8),
+    ],
+)
+def test_an_agent_plays_the_same_with_the_jit_off_and_needs_no_torch(name, task, pieces):
+    program = f"""
+import sys, tetris_agents, tetris_env
+agent = tetris_agents.load({name!r}, nodes=150)
+env = tetris_env.TASKS[{task!r}].make(max_pieces={pieces}).unwrapped
+env.reset(seed=0)
+agent.play_out(env, 1000)
+assert env.game.pieces == {pieces} and "torch" not in sys.modules
+print(env.clone_state().to_dict())
+"""
     off, on = (
         subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"NUMBA_DISABLE_JIT": flag})
         for flag in "10"
     )
-    assert off == on and off.count(b"pieces=4") == len(AGENT_NAMES)
+    assert off == on
 
 
 @pytest.mark.parametrize("name", ["best", "random"])
@@ -106,15 +123,7 @@ def test_given_an_environments_game_an_agent_returns_that_environments_actions(n
         env.step(actions[0])
 
 
-def test_keys_are_not_taken_for_placements_in_silence():
-    class Dropper(tetris_agents.Agent):
-        actions = "keys"
-
-        def act(self, env):
-            return 6
-
-    with pytest.warns(UserWarning, match="presses keys"):
-        tetris_agents.evaluate(Dropper(), games=1, actions="placements")
+def test_ppo_refuses_a_game_by_placements():
     env = gym.make("BigTetris-Placement-v0")
     env.reset(seed=0)
     with pytest.raises(ValueError, match="presses keys"):

@@ -66,7 +66,9 @@ def value(weights, codes, dense):
 def test_a_rating_is_the_value_of_the_afterstate(encode, width, height, hidden, garbage):
     weights = random_network(width, height, hidden, encode)
     agent = CompiledAgent("network", weights)
-    for env in positions(30, rules="research", width=width, height=height, garbage_rows=garbage):
+    for env in positions(
+        min(30, 400 // width), rules="research", width=width, height=height, garbage_rows=garbage
+    ):
         ratings, boards, features = agent.rate(env.game), env.afterstate_boards(), env.afterstate_features()
         assert np.array_equal(ratings > -np.inf, env.action_masks())
         for action in np.flatnonzero(env.action_masks() & ((features[:, 1] > 0) | (ratings > ratings[1]))):

@@ -36,7 +36,8 @@ def test_the_command_ranks_by_attack(bigtetris):
     report = json.loads(bigtetris(*arguments, "--json").out)
     weak, strong = report["agents"]
     assert strong["attack_mean"] == pytest.approx(np.mean(strong["results"]["attack"]))
-    assert strong["attack_ci95"] > 0
+    standard_error = np.std(strong["results"]["attack"], ddof=1) / 3**0.5
+    assert strong["attack_ci95"] == pytest.approx(4.303 * standard_error, rel=1e-3)
     [pair] = report["comparisons"]
     assert pair["difference_mean"] == pytest.approx(strong["attack_mean"] - weak["attack_mean"])
     _, *lines = bigtetris(*arguments).out.splitlines()

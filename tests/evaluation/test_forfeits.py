@@ -49,7 +49,7 @@ def holder(folder, on_move):
     return Holder()
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("way_out", ["the end", "an error", "Ctrl-C"])
 def test_agents_are_closed_on_every_way_out(tmp_path, workers, way_out):
     parent = os.getpid()

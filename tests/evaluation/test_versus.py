@@ -69,6 +69,7 @@ def test_changing_sides_gives_the_other_share():
     assert ours.wins != ours.losses
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_results_of_one():
     policies = ["bcts", "random", lambda observation: int(observation["opponent_piece"])]
     alone, shared = (
@@ -128,12 +129,12 @@ def test_ctrl_c_leaves_the_unfinished_match_out_of_the_win_rate():
     assert (partial.games, partial.unfinished, partial.wins, partial.win_rate) == (3, 1, 2, 1)
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_bot_that_dies_forfeits_and_none_is_left_running(bigtetris, tmp_path, workers):
     bot = Path(__file__).parents[1] / "tbp" / "scripted_bot.py"
     sound, dying = (
-        f"tbp:{shlex.join([sys.executable, '-S', str(bot), str(tmp_path / 'log'), habit])}"
-        for habit in ("", "dies")
+        f"tbp:{shlex.join([sys.executable, '-S', str(bot), str(tmp_path / 'log'), behaviour])}"
+        for behaviour in ("", "dies")
     )
     flags = ["--games", 2, "--think-ms", 1, "--workers", workers, "--json"]
     finished = bigtetris("evaluate", sound, "--task", "versus", "--opponent", dying, *flags)
@@ -147,17 +148,7 @@ def test_a_bot_that_dies_forfeits_and_none_is_left_running(bigtetris, tmp_path, 
 
 
 def test_the_command_prints_json_a_narrow_table_and_a_plot(bigtetris, tmp_path):
-    arguments = [
-        "evaluate",
-        "random",
-        "dellacherie",
-        "--task",
-        "versus",
-        "--opponent",
-        "random",
-        "--games",
-        8,
-    ]
+    arguments = ["evaluate", "random", "dellacherie", "--task=versus", "--opponent=random", "--games=8"]
     report = json.loads(bigtetris(*arguments, "--json").out)
     assert (report["measure"], report["opponent"], report["win_rate"]) == ("win_rate", "random", 0.5)
     assert report["results"]["seat"] == [0, 1] * 4
@@ -168,7 +159,9 @@ def test_the_command_prints_json_a_narrow_table_and_a_plot(bigtetris, tmp_path):
     assert "8 matches against random" in text
     assert f"100.0% |  {100 * strong['win_rate_low']:.1f}-100.0% |    8 |     0 |      0 |" in text
     assert max(map(len, text.splitlines())) <= 80
-    assert len(np.unique(Image.open(tmp_path / "plot.png").convert("L"))) > 2
+    pixels = np.asarray(Image.open(tmp_path / "plot.png").convert("RGB"))
+    won, lost = ((pixels == color).all(axis=2).sum() for color in ((0, 0x72, 0xB2), (0xD5, 0x5E, 0)))
+    assert won / lost == pytest.approx((report["wins"] + 8) / report["losses"], rel=0.1)  # The bars' areas.
 
 
 def test_another_attack_table_is_played_and_labelled():

@@ -1,7 +1,7 @@
-"""A small bot that shares no code with the project: `python scripted_bot.py LOG [HABIT] [ARGUMENTS...]`.
+"""A bot that shares no code with the project: `python scripted_bot.py LOG [BEHAVIOUR] [ARGUMENTS...]`.
 
 It follows the game from the messages alone, so a wrong message makes its moves illegal. LOG gets its process
-ids and all that it reads. HABIT names a way to misbehave.
+ids and all that it reads. BEHAVIOUR names a way to misbehave.
 """
 
 import json
@@ -111,11 +111,11 @@ IN_PLACE_OF_A_MOVE = {
 }
 
 
-def main(log, habit="", *arguments):
+def main(log, behaviour="", *arguments):
     pids = [os.getpid(), *(start_children() if "with-children" in arguments else [])]
     log = open(log, "a", buffering=1)  # noqa: SIM115
     print(json.dumps({"type": "launch", "pids": pids, "arguments": arguments}), file=log)
-    if habit == "never-greets":
+    if behaviour == "never-greets":
         hang()
     say("info", name="Scripted", version="1", author="nobody", features=[], colour="unknown field")
     belief, played, asked = None, 0, 0
@@ -124,7 +124,7 @@ def main(log, habit="", *arguments):
         message = json.loads(line)
         match message["type"]:
             case "rules":
-                say("error", reason="unsupported_rules") if habit == "refuses" else say("ready")
+                say("error", reason="unsupported_rules") if behaviour == "refuses" else say("ready")
             case "start":
                 assert belief is None
                 belief = Belief(message)
@@ -136,12 +136,12 @@ def main(log, habit="", *arguments):
             case "new_piece":
                 belief.queue.append(message["piece"])
             case "quit":
-                return hang() if habit == "never-quits" else None
-            case "suggest" if habit in IN_PLACE_OF_A_MOVE and played >= 2:
-                IN_PLACE_OF_A_MOVE[habit]()
-            case "suggest" if habit == "names":
+                return hang() if behaviour == "never-quits" else None
+            case "suggest" if behaviour in IN_PLACE_OF_A_MOVE and played >= 2:
+                IN_PLACE_OF_A_MOVE[behaviour]()
+            case "suggest" if behaviour == "names":
                 say("suggestion", moves=json.loads(arguments[0]))
-            case "suggest" if habit == "rambles" and (asked := asked + 1) < 3:
+            case "suggest" if behaviour == "rambles" and (asked := asked + 1) < 3:
                 print("a long log " * 20_000, file=sys.stderr)
                 print()
                 say("chatter", moves=[])

@@ -229,19 +229,23 @@ REASONS = {
     "floats": "illegal moves: I facing north at x=4, y=12",
     "overflows": "illegal moves: a move's x must be",
 }
+WAITED_FOR = ("never-greets", "drips", "floods-long-lines", "floods-one-line", "floods-errors")
 
 
-@pytest.mark.parametrize("habit", REASONS)
-def test_a_bad_bot_forfeits_and_leaves_no_process(bots, monkeypatch, habit):
-    bot, env = bots.load(habit, "with-children"), started()
-    if habit == "never-greets":
+@pytest.mark.parametrize(
+    "behaviour",
+    [pytest.param(each, marks=pytest.mark.slow) if each in WAITED_FOR else each for each in REASONS],
+)
+def test_a_bad_bot_forfeits_and_leaves_no_process(bots, monkeypatch, behaviour):
+    bot, env = bots.load(behaviour, "with-children"), started()
+    if behaviour == "never-greets":
         monkeypatch.setattr(client, "INFO_SECONDS", 1.5)
     else:
         play(bot, env, 2)
     monkeypatch.setattr(client, "EMPTY_SECONDS", 0.2)
-    if "hangs" in REASONS[habit]:
+    if "hangs" in REASONS[behaviour]:
         monkeypatch.setattr(client, "ANSWER_SECONDS", 0.2)
-    with pytest.raises(Forfeit, match=REASONS[habit]) as raised:
+    with pytest.raises(Forfeit, match=REASONS[behaviour]) as raised:
         bot.act(env)
     assert len(str(raised.value)) < 400
     assert not bots.running()

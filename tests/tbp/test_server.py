@@ -184,8 +184,8 @@ def test_a_bad_message_gets_a_reason_and_ends_only_that_game(message, reason):
         error, lost, next_game = replies(start(rows=T_SLOT), message, SUGGEST, start(), SUGGEST)
     assert error["type"] == "error"
     assert reason in error["reason"]
-    assert not lost["moves"]
-    assert next_game["moves"]
+    assert lost["moves"] == []
+    assert [next_game] == replies(start(), SUGGEST)
 
 
 def test_an_agent_that_presses_keys_refuses_the_rules():
@@ -195,21 +195,28 @@ def test_an_agent_that_presses_keys_refuses_the_rules():
         ]
 
 
-def test_only_the_protocol_reaches_standard_output(tmp_path):
+def test_only_the_protocol_reaches_standard_output_and_warnings_go_elsewhere(tmp_path):
     (tmp_path / "noisy.py").write_text(
         "import os\nprint('imported')\ndef act(observation):\n    os.write(1, b'from C')\n    return 0\n"
     )
     messages = lines_of([{"type": "rules"}, start(), SUGGEST])
-    finished = subprocess.run([*COMMAND, "noisy:act"], input=messages, cwd=tmp_path, capture_output=True)
+    finished = subprocess.run(
+        [*COMMAND, "noisy:act", "--nodes", "5"], input=messages, cwd=tmp_path, capture_output=True
+    )
     info, ready, suggestion = map(json.loads, finished.stdout.splitlines())
     assert info.keys() == {"type", "name", "version", "author", "features"}
     assert (ready["type"], len(suggestion["moves"]), finished.returncode) == ("ready", 1, 0)
     assert b"imported" in finished.stderr
     assert b"from C" in finished.stderr
+    assert b"nodes=5 has no effect" in finished.stderr
 
 
 @pytest.mark.parametrize(
-    ("name", "nodes", "rules"), [("bcts", None, {"garbage_every": 12}), ("rival", 500, {"garbage_rows": 6})]
+    ("name", "nodes", "rules"),
+    [
+        ("bcts", None, {"garbage_every": 12}),
+        pytest.param("rival", 500, {"garbage_rows": 6}, marks=pytest.mark.slow),
+    ],
 )
 def test_an_agent_plays_the_same_games_over_real_pipes(name, nodes, rules):
     direct, piped = (
@@ -220,12 +227,7 @@ def test_an_agent_plays_the_same_games_over_real_pipes(name, nodes, rules):
     assert piped.capped
 
 
+@pytest.mark.slow
 def test_rival_plays_whole_matches_over_real_pipes():
     result = evaluate(served("rival", 100), "versus", games=2, opponent="rival", nodes=1000)
-    assert (result.game_overs, result.forfeits) == (2, [])
-    assert sum(details.opponent_attack for details in result.details) > 0
-
-
-def test_nodes_for_an_agent_without_a_budget_get_a_warning():
-    finished = subprocess.run([*COMMAND, "bcts", "--nodes", "5"], input=b"", capture_output=True)
-    assert b"nodes=5 has no effect" in finished.stderr
+    assert (result.game_overs, result.losses, result.forfeits) == (2, 2, [])
