@@ -86,8 +86,10 @@ class BatchState:
             return self.arrays.games[name].item(index)
 
     def has_piece(self, index: int) -> bool:
+        """As the engine's `has_piece`. Interpreted on a record, that takes longer than an agent's choice."""
+        games = self.arrays.games
         with self.lock:
-            return bool(has_piece(self.arrays.games[index]))
+            return not (games["over"].item(index) or games["entry_wait"].item(index))
 
     def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
         """Return `function(specs, arrays, *arguments)`, with the lock held."""
