@@ -132,6 +132,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
         self._stepper = stepper
         self.game = Game.of(stepper)
         self._keyed_by: np.random.Generator | None = None
+        """The generator that gave the game its key. While it is `np_random`, a reset needs no new key."""
         self._built = True
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -141,7 +142,7 @@ class TetrisEnv(ReadOnlySettings, Rendering, gym.Env[Any, Any]):
 
     @property
     def ended(self) -> bool:
-        """Whether the last step terminated the episode, or truncated it by one of the limits above."""
+        """Whether the last step terminated the episode, or truncated it by one of its own limits."""
         return bool(self._stepper.batch.field(0, "ended"))
 
     @property
@@ -244,6 +245,7 @@ class BigTetrisFramesEnv(TetrisEnv):
 
     actions = "frames"
     metadata = TetrisEnv.metadata | {"render_fps": FRAMES_PER_SECOND}
+    _READ_ONLY = (*TetrisEnv._READ_ONLY, "agent_tap_frames")
 
     def get_keys_to_action(self) -> dict[tuple[int, ...], int]:
         """The keys for `gymnasium.utils.play`, in every combination: arrows, Z, Space and C."""

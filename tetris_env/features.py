@@ -29,13 +29,13 @@ FEATURE_NAMES = (
 """All that can be named."""
 
 COLUMNS_ATTRIBUTE = "bigtetris_columns"
-"""Of the "features" space, where its columns were named: the keywords that give the same columns again.
+"""A "features" space with named columns has this attribute, with the keywords that give the same columns.
 
 A saved model keeps its observation space, and so says what it must be shown.
 """
 
 PARTS_ATTRIBUTE = "bigtetris_parts"
-"""Of the space of a player's summary in a match: the indices of some of its parts, by name."""
+"""The space of a player's summary in a match has this attribute, with the indices of some parts by name."""
 
 
 def checked_features(names: object) -> tuple[str, ...]:

@@ -195,13 +195,11 @@ class Game(ReadOnlySettings):
 
     def observe(self, obs_type: str = "board", actions: str = "keys") -> Any:
         """Return what an environment with this `obs_type`, played by these actions, would show."""
-        stepper = self._stepper(actions, obs_type)
-        return stepper.observation_in(stepper.observe(), 0)
+        return self._stepper(actions, obs_type).observe_one()
 
     def env_observation(self) -> Any:
         """Return what its own environment shows, named afterstate features included."""
-        stepper = self._own_stepper()
-        return stepper.observation_in(stepper.observe(), 0)
+        return self._own_stepper().observe_one()
 
     def env_observation_space(self) -> Any:
         return self._own_stepper().config.observation.space

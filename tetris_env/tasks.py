@@ -46,7 +46,7 @@ class Task:
             object.__setattr__(self, name, whole_number(name, value, 1))
 
     def limits(self) -> dict[str, int]:
-        """Those of `max_lines` and `tap_frames` that it has."""
+        """`max_lines` and `tap_frames` by name, where they are set."""
         limits = {"max_lines": self.max_lines, "tap_frames": self.tap_frames}
         return {name: value for name, value in limits.items() if value is not None}
 

@@ -55,6 +55,7 @@ __all__ = [
 ]
 
 _MAX_THREADS = 1024
+_MAX_GAMES_IN_WINDOW = 16
 
 Indices = Sequence[int] | NDArray[np.integer[Any]]
 _Result = TypeVar("_Result")
@@ -73,12 +74,8 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     _copy = True
     _SINGLE_CLASS = TetrisEnv
     _READ_ONLY: ClassVar[tuple[str, ...]] = (
-        "rules",
-        "obs_type",
-        "actions",
-        "num_envs",
-        "autoreset_mode",
-        "num_threads",
+        *("rules", "obs_type", "actions"),
+        *("num_envs", "autoreset_mode", "num_threads"),
     )
 
     def __init__(
@@ -140,8 +137,6 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self.single_action_space = config.new_action_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._stepper = self._new_stepper(config, starts)
-        self._mask_names = [f"_{name}" for name in config.empty_info()]
-        self._all_true = np.ones((len(self._mask_names), self.num_envs), np.bool_)
         self._built = True
 
     def _new_stepper(self, config: StepConfig, starts: StartList) -> Stepper:
@@ -208,20 +203,20 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
             rng_keys, mask = [take_key(self.np_random) if key is None else key for key in rng_keys], None
         results = self._stepper.reset(rng_keys, options, mask, own_options)
         observations = self._stepper.observations_in(results)
-        return observations, self._info(results.scalars, results.flags, mask)
+        return observations, self._stepper.info.of(results.scalars, results.flags, mask)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Any, Any, dict[str, Any]]:
         stepper = self._stepper
         if stepper.keeps_finals:
-            with stepper.batch.lock:  # Another thread's step would overwrite them.
+            with stepper.batch.lock:  # Another thread's step would overwrite `finals`.
                 results = stepper.step(actions)
-                info = self._info_with_finals(results) if stepper.final_count else None
+                info = stepper.info.with_finals(results, stepper.finals) if stepper.final_count else None
         else:
             results, info = stepper.step(actions), None
         if self.render_mode == "human":
             self.render()
         observations, flags = stepper.observations_in(results), results.flags
-        info = info or self._info(results.scalars, flags)
+        info = info or stepper.info.of(results.scalars, flags)
         return observations, results.rewards, flags[TERMINATED], flags[TRUNCATED], info
 
     def step_arrays(self, actions: Any) -> tuple[Any, Results, list[EndedEpisode]]:
@@ -263,10 +258,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         if name == "set_starts":  # The games share their starts.
             self.set_starts(*args, **kwargs)
             return (None,) * self.num_envs
-        with self._stepper.batch.lock:
-            games = self.sub_envs
-            found = [getattr(games[index], name) for index in range(self.num_envs)]
-            return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+        return self.sub_envs.call(name, *args, **kwargs)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)
@@ -293,7 +285,7 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
     def restore_state(
         self, snapshots: Sequence[Snapshot], seed: Seeds = None, indices: Indices | None = None
     ) -> None:
-        """Give each game, or each of `indices`, a snapshot. Seeds are dealt as by `reset`."""
+        """Give each game, or each of `indices`, a snapshot. `seed` is taken as by `reset`."""
         chosen = self._chosen(indices, distinct=True)
         if not isinstance(snapshots, Sequence) or len(snapshots) != len(chosen):
             raise ValueError(
@@ -322,17 +314,15 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         self._copy_games(from_games, to_games, seed)
 
     def _copy_games(self, sources: NDArray[np.int64], targets: NDArray[np.int64], seed: int | None) -> None:
-        rng_keys = np.empty(0, np.uint64) if seed is None else keys_for(seed, len(targets))
-        self._stepper.batch.copy_games(sources, targets, rng_keys)
+        self._stepper.batch.copy_games(sources, targets, keys_for(seed, len(targets)))
 
     def position_hashes(self) -> NDArray[np.uint64]:
         """Return a hash for each game, equal where a player sees the same position."""
         return self._stepper.batch.position_hashes()
 
     def render(self) -> Any:
-        return self.render_games(
-            range(min(self.num_envs, 16) if self.render_mode == "human" else self.num_envs)
-        )
+        count = min(self.num_envs, _MAX_GAMES_IN_WINDOW) if self.render_mode == "human" else self.num_envs
+        return self.render_games(range(count))
 
     def render_games(self, indices: Iterable[int]) -> Any:
         if self.render_mode is None:
@@ -353,30 +343,6 @@ class TetrisVectorEnv(ReadOnlySettings, Rendering, VectorEnv[Any, Any, Any]):
         chosen: list[int] = checked_indices("indices", indices, self.num_envs, distinct=distinct).tolist()
         return chosen
 
-    def _info(self, scalars: NDArray[np.int64], flags: NDArray[np.bool_], mask: Any = None) -> dict[str, Any]:
-        info = self._stepper.config.info_of_batch(scalars, flags)
-        if mask is None and self._stepper.reused:
-            return info | self._stepper.reused.info_masks
-        masks = self._all_true.copy() if mask is None else self._all_true & mask
-        # Not strict, since reaching the end of an array costs an exception.
-        info.update(zip(self._mask_names, masks))  # noqa: B905
-        return info
-
-    def _info_with_finals(self, results: Results) -> dict[str, Any]:
-        scalars, flags, ended = self._stepper.finals.scalars, results.flags, results.ended
-        observations = np.full(self.num_envs, None, object)
-        for index in np.flatnonzero(ended).tolist():
-            observations[index] = self._stepper.observation_in(self._stepper.finals, index)
-        final_scalars = np.zeros_like(scalars)
-        final_scalars[ended] = scalars[ended]
-        info = self._info(final_scalars, flags & ended, ended)
-        return self._info(results.scalars, flags & ~ended) | {
-            "final_obs": observations,
-            "_final_obs": ended,
-            "final_info": info,
-            "_final_info": ended.copy(),
-        }
-
 
 class BigTetrisVectorEnv(TetrisVectorEnv):
     """A batch of `BigTetris-v0`."""
@@ -391,6 +357,7 @@ class BigTetrisFramesVectorEnv(TetrisVectorEnv):
     actions = "frames"
     metadata = TetrisVectorEnv.metadata | BigTetrisFramesEnv.metadata
     _SINGLE_CLASS = BigTetrisFramesEnv
+    _READ_ONLY = (*TetrisVectorEnv._READ_ONLY, "agent_tap_frames")
 
 
 class AfterstateVectorEnv(TetrisVectorEnv):

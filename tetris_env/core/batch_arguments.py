@@ -26,7 +26,7 @@ def rng_keys_of(seed: Any, indices: Sequence[int]) -> list[int | None]:
 
 
 def seeds_of(seed: Any, indices: Sequence[int]) -> Sequence[int | None]:
-    """Deal a seed, or a list of them, to the games with these indices."""
+    """Return a seed for each of these games: `seed + index`, or its entry of a list."""
     if seed is None:
         return [None] * len(indices)
     if not isinstance(seed, list | tuple | range | np.ndarray):

@@ -37,7 +37,7 @@ from tetris_env.snapshot import Snapshot, contents_of
 from tetris_env.support.memory import require_memory
 
 Indices = Sequence[int] | NDArray[np.int64]
-"""Of games. They are known to be in range."""
+"""Indices of games, which are known to be in range."""
 _Result = TypeVar("_Result")
 
 
@@ -51,7 +51,7 @@ class BatchState:
         beside: "BatchState | None" = None,
         options: SpecOptions = USUAL_OPTIONS,
     ) -> None:
-        """To save memory, it can share the scratch and the lock of another."""
+        """To save memory, it shares the scratch and the lock of the batch `beside`, if one is given."""
         self.rules = rules
         self.options = options
         self.count = count
@@ -107,7 +107,7 @@ class BatchState:
             yield one
 
     def snapshot_one(self) -> Snapshot:
-        """Of a batch of one game."""
+        """As `snapshots`, but faster, for a batch of one game."""
         self.require_started()
         with self.lock:
             return Snapshot(self.rules, self._memory.tobytes(), self.arrays.script.tobytes())
@@ -192,7 +192,7 @@ class BatchState:
             return kind.decode(Position(self.rules, self.specs, self.arrays, self.scratch), actions)
 
     def listed_moves(self) -> NDArray[np.int64]:
-        """Of the first game."""
+        """A row for each of the first game's moves."""
         self.require_started()
         with self.lock:
             return listed_moves(Position(self.rules, self.specs, self.arrays, self.scratch))

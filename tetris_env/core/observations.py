@@ -16,7 +16,7 @@ from tetris_env.engine.game.state import MAX_RESTARTS
 from tetris_env.engine.observe import afterstates, board, features, moves, pixels, slots, timers
 from tetris_env.engine.observe.key_afterstates import drop_memo_length, key_afterstates_observer
 from tetris_env.engine.observe.memo import Observe, ObserveWithMemo, without_memo
-from tetris_env.engine.results import Results
+from tetris_env.engine.results import Finals, Results
 from tetris_env.features import AFTERSTATE_FEATURES, COLUMNS_ATTRIBUTE
 from tetris_env.rewards import RewardWeights
 from tetris_env.rules import Rules
@@ -27,23 +27,23 @@ _LARGEST_REWARD = 1e30  # The score grows with the level, but Gymnasium warns of
 
 
 class Writer(NamedTuple):
-    """What fills a game's row."""
+    """The routine that fills a game's row."""
 
     routine: ObserveWithMemo
     memo_length: int = 0
-    """The words that it keeps for each game."""
+    """How many 64-bit words it keeps for each game between steps."""
 
 
 class Observation:
     """An observation that is one array: the game's row of `Results.observations`, in its own shape."""
 
     slot_count = 0
-    """Of afterstates."""
+    """How many afterstates it has room for."""
 
     def __init__(self, write: Observe | Writer, box: spaces.Box, updater: Writer | None = None) -> None:
         self.writer = write if isinstance(write, Writer) else Writer(without_memo(write))
         self.updater = updater or self.writer
-        """For `copy=False`, where a row is still as the last step left it."""
+        """The writer for `copy=False`, where a row is still as the last step left it."""
         self.space: spaces.Space[Any] = box
         self.shape = box.shape
         self._batch_shape = (-1, *box.shape)
@@ -61,6 +61,10 @@ class Observation:
     def of_one(self, view: Any, scalars: NDArray[np.int64]) -> Any:
         """Return one game's observation, sharing no memory with the arguments."""
         return view.copy()
+
+    def of_game(self, batch: Results | Finals, index: int) -> Any:
+        """Return the observation of one game of a batch, sharing no memory with it."""
+        return self.of_one(self.view_of(batch.observations, index), batch.scalars[index])
 
 
 class _Board(Observation):
@@ -228,7 +232,7 @@ class WithTimers(_Extended):
 
 
 def _feature_limits(rules: Rules, names: Sequence[str]) -> NDArray[np.float32]:
-    """The lowest value of each, and the highest."""
+    """Return a row with each feature's lowest value, and a row with its highest."""
     cells = (rules.rows + 1) * (rules.width + 1)
     limits: dict[str, float] = dict.fromkeys(("wells", "well_runs"), cells * rules.rows // 2)
     limits |= dict.fromkeys(("landing_height", "rows_with_holes"), rules.rows + MAX_SIDE)

@@ -41,15 +41,11 @@ class Rendering:
 
     def __setattr__(self, name: str, value: object) -> None:
         if name == "render_mode":
-            if not is_users_subclass(self):  # That may draw in modes of its own.
+            if not is_users_subclass(self):  # A subclass may have render modes of its own.
                 value = _checked_mode(value)
             if value != self.render_mode:
                 self._close_renderer()
         super().__setattr__(name, value)
-
-    def _render_matches(self, pairs: Sequence[MatchScene]) -> Any:
-        """A frame for each match, with its two boards side by side."""
-        return self._render(pairs)
 
     def _render(self, scenes: Sequence[Scene | MatchScene]) -> Any:
         assert self.render_mode is not None

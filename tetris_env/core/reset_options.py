@@ -26,6 +26,10 @@ from tetris_env.support.checks import choose
 OPTIONS = ("board", "queue", "position")
 
 
+def gives_no_options(options: object) -> bool:
+    return options is None or (isinstance(options, Mapping) and not options)
+
+
 class ResetOptions:
     """How a game is to begin. An option that is `None` counts as not given."""
 
@@ -44,7 +48,7 @@ class ResetOptions:
 
     @property
     def garbage_rows(self) -> int:
-        """Those that rise before the first piece: a board takes their place."""
+        """The garbage rows that rise before the first piece. A given board replaces them."""
         return self._rules.garbage_rows if self._grid is None else 0
 
     def before_dealing(self) -> State:

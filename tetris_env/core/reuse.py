@@ -11,7 +11,7 @@ from tetris_env.engine.jit.records import aligned_zeros
 from tetris_env.engine.results import Results
 
 
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view that `setflags` cannot make writable either."""
     return np.asarray(array.data.toreadonly())
 
@@ -29,15 +29,12 @@ class ReusedRows:
         self._layouts = layouts = config.result_layouts(count)
         self._rows, self._scalars = aligned_zeros(*layouts[0]), aligned_zeros(*layouts[1])
         kept = self.next_results()._replace(
-            observations=_read_only(self._rows), scalars=_read_only(self._scalars)
+            observations=read_only(self._rows), scalars=read_only(self._scalars)
         )
         self._observations = config.observation.of_batch(kept)
-        all_true = _read_only(np.ones(count, np.bool_))
-        self.info_masks = {f"_{name}": all_true for name in config.empty_info()}
-        """Gymnasium's, for a step in which every game gives every key."""
 
     def next_results(self) -> Results:
-        """For the kernel to fill."""
+        """Return the kept rows, with new arrays for the rewards and flags."""
         return Results(self._rows, self._scalars, np.empty(*self._layouts[2]), np.empty(*self._layouts[3]))
 
     def observations(self) -> Any:
@@ -64,4 +61,4 @@ class ReusedCopies:
                 self._kept[name][...] = part
         else:
             self._kept[...] = observations
-        return _each(_read_only, self._kept)
+        return _each(read_only, self._kept)

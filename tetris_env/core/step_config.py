@@ -155,7 +155,7 @@ class StepConfig:
         return info | self.extra_info.of_batch(scalars) if self.extra_info.names else info
 
     def empty_info(self) -> dict[str, Any]:
-        """Of one game, with 0 or false for each key."""
+        """One game's `info`, with 0 or false for each key."""
         return self.info_of_one(np.zeros(self.scalar_count, np.int64), [False] * FLAGS)
 
     @property

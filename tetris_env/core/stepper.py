@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.core.action_kinds import ActionKind, action_kind, afterstate_kind
+from tetris_env.core.batch_info import BatchInfo
 from tetris_env.core.batch_state import BatchState
-from tetris_env.core.reset_options import ResetOptions
+from tetris_env.core.reset_options import ResetOptions, gives_no_options
 from tetris_env.core.reuse import ReusedRows
 from tetris_env.core.starts import Starts
 from tetris_env.core.step_config import StepConfig
@@ -29,8 +30,8 @@ from tetris_env.features import checked_features
 
 Transition = tuple[Any, float, bool, bool, dict[str, Any]]
 EndedEpisode = tuple[int, bool, Any, dict[str, Any], dict[str, Any]]
-"""One that a batch has reset within its last step: its game, whether it terminated, its last observation and
-info, and the first info of the episode in its place. A named tuple would slow SB3's batch."""
+"""An episode that a batch reset within its last step: the game's index, whether it terminated, its last
+observation, its last info, and the next episode's first info. A named tuple would slow SB3's batch."""
 
 _INT64 = np.dtype(np.int64)
 _NO_FLAGS = (False,) * FLAGS
@@ -102,7 +103,7 @@ class Stepper:
         batch = self.batch
         chosen = range(batch.count) if mask is None else np.flatnonzero(mask).tolist()
         given = {}
-        if not (options is None or (isinstance(options, dict) and not options)):
+        if not gives_no_options(options):
             given = dict.fromkeys(chosen, ResetOptions(batch.rules, options))
         for index, own in (own_options or {}).items():
             given[index] = ResetOptions(batch.rules, own)
@@ -131,7 +132,7 @@ class Stepper:
             return results
 
     def step(self, actions: object) -> Results:
-        """Check the actions, step every game, and return fresh arrays; but for the rows, without `copy`."""
+        """Check the actions, step every game, and return the results. `copy=False` reuses some arrays."""
         with self.batch.lock:
             self._set_actions(actions)
             return self._run(self._kernel or self._compile())
@@ -143,16 +144,19 @@ class Stepper:
             return self._run(self._kernel or self._compile())
 
     def observations_in(self, results: Results) -> Any:
-        """Those of all the games. `results` are the latest."""
+        """Return the observations of all the games. `results` must be the latest."""
         return self.reused.observations() if self.reused else self.config.observation.of_batch(results)
 
-    def observation_in(self, results: Results | Finals, index: int) -> Any:
-        """One game's observation, sharing no memory with the results."""
-        observation = self.config.observation
-        return observation.of_one(observation.view_of(results.observations, index), results.scalars[index])
+    def observe_one(self) -> Any:
+        """Return the observation of a batch of one game, without a step."""
+        return self.config.observation.of_game(self.observe(), 0)
+
+    @functools.cached_property
+    def info(self) -> BatchInfo:
+        return BatchInfo(self.config, self.batch.count, copy=self.reused is None)
 
     def ended_episodes(self, results: Results) -> list[EndedEpisode]:
-        """`results` are those of the last step."""
+        """Return the episodes that the last step ended and reset. `results` are that step's."""
         if not self.final_count:
             return []
         (rows, all_scalars), episodes = self.finals, []
@@ -215,7 +219,7 @@ class Stepper:
         return self._transition(*self._first_game_of(results))
 
     def afterstate_features(self, names: object, kind: ActionKind | None = None) -> NDArray[np.float32]:
-        """As (games, actions, features), for its own kind of action unless another is given."""
+        """Return (games, actions, features), for its own kind of action unless another is given."""
         kind = afterstate_kind(kind or self.config.kind)
         columns, steppers = checked_features(names), self._afterstate_steppers
         with self.batch.lock:
@@ -242,7 +246,7 @@ class Stepper:
         kernel(specs, batch.arrays, params, scratch, memos, starts, actions, results, self.finals, 0, 1)
 
     def _first_game_of(self, results: Results) -> tuple[Any, ...]:
-        """Views, as `_transition` takes them."""
+        """Return views of the first game's results, as `_transition` takes them."""
         view = self.config.observation.view_of(results.observations, 0)
         return view, results.scalars[0], results.rewards[:1], results.flags[:, 0]
 
@@ -281,7 +285,7 @@ class Stepper:
     def _entry_point(self) -> Callable[..., int]:
         batch, config, kind, starts = self.batch, self.config, self.config.kind, self._start_table
         write_mask = None if starts is None else kind.write_mask
-        kernel = step_kernel(kind.apply, kind.fast_path, self._writer.routine, write_mask, kind.extend_report)
+        kernel = step_kernel(kind.apply, kind.fast_path, self._writer.routine, write_mask, kind.report)
         inputs = batch.specs, batch.arrays, config.params, batch.scratch, self._memos, starts, self._actions
         return entry_point(kernel, *inputs, self._one_result, self.finals, 0, 0)
 

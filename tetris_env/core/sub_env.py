@@ -31,7 +31,7 @@ class SubEnv(ReadOnlySettings):
 
     _READ_ONLY = (
         *("rules", "obs_type", "actions", "ended", "game", "num_envs", "autoreset_mode", "num_threads"),
-        *("max_moves", "tap_frames"),
+        *("max_moves", "tap_frames", "agent_tap_frames"),
         *("render_mode", "metadata", "spec", *_SPACES, *_WHOLE_BATCH_ONLY),
     )
 
@@ -115,6 +115,11 @@ class SubEnvs:
 
     def _sub_env_class(self) -> type[SubEnv]:
         return AfterstateSubEnv if hasattr(self._env, "afterstate_features") else SubEnv
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        with self._stepper.batch.lock:
+            found = [getattr(self[index], name) for index in range(self._env.num_envs)]
+            return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
     def set_attr(self, name: str, values: Mapping[int, Any]) -> None:
         """Set an attribute of the games with these indices. If one refuses, none changes."""

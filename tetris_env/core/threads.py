@@ -18,10 +18,10 @@ Work = Callable[[Records[Scratch], int, int], int]
 
 _MOST_SLEEPS = 200
 # In seconds.
-_TRIAL_CREDIT = 0.003
-_MOST_CREDIT = 0.05
-_LONGEST_REST = 5.0  # A process that was suspended seems to have lost hours.
-_REST_PER_LOSS = 25
+_FIRST_ALLOWANCE = 0.003
+_MOST_ALLOWANCE = 0.05
+_LONGEST_PAUSE = 5.0  # A process that was suspended seems to have lost hours.
+_PAUSE_PER_LOSS = 25
 """So failed trials add at most a twenty-fifth to the time."""
 
 
@@ -84,29 +84,30 @@ def _stop_workers(workers: list[_Worker]) -> None:
     workers.clear()
 
 
-class Ledger:
+class SharingPolicy:
     """Decides whether to share a step, by what sharing has lately saved.
 
     Where other programs have the cores, or the batch is small, waiting for a thread takes longer than doing
-    its work. Once sharing has used up its credit, the caller works alone for many times the loss.
+    its work. Sharing may lose some time, its allowance, which grows by the time that it saves. Once that is
+    used up, sharing pauses for many times the loss.
     """
 
     def __init__(self) -> None:
-        self._credit = _TRIAL_CREDIT
-        self._rest = 0.0
+        self._allowance = _FIRST_ALLOWANCE
+        self._pause = 0.0
 
     @property
     def shares(self) -> bool:
-        return self._rest <= 0
+        return self._pause <= 0
 
-    def enter_shared(self, seconds_saved: float) -> None:
-        self._credit = min(self._credit + seconds_saved, _MOST_CREDIT)
-        if self._credit < 0:
-            self._rest = min(_REST_PER_LOSS * (_TRIAL_CREDIT - self._credit), _LONGEST_REST)
-            self._credit = _TRIAL_CREDIT
+    def record_shared(self, seconds_saved: float) -> None:
+        self._allowance = min(self._allowance + seconds_saved, _MOST_ALLOWANCE)
+        if self._allowance < 0:
+            self._pause = min(_PAUSE_PER_LOSS * (_FIRST_ALLOWANCE - self._allowance), _LONGEST_PAUSE)
+            self._allowance = _FIRST_ALLOWANCE
 
-    def enter_alone(self, seconds: float) -> None:
-        self._rest -= seconds
+    def record_alone(self, seconds: float) -> None:
+        self._pause -= seconds
 
 
 class StepThreads:
@@ -117,16 +118,16 @@ class StepThreads:
         self._scratch = new_scratch()
         self._workers: list[_Worker] = []
         self._process = os.getpid()
-        self._ledger = Ledger()
+        self._policy = SharingPolicy()
         weakref.finalize(self, _stop_workers, self._workers)
 
     def share(self, work: Work, count: int) -> int:
         """Return the sum of the work's counts over all the games."""
-        ledger = self._ledger
-        if not ledger.shares:
+        policy = self._policy
+        if not policy.shares:
             began = time.perf_counter()
             total = work(self._scratch, 0, count)
-            ledger.enter_alone(time.perf_counter() - began)
+            policy.record_alone(time.perf_counter() - began)
             return total
         size, workers = self._size, self._workers
         if not workers or self._process != os.getpid():  # A fork leaves the threads behind.
@@ -137,7 +138,7 @@ class StepThreads:
             for number, worker in enumerate(workers, 1):
                 worker.job = work, count * number // size, count * (number + 1) // size
                 worker.begun.send()
-            before = time.thread_time()  # The clock on the wall would count waits for the GIL as work.
+            before = time.thread_time()  # Elapsed time would count waits for the GIL as work.
             total = work(self._scratch, 0, count // size)
             own_share = time.thread_time() - before
             for worker in workers:
@@ -148,7 +149,7 @@ class StepThreads:
         except BaseException:  # After Ctrl-C, no thread may go on stepping.
             self.stop()
             raise
-        ledger.enter_shared(size * own_share - (time.perf_counter() - began))
+        policy.record_shared(size * own_share - (time.perf_counter() - began))
         return total
 
     def stop(self) -> None:

@@ -31,7 +31,6 @@ from tetris_env.engine.game.drops import (
     Drop,
     Drops,
     action_of,
-    drop_of,
     is_unmasked,
     list_drops,
 )
@@ -41,13 +40,7 @@ from tetris_env.engine.game.keys import apply_key, move_by_key
 from tetris_env.engine.game.locking import lock_piece, spin_of
 from tetris_env.engine.game.move_generator import add_moves_of_new_piece, begin_list, end_list
 from tetris_env.engine.game.move_list import MAX_MOVES, Move, Moves, move_at, unpacked
-from tetris_env.engine.game.moves import (
-    is_unmasked_move,
-    list_current_moves,
-    list_moves_of_piece,
-    put_piece_for,
-    take_move,
-)
+from tetris_env.engine.game.moves import is_unmasked_move, list_current_moves, take_move
 from tetris_env.engine.game.placements import apply_placement, try_drop
 from tetris_env.engine.game.reach import key_distances
 from tetris_env.engine.game.sketch import (
@@ -64,13 +57,7 @@ from tetris_env.engine.game.sketch_moves import list_moves_on_sketch
 from tetris_env.engine.game.spec import FULL_SPIN, NO_SPIN, TICKS, Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, State, board_of, copy_game, new_state
 from tetris_env.engine.game.tables import SpecOptions, build_spec
-from tetris_env.engine.game.versus import (
-    cancel_pending,
-    rising_rows,
-    settle_against,
-    settle_turn,
-    take_garbage,
-)
+from tetris_env.engine.game.versus import settle_against, take_garbage
 from tetris_env.engine.jit import lanes
 from tetris_env.engine.jit.cache import CACHE_REPORT
 from tetris_env.engine.jit.compiler import (
@@ -103,7 +90,7 @@ from tetris_env.engine.params import StepParams
 from tetris_env.engine.positions import cells_of, new_games
 from tetris_env.engine.step import play_action
 from tetris_env.engine.tap_routes import ROUTE_FIELDS
-from tetris_env.engine.turns import lock_action, play_turn
+from tetris_env.engine.turns import play_turn
 
 __all__ = [
     "BAND",
@@ -159,11 +146,9 @@ __all__ = [
     "board_of",
     "build_spec",
     "call_kernel",
-    "cancel_pending",
     "cells_of",
     "column_heights",
     "copy_game",
-    "drop_of",
     "dtype_of",
     "end_list",
     "entry_point",
@@ -179,9 +164,7 @@ __all__ = [
     "lanes",
     "list_current_moves",
     "list_drops",
-    "list_moves_of_piece",
     "list_moves_on_sketch",
-    "lock_action",
     "lock_on_sketch",
     "lock_piece",
     "measure_afterstate",
@@ -197,14 +180,11 @@ __all__ = [
     "play_on_sketch",
     "play_turn",
     "prepare_features",
-    "put_piece_for",
     "read_sketch",
     "restart",
-    "rising_rows",
     "routine",
     "row_of",
     "settle_against",
-    "settle_turn",
     "sketch_game",
     "slot_layout",
     "spin_of",

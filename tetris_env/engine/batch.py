@@ -18,7 +18,7 @@ from tetris_env.engine.jit.lanes import BYTES, LANES, prefetch
 from tetris_env.engine.jit.records import Records
 from tetris_env.engine.observe.memo import ObserveWithMemo
 from tetris_env.engine.params import StepParams
-from tetris_env.engine.reports import ExtendReport, Report, WriteMask, report_for
+from tetris_env.engine.reports import KindReport, Report, WriteMask, report_for
 from tetris_env.engine.results import FLAGS, Finals, Results
 from tetris_env.engine.scratch import BLOCK, Scratch
 from tetris_env.engine.step import ApplyAction, BeginEpisode, step_game
@@ -40,14 +40,14 @@ def step_kernel(
     fast_path: FastPath,
     observe: ObserveWithMemo,
     write_mask: WriteMask | None,
-    extend_report: ExtendReport | None,
+    kind_report: KindReport,
 ) -> Callable[..., int]:
     """Return the kernel for one kind of action and one observation. Only those in use are compiled.
 
-    With `write_mask`, it takes a `StartTable` and can report extra `info`. Others pay for neither.
+    With `write_mask`, it takes a `StartTable` and can report extra `info`. Without, it has neither cost.
     """
     begin: BeginEpisode = begin_as_usual if write_mask is None else begin_from_starts
-    report = report_for(observe, write_mask, extend_report)
+    report = report_for(observe, write_mask, kind_report)
 
     def step(
         specs: Records[Spec],
@@ -91,7 +91,7 @@ def step_kernel(
                 )
         return final_count
 
-    return named_kernel(step, apply_action, fast_path, write_mask or begin, observe)
+    return named_kernel(step, apply_action, fast_path, *kind_report, write_mask or begin, observe)
 
 
 @routine
@@ -108,7 +108,7 @@ def _try_fast_path(
     first: int,
     last: int,
 ) -> tuple[int, int]:
-    """Step the games of a block that it suits. Return the span of `scratch.deferred` that lists the others.
+    """Step the games that the fast path covers. Return the span of `scratch.deferred` that lists the others.
 
     Each game is observed at once, so that its arithmetic overlaps the writes. The list grows from its
     middle, hard drops to one side, so that the processor can predict the branches of the full steps.
@@ -118,11 +118,8 @@ def _try_fast_path(
         game = state.games[index]
         if fast_path(spec, params, game, actions[index]):
             _prefetch_results(results.observations, results.scalars, index)
-            board, observation, scalars = (
-                board_of(state, index),
-                results.observations[index],
-                results.scalars[index],
-            )
+            board = board_of(state, index)
+            observation, scalars = results.observations[index], results.scalars[index]
             report(spec, params, game, board, scratch, memos[index], NOTHING_CLEARED, observation, scalars)
         else:
             # Writing to both ends saves a branch.

@@ -14,7 +14,7 @@ NO_LIMIT = np.iinfo(np.int64).max
 
 
 class RewardFactors(Record):
-    """Those of `RewardWeights`, scaled to the board, one for the change in score, and two for a match."""
+    """The `RewardWeights`, scaled to the board; then a factor for the score, and two for a match."""
 
     lines: Float64
     multi_line: Float64

@@ -34,7 +34,7 @@ FLAGS = 5
 
 
 class Results(NamedTuple):
-    """Of a batch. `flags` has a column for each game, and the others a row."""
+    """What a step gives for a batch. `flags` has a column for each game, and the others a row."""
 
     observations: NDArray[Any]
     """Flat, as the observation's routine writes them."""

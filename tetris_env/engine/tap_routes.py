@@ -29,7 +29,7 @@ from tetris_env.engine.jit.records import Records
 from tetris_env.engine.scratch import Scratch
 
 ROUTE_FIELDS = ("form", "x", "y", "fall_ticks", "buttons")
-"""Of `GameState`, before a frame. A row of a route has these, and then the buttons to hold in that frame."""
+"""A row of a route has these fields of `GameState` before a frame, and then the buttons to hold in it."""
 _USUAL_FRAMES = 256
 
 
@@ -107,7 +107,7 @@ def _play(spec: Spec, player: _Player, buttons: int) -> None:
 
 @routine
 def _press(spec: Spec, player: _Player, buttons: int) -> None:
-    """As soon as they have been let go; then wait until the next press is allowed."""
+    """Press the buttons, letting go of them first if need be. Then wait until another press is allowed."""
     if buttons & player.game.buttons:
         _play(spec, player, 0)
     _play(spec, player, buttons)

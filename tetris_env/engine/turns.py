@@ -49,7 +49,7 @@ class Lock(NamedTuple):
 
 
 @routine
-def lock_action(
+def _lock_action(
     spec: Spec, game: GameState, board: Board, drops: Drops, action: int, apply_action: ApplyAction
 ) -> Lock:
     """Play an action of a kind in which a step is a piece, as far as `lock_piece`."""
@@ -71,8 +71,8 @@ def play_turn(
     apply_action: ApplyAction,
 ) -> tuple[Lock, Lock]:
     """A whole turn of a match in which neither game is over."""
-    first_lock = lock_action(spec, first, first_board, drops, first_action, apply_action)
-    second_lock = lock_action(spec, second, second_board, drops, second_action, apply_action)
+    first_lock = _lock_action(spec, first, first_board, drops, first_action, apply_action)
+    second_lock = _lock_action(spec, second, second_board, drops, second_action, apply_action)
     settle_turn(spec, first, first_board, first_lock.facts, second, second_board, second_lock.facts)
     return first_lock, second_lock
 

@@ -58,7 +58,7 @@ def transitions(
 
 
 def _play(stepper: Stepper, replay: Replay) -> Iterator[Transition]:
-    observation = stepper.observation_in(stepper.observe(), 0)
+    observation = stepper.observe_one()
     for _, word in replay.timed_moves():
         _, action = read_word(word)
         following, reward, terminated, _, _ = stepper.step_one_unchecked(

@@ -24,7 +24,7 @@ class Scoring:
     first_rise: Callable[[int], int] = lambda start_level: LINES_PER_LEVEL * (start_level + 1)
     """The lines at which the level first rises. It then rises every `LINES_PER_LEVEL`."""
     level_after_clear: bool = False
-    """Whether a clear is paid at the level that it brings."""
+    """Whether a clear is scored at the level that it brings."""
     soft_drop: int = 0
     hard_drop: int = 0
 

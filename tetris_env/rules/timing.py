@@ -19,7 +19,7 @@ MAX_FRAMES = 3_600
 SHORTEST_PERIOD = 0.001
 MAX_LOCK_DELAY = 6_000_000
 MAX_ENTRIES = 512
-"""Of `frames_per_row` and of `entry_delay`."""
+"""The longest that `frames_per_row` and `entry_delay` may be."""
 FRAMES_PER_LOCK_STEP = 6
 """What each of the rules' `lock_delay_steps` lasts, where they have no timing of their own."""
 
@@ -104,7 +104,7 @@ class Timing:
 
     @property
     def longest_entry_delay(self) -> int:
-        """That after a clear included."""
+        """The most frames between a lock and the next piece, the delay after a clear included."""
         return max(self.entry_delay) + self.clear_delay + self.clear_cycle - 1
 
     def replace(self, **fields: Any) -> Timing:
@@ -190,7 +190,7 @@ TIMINGS: Mapping[str, Timing] = MappingProxyType(
         ),
     }
 )
-"""Each is that of the preset of its name."""
+"""The timing of each preset, by its name."""
 
 
 def checked_timing(timing: object) -> Timing | str | None:

@@ -80,5 +80,5 @@ def contents_of(snapshot: object, rules: Rules) -> tuple[bytes, bytes]:
 
 
 def snapshot_of(rules: Rules, state: State) -> Snapshot:
-    """Of a batch of one game."""
+    """Return the snapshot of a batch of one game."""
     return Snapshot(rules, *packed_game(state))

@@ -21,6 +21,6 @@ def key_for(seed: int | None) -> int:
     return take_key(generator_for(seed))
 
 
-def keys_for(seed: int, count: int) -> NDArray[np.uint64]:
-    """Many keys from one seed, at the cost of one."""
-    return generator_for(seed).bit_generator.random_raw(count)
+def keys_for(seed: int | None, count: int) -> NDArray[np.uint64]:
+    """Return many keys from one seed, at the cost of one; and none without a seed."""
+    return np.empty(0, np.uint64) if seed is None else generator_for(seed).bit_generator.random_raw(count)

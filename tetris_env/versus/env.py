@@ -46,7 +46,7 @@ class BigTetrisVersusEnv(AfterstateEnv):
     plays any unmasked action. `attack_table` replaces some or all of `AttackTable`. `TetrisEnv` has the rest.
     """
 
-    _READ_ONLY = (*TetrisEnv._READ_ONLY, "match")
+    _READ_ONLY = (*TetrisEnv._READ_ONLY, "match", "max_moves")
 
     def __init__(
         self,
@@ -112,18 +112,12 @@ class BigTetrisVersusEnv(AfterstateEnv):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         with self._matches.batch.lock:
             outcomes, forfeit = self._play_turn(action)
-            observation, reward, terminated, truncated, info = self._matches.report(
-                _FIRST_SEAT, outcomes
-            ).transition_of(0)
+            transition = self._matches.report(_FIRST_SEAT, outcomes).transition_of(0)
+        if forfeit is not None:
+            transition[-1]["forfeit"] = forfeit
         if self.render_mode == "human":
             self.render()
-        return (
-            observation,
-            reward,
-            terminated,
-            truncated,
-            info if forfeit is None else info | {"forfeit": forfeit},
-        )
+        return transition
 
     def _play_turn(self, action: Any) -> tuple[Outcomes, str | None]:
         own = self._stepper.checked_action(action)
@@ -154,7 +148,7 @@ class BigTetrisVersusEnv(AfterstateEnv):
         self._keyed_by = self.np_random
 
     def render(self) -> Any:
-        frames = None if self.render_mode is None else self._render_matches([self.match.scenes()])
+        frames = None if self.render_mode is None else self._render([self.match.scenes()])
         return None if frames is None else frames[0]
 
     def close(self) -> None:

@@ -42,10 +42,10 @@ class SeatGame(Game):
 class Match(ReadOnlySettings):
     """A match that is ready to play. `games` has a `Game` for each seat, which an agent's `act` takes.
 
-    `seed` is one number, or one for each seat. The keywords are those of `BigTetris-Versus-v0`.
+    `seed` is one number, or one for each seat. The keywords mean what they do for `BigTetris-Versus-v0`.
     """
 
-    _READ_ONLY = ("rules", "actions", "obs_type", "games")
+    _READ_ONLY = ("rules", "actions", "obs_type", "games", "max_moves")
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""What a player of a match observes: the usual observation of their game, and both sides of the fight."""
+"""What a player of a match observes: their game as if alone, the opponent's, and the status of each."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from tetris_env.rules import Rules
 from tetris_env.versus.state import MatchState
 
 HIGHEST_COUNT = 9_999
-"""Of the pending rows and the combo in a "board" observation."""
+"""A "board" observation clips the pending rows and the combo to this."""
 
 Players = NDArray[np.int64]
 

@@ -19,7 +19,7 @@ def is_self(opponent: object) -> bool:
 
 
 class Opponent:
-    """Without an agent, it plays any unmasked action."""
+    """Without an agent, it plays a random unmasked action."""
 
     def __init__(self, given: object, matches: MatchStepper) -> None:
         if is_self(given):

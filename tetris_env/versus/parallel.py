@@ -32,7 +32,7 @@ class BigTetrisParallelEnv(ReadOnlySettings, ParallelEnv):  # type: ignore[misc]
     `max_cycles` truncates a match after so many turns. Each `info` has the player's "action_mask".
     """
 
-    _READ_ONLY = ("rules", "actions", "obs_type", "match")
+    _READ_ONLY = ("rules", "actions", "obs_type", "match", "max_moves")
 
     def __init__(
         self,
@@ -116,7 +116,7 @@ class BigTetrisParallelEnv(ReadOnlySettings, ParallelEnv):  # type: ignore[misc]
         return self.max_cycles is not None and self.match.turns >= self.max_cycles
 
     def _report(self, outcomes: Outcomes | None) -> list[ByPlayer]:
-        """The five parts of a transition."""
+        """Return the five parts of a transition, each as a dict by player."""
         report = self.match.stepper.report(range(len(PLAYERS)), outcomes)
         parts = zip(*map(report.transition_of, range(len(PLAYERS))), strict=True)
         by_player = [dict(zip(PLAYERS, part, strict=True)) for part in parts]

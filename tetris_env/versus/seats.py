@@ -1,4 +1,4 @@
-"""Dealing a caller's seed and reset options to the two seats."""
+"""Splitting a caller's seed and reset options between the two seats."""
 
 import reprlib
 from collections.abc import Mapping, Sequence

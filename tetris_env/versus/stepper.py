@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_env.core.batch_state import BatchState
+from tetris_env.core.reset_options import gives_no_options
 from tetris_env.core.starts import Starts
 from tetris_env.core.step_config import StepConfig
 from tetris_env.core.stepper import Stepper, Transition
@@ -61,7 +62,7 @@ class MatchStepper(Stepper):
     ) -> None:
         super().__init__(batch, config, min(num_threads, batch.count // 2), starts)
         self.seats = tuple(Stepper(seat, config) for seat in batch.seats)
-        """For what one seat can be asked alone: masks, placements and afterstates."""
+        """A stepper for each seat, for what depends on one game alone: masks, placements and afterstates."""
         observation_class = MATCH_OBSERVATIONS[choose("obs_type", config.obs_type, MATCH_OBSERVATIONS)]
         self.observation = observation_class(batch.rules, config.observation.space)
 
@@ -90,7 +91,7 @@ class MatchStepper(Stepper):
     def begin(self, rng_keys: Sequence[int | None], options: Sequence[object], mask: Any = None) -> None:
         """Start new matches, all or those of a mask of players. Each player has a key and options."""
         chosen = range(self.batch.count) if mask is None else np.flatnonzero(mask).tolist()
-        given = {player: own for player in chosen if not _is_empty(own := options[player])}
+        given = {player: own for player in chosen if not gives_no_options(own := options[player])}
         self.reset(rng_keys, None, mask, given)
 
     def begin_next(self, players: Players) -> None:
@@ -116,7 +117,7 @@ class MatchStepper(Stepper):
         )
 
     def random_actions(self, seat: int) -> NDArray[np.int64]:
-        """Any unmasked action in each match."""
+        """Choose a random unmasked action for this seat of each match."""
         batch = self.batch.seats[seat]
         actions = np.empty(batch.count, np.int64)
         with batch.lock:
@@ -154,7 +155,7 @@ class MatchStepper(Stepper):
             return self.batch.scene(player), self.batch.scene(self.batch.opponent_of(player))
 
     def snapshots(self, players: Sequence[int]) -> list[MatchSnapshot]:
-        """Of each player's match, with that player first."""
+        """Return a snapshot of each player's match, with that player first."""
         with self.batch.lock:
             own = self.batch.snapshots(players)
             other = self.batch.snapshots([self.batch.opponent_of(player) for player in players])
@@ -195,10 +196,6 @@ class MatchStepper(Stepper):
             work(self.batch.scratch, 0, count)
         else:
             self._threads.share(work, count)
-
-
-def _is_empty(options: object) -> bool:
-    return options is None or (isinstance(options, Mapping) and not options)
 
 
 def _rows_of(results: Results, rows: slice | Players) -> Results:

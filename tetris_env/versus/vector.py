@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from tetris_env.core.batch_arguments import Seeds, seeds_of
+from tetris_env.core.batch_info import with_masks
 from tetris_env.core.keywords import refuse_unknown_keywords
 from tetris_env.core.reuse import ReusedCopies
 from tetris_env.core.step_config import StepConfig
@@ -32,6 +33,7 @@ from tetris_env.versus.stepper import MatchStepper, Report
 from tetris_env.versus.sub_env import MatchSubEnvs
 
 _ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
+"""Multipliers that mix the pending rows and the opponent's position into a hash."""
 
 
 class _Turn(NamedTuple):
@@ -39,7 +41,7 @@ class _Turn(NamedTuple):
     ended: NDArray[np.int64]
     """The games that were reset within the step."""
     finals: Report | None
-    """What those last saw."""
+    """The last observations and infos of those games."""
     forfeits: dict[int, str]
 
 
@@ -48,6 +50,8 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
 
     With `opponent="self"` you play both seats of half as many matches: game i meets game i + `num_envs` / 2.
     """
+
+    _READ_ONLY = (*TetrisVectorEnv._READ_ONLY, "max_moves")
 
     def __init__(
         self,
@@ -68,7 +72,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
         super().__init__(num_envs, rules, actions=actions, reward=resolve_match_reward(reward), **keywords)
         self.single_observation_space = self._matches.observation.space
         self._players = range(self.num_envs)
-        """Of each game, in `_matches`."""
+        """Each game's index among the players of `_matches`."""
         if not self._has_both_seats:
             self._opponent = Opponent(opponent, self._matches)
 
@@ -79,7 +83,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
             )
         count = self.num_envs // 2 if self._has_both_seats else self.num_envs
         require_memory(f"num_envs={self.num_envs:,}", 2 * count * config.bytes_per_game)
-        config = config.remake(autoreset=DISABLED)  # Both seats start again together, which `_turn` sees to.
+        config = config.remake(autoreset=DISABLED)  # `_turn` resets both seats together.
         self._matches = MatchStepper.new(config, self._attack_table, count, self.num_threads)
         self._matches.set_starts(starts)
         return self._matches if self._has_both_seats else self._matches.seats[0]
@@ -127,12 +131,11 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
         if self._opponent is not None and mask is None:
             self._opponent.reset()
         report = matches.report(self._players)
-        return self._handed_out(report.observations), _with_masks(
-            report.info, np.ones(self.num_envs, np.bool_) if mask is None else mask
-        )
+        info = with_masks(report.info, np.ones(self.num_envs, np.bool_) if mask is None else mask)
+        return self._reused_unless_copied(report.observations), info
 
     def _keys(self, seeds: Sequence[int | None], players: Sequence[int]) -> dict[int, int]:
-        """By player. A game's seed also gives its opponent's key, unless that is a game with a seed too."""
+        """Return random keys by player. A seed also keys the opponent, unless that has a seed of its own."""
         pairs = {
             player: keys_for_seats(seed)
             for player, seed in zip(players, seeds, strict=True)
@@ -143,7 +146,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Any, Any, dict[str, Any]]:
         report, ended, finals, forfeits = self._turn(actions)
-        info = last_info = _with_masks(report.info, np.ones(self.num_envs, np.bool_))
+        info = last_info = with_masks(report.info, np.ones(self.num_envs, np.bool_))
         if finals is not None:
             mask, observations = report.results.ended, np.full(self.num_envs, None, object)
             for row, index in enumerate(ended.tolist()):
@@ -151,11 +154,11 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
             last_info = {name: np.zeros_like(values) for name, values in report.info.items()}
             for name, values in finals.info.items():
                 last_info[name][ended] = values
-            last_info = _with_masks(last_info, mask)
-            info |= _with_masks({"final_obs": observations, "final_info": last_info}, mask)
+            last_info = with_masks(last_info, mask)
+            info |= with_masks({"final_obs": observations, "final_info": last_info}, mask)
         if forfeits:
             reasons = np.array([forfeits.get(index) for index in range(self.num_envs)], object)
-            last_info |= _with_masks({"forfeit": reasons}, np.isin(range(self.num_envs), list(forfeits)))
+            last_info |= with_masks({"forfeit": reasons}, np.isin(range(self.num_envs), list(forfeits)))
         flags = report.results.flags
         return report.observations, report.results.rewards, flags[TERMINATED], flags[TRUNCATED], info
 
@@ -175,9 +178,8 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
         with self.step_lock:
             chosen = self._stepper.checked_actions(actions)
             matches.batch.require_started()
-            restarts = matches.batch.in_either_seat("ended") & (
-                self.autoreset_mode == AutoresetMode.NEXT_STEP
-            )
+            resets_now = self.autoreset_mode == AutoresetMode.NEXT_STEP
+            restarts = matches.batch.in_either_seat("ended") & resets_now
             if self._opponent is not None:
                 playing = ~(restarts | matches.batch.in_either_seat("over"))[: self.num_envs]
                 others, forfeits = self._opponent.choose_for_batch(self._second_seats, playing)
@@ -193,13 +195,13 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
                     )
             matches.begin_next(np.flatnonzero(restarts))
             report = matches.report(self._players, shown)
-            observations = self._handed_out(report.observations)
+            observations = self._reused_unless_copied(report.observations)
         if self.render_mode == "human":
             self.render()
         results = report.results._replace(flags=outcomes.flags[:, : self.num_envs])
         return _Turn(Report(observations, results, report.info), ended, finals, forfeits)
 
-    def _handed_out(self, observations: Any) -> Any:
+    def _reused_unless_copied(self, observations: Any) -> Any:
         return observations if self._copy else self._reused.holding(observations)
 
     @functools.cached_property
@@ -254,9 +256,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
         targets, sources = map(np.ascontiguousarray, np.unique(pairs, axis=1))
         if len(np.unique(targets)) < len(targets):
             raise ValueError("targets has both games of a match, and their sources are not one match.")
-        batch.copy_games(
-            sources, targets, np.empty(0, np.uint64) if seed is None else keys_for(seed, len(targets))
-        )
+        batch.copy_games(sources, targets, keys_for(seed, len(targets)))
 
     def position_hashes(self) -> NDArray[np.uint64]:
         """Return a hash for each game, equal where its player sees the same of both seats."""
@@ -271,7 +271,7 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
             return None
         with self.step_lock:
             scenes = [self._matches.scenes(self._players[index]) for index in indices]
-        return self._render_matches(scenes)
+        return self._render(scenes)
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "_matches"):  # Unless the constructor refused its arguments.
@@ -279,8 +279,3 @@ class BigTetrisVersusVectorEnv(AfterstateVectorEnv):
             if self._opponent is not None:
                 self._opponent.close()
         super().close_extras(**kwargs)
-
-
-def _with_masks(info: Mapping[str, Any], mask: NDArray[np.bool_]) -> dict[str, Any]:
-    """Gymnasium's `_key` for each key, which says in which games it is given."""
-    return {**info, **{f"_{name}": mask.copy() for name in info}}

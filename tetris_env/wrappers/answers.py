@@ -40,7 +40,7 @@ class Mention(NamedTuple, Generic[Move]):
 
 
 def plain_text(answer: object) -> str:
-    """In lower case, cut to the limit, with no hidden reasoning, and with `hardDrop` as two words."""
+    """Return it in lower case, cut to the limit, without hidden reasoning, and `hardDrop` as two words."""
     if not isinstance(answer, str):
         raise UnreadableError("it was not text.")
     if len(answer) > MAX_ANSWER_LENGTH:
@@ -67,7 +67,7 @@ def chosen_move(text: str, mentions: Sequence[Mention[Move]]) -> Move | None:
 
 
 def _meant(text: str, mentions: Sequence[Mention[Move]]) -> list[Mention[Move]]:
-    """Without those that are turned down, and those that only explain an earlier one or are to follow it."""
+    """Drop the mentions that are turned down, that explain an earlier one, or that are planned for later."""
     kept: list[Mention[Move]] = []
     for mention in mentions:
         before = text[max(mention.start - 40, 0) : mention.start]
@@ -92,7 +92,7 @@ def _marked(text: str, mentions: Sequence[Mention[Move]]) -> list[Mention[Move]]
 
 
 def _standing_alone(text: str, mentions: Sequence[Mention[Move]]) -> list[Mention[Move]]:
-    """Those that are a whole sentence. Several, before the last mention, are only a list of options."""
+    """The mentions that are a whole sentence, unless they are a list of options before the last mention."""
     found = [
         each
         for each in mentions

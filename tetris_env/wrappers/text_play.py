@@ -44,6 +44,10 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
             )
         if not isinstance(core, TetrisEnv) or core.actions not in _READERS:
             raise ValueError("TextPlay wraps one BigTetris-v0, BigTetris-Placement-v0 or BigTetris-Moves-v0.")
+        if core.game.opponent is not None:
+            raise ValueError(
+                "TextPlay cannot play a match, as its prompt shows neither the opponent nor the pending rows."
+            )
         if env.action_space != core.action_space:
             raise ValueError(
                 "TextPlay needs the game's own actions, and a wrapper beneath it has changed them."
@@ -76,13 +80,8 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
             move = self._drop_where_it_is()
         _, reward, terminated, truncated, info = self.env.step(move)
         self._failures, self._last = 0, (terminated, truncated, info)
-        return (
-            prompts.prompt(game, problem),
-            reward,
-            terminated,
-            truncated,
-            info | {"unreadable": bool(problem)},
-        )
+        info = info | {"unreadable": bool(problem)}
+        return prompts.prompt(game, problem), reward, terminated, truncated, info
 
     def _read(self, answer: object) -> int:
         game = self._core.game
@@ -94,13 +93,8 @@ class TextPlay(gym.Wrapper[str, Any, Any, Any], gym.utils.RecordConstructorArgs)
             name: value.copy() if isinstance(value, np.ndarray) else _NOTHING_HAPPENED.get(name, value)
             for name, value in last.items()
         }
-        return (
-            prompts.prompt(self._core.game, problem),
-            0.0,
-            terminated,
-            truncated,
-            info | {"unreadable": True},
-        )
+        info["unreadable"] = True
+        return prompts.prompt(self._core.game, problem), 0.0, terminated, truncated, info
 
     def _drop_where_it_is(self) -> int:
         game = self._core.game

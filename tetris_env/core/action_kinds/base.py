@@ -9,7 +9,7 @@ from tetris_env.engine.batch import FastPath, no_fast_path
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import State
 from tetris_env.engine.jit.records import Records
-from tetris_env.engine.reports import ExtendReport, WriteMask
+from tetris_env.engine.reports import PLAIN_REPORT, KindReport, WriteMask
 from tetris_env.engine.scratch import Scratch
 from tetris_env.engine.step import ApplyAction
 from tetris_env.rules import Rules
@@ -43,8 +43,8 @@ class ActionKind:
     """Whether an action is an index into the list of moves. Afterstates then go by move, and not by drop."""
     by_frames: bool = False
     """Whether a step is a frame. Entry delays then run, and observations show the timers."""
-    extend_report: ExtendReport | None = None
-    """Adds to what a step writes about a game."""
+    report: KindReport = PLAIN_REPORT
+    """What it adds to all that a step writes about a game."""
     reports_illegal: bool = False
     """Whether `info` has "illegal_action"."""
     fast_path: FastPath = no_fast_path

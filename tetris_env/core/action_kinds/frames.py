@@ -4,7 +4,7 @@ from tetris_env.actions import Button, button_sums
 from tetris_env.core.action_kinds.base import ActionKind
 from tetris_env.engine.game.frames import apply_frame, mask_frames
 from tetris_env.engine.idle_frames import count_idle_frame
-from tetris_env.engine.reports import report_with_timers
+from tetris_env.engine.reports import FRAMES_REPORT
 
 KIND = ActionKind(
     name="frames",
@@ -15,5 +15,5 @@ KIND = ActionKind(
     steers=True,
     by_frames=True,
     fast_path=count_idle_frame,
-    extend_report=report_with_timers,
+    report=FRAMES_REPORT,
 )

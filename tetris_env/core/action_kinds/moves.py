@@ -13,7 +13,7 @@ from tetris_env.engine.game.moves import apply_move, mask_moves
 from tetris_env.engine.jit.compiler import call_kernel
 from tetris_env.engine.positions import cells_of
 from tetris_env.engine.queries import find_moves
-from tetris_env.engine.reports import report_with_moves
+from tetris_env.engine.reports import MOVES_REPORT
 
 
 def listed_moves(position: Position) -> NDArray[np.int64]:
@@ -43,7 +43,7 @@ KIND = ActionKind(
     write_mask=mask_moves,
     steers=False,
     lists_moves=True,
-    extend_report=report_with_moves,
+    report=MOVES_REPORT,
     reports_illegal=True,
     check_rules=lambda rules: refuse_unseen_hold(rules, "moves"),
 )

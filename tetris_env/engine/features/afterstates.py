@@ -5,6 +5,9 @@ then, for sixteen drops at a time, only those few columns again. The rare drop t
 column, and its board is measured whole. Below, `first` is the leftmost of the sixteen drops.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tetris_env.engine.features.board import (
     bits_at,
     bits_from,
@@ -20,6 +23,7 @@ from tetris_env.engine.features.records import (
     COLUMN_TRANSITIONS,
     DIVERSITY,
     ERODED_CELLS,
+    FEATURE_COUNT,
     HOLE_DEPTH,
     HOLES,
     LANDING_HEIGHT,
@@ -168,3 +172,11 @@ def measure_drops(spec: Spec, game: GameState, board: Board, drops: Drops, featu
                 lane = first_set(unusual)
                 _measure_whole(spec, drops, features, Drop(group, x + lane))
                 unusual = where(lane_numbers() == lane, 0, unusual)
+
+
+@inlined
+def copy_features(features: Features, drop: Drop, out: NDArray[np.float32], start: int) -> None:
+    """Write a measured drop's ten features, from this index on."""
+    for feature in range(FEATURE_COUNT):
+        out[start + feature] = features.values[drop.group, feature, drop.x]
+    out[start + LANDING_HEIGHT] *= np.float32(0.5)

@@ -30,7 +30,7 @@ class Outline(NamedTuple):
     bottom_sum: int
     """The empty cells of its bounding box that lie beneath it."""
     bumpiness: int
-    """Of its top."""
+    """The summed height differences along its top."""
 
 
 @inlined

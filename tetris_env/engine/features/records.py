@@ -25,7 +25,7 @@ FEATURE_COUNT = len(AFTERSTATE_FEATURES)
 ADDITIVE = (ROW_TRANSITIONS, COLUMN_TRANSITIONS, HOLES, WELLS, HOLE_DEPTH, WELL_RUNS)
 """The features that are sums over the columns."""
 ALL_TEN = (1 << FEATURE_COUNT) - 1
-"""As `Features.wanted`."""
+"""The value of `Features.wanted` that asks for every feature."""
 
 BAND = 32
 """Rows in one word of a column."""

@@ -28,7 +28,7 @@ def _count_rows(bits: int) -> int:
 
 @routine
 def _height_after(spec: Spec, board: Board, drops: Drops, drop: Drop, column: int, ceiling: int) -> int:
-    """Of one column, once full rows are removed. Cells at the ceiling or above are left out."""
+    """One column's height, once full rows are removed. Cells at the ceiling or above are left out."""
     group, x = drop
     form, landing, full_rows = drops.form[group], drops.landing[group, x], drops.full_rows[group, x]
     piece_bits, top = 0, as_int64(board.heights[column])
@@ -51,7 +51,7 @@ def _height_after(spec: Spec, board: Board, drops: Drops, drop: Drop, column: in
 def _whole_skyline(
     spec: Spec, game: GameState, board: Board, drops: Drops, drop: Drop, ceiling: int
 ) -> Skyline:
-    """Its holes count the cells at the ceiling or above as still there."""
+    """Measure every column. The holes are counted as if the cells at the ceiling or above were kept."""
     height_sum = max_height = bumpiness = left = 0
     for column in range(spec.width):
         height = _height_after(spec, board, drops, drop, column, ceiling)
@@ -65,7 +65,7 @@ def _whole_skyline(
 
 @inlined
 def skyline_after(spec: Spec, game: GameState, board: Board, drops: Drops, drop: Drop) -> Skyline:
-    """Of a listed drop. Unless it removes rows, only its own columns and their neighbours are looked at."""
+    """Unless the listed drop removes rows, only its own columns and their neighbours are looked at."""
     group, x = drop
     form, landing, heights = drops.form[group], drops.landing[group, x], board.heights
     top, width = landing + spec.form_height[form], spec.form_width[form]

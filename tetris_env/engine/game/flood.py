@@ -118,7 +118,7 @@ def _explore(spec: Spec, rows: BitRows, form: int, word: int, y: int, targets: i
 
 @routine
 def _soft_drop(spec: Spec, rows: BitRows, orientation: int, word: int, y: int) -> None:
-    """From the reached places of one row."""
+    """Mark where a soft drop leads from the reached places of one row."""
     falling = as_int64(rows.layers[REACHED + orientation, word, FLOOR + y])
     lowest = max(y - spec.descent_rows, 0)
     while falling and y > lowest:

@@ -89,25 +89,25 @@ def move_in_frame(spec: Spec, game: GameState, board: Board, pressed: int) -> bo
 
 @inlined
 def gravity_ticks(spec: Spec, lines: int) -> int:
-    """For each row, after so many lines; 0 without gravity."""
+    """The ticks that gravity takes for a row, after so many lines; 0 without gravity."""
     return as_int64(spec.timing.row_ticks[0, min(lines, MOST_TIMED_LINES)])
 
 
 @inlined
 def ticks_per_row(spec: Spec, game: GameState) -> int:
-    """Of gravity or of a rush, whichever is faster; 0 if the piece does not fall by itself."""
+    """By gravity or by a rush, whichever is faster; 0 if the piece does not fall by itself."""
     return as_int64(spec.timing.row_ticks[as_int64(game.dropping), min(game.lines, MOST_TIMED_LINES)])
 
 
 @inlined
 def frames_left_to_hang(spec: Spec, game: GameState) -> int:
-    """After this one. It is negative if the piece does not hang in this frame."""
+    """The frames of `start_delay` that remain after this one. It is negative once the piece may fall."""
     return -1 if game.pieces or game.down_was_pressed else spec.timing.start_delay - game.frame
 
 
 @inlined
 def _try_key(spec: Spec, game: GameState, board: Board, key: int, any_offset: bool, seeks_gap: bool) -> int:
-    """The second offset of left and right is the jump between the walls."""
+    """Shift or turn, and return how that went. Without `any_offset`, no shift jumps between the walls."""
     attempt = first_offset_that_fits(spec, game, board, key)
     if attempt < 0 or (attempt > 0 and not any_offset):
         return _BLOCKED
@@ -201,7 +201,7 @@ def _fall(spec: Spec, game: GameState, board: Board, soft_drops: int, is_over_ga
 
 @inlined
 def _entry_delay(spec: Spec, game: GameState, board: Board) -> int:
-    """Of the piece that is about to lock."""
+    """The frames until the next piece, for a piece that is about to lock."""
     timing = spec.timing
     delay = as_int64(timing.entry_delay[min(game.y + spec.pivot_y[game.form], MAX_ENTRIES - 1)])
     if (timing.clear_delay or timing.clear_cycle > 1) and _fills_a_row(spec, game, board):

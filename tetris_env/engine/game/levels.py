@@ -12,5 +12,5 @@ def levels_above_lowest(spec: Spec, lines: int) -> int:
 
 @inlined
 def level_of(spec: Spec, lines: int) -> int:
-    """As it is shown."""
+    """The level as it is shown."""
     return spec.lowest_level + levels_above_lowest(spec, lines)

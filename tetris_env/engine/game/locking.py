@@ -78,7 +78,7 @@ def _is_difficult(rows: int, spin: int) -> bool:
 
 @inlined
 def facts_of(game: Streaks, rows: int, spin: int, stack_height: int) -> LockFacts:
-    """Of a lock that removes so many rows and leaves this stack, before the game's streaks count it."""
+    """The facts of a lock that removes so many rows and leaves this stack. Call `update_streaks` later."""
     if rows == 0:
         return LockFacts(0, spin, 0, False, False)
     back_to_back = _is_difficult(rows, spin) and game.back_to_back

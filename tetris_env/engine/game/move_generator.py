@@ -100,7 +100,7 @@ def add_moves_of_new_piece(
 
 @routine
 def add_straight_drops(spec: Spec, moves: Moves, heights: NDArray[np.int32], piece: int, holds: int) -> None:
-    """Add them all, whether or not keys reach them."""
+    """Add every straight drop, whether or not keys reach it."""
     for form in range(4 * piece, 4 * piece + 4):
         if spec.canonical[form] == form % 4:
             count = spec.width - spec.form_width[form] + 1
@@ -147,7 +147,7 @@ def _is_reached(spec: Spec, rows: BitRows, start: Pose, form: int, x: int, y: in
 
 @inlined
 def _add_other_moves(spec: Spec, moves: Moves, start: Pose, holds: int, form: int, first_y: int) -> None:
-    """Those of a canonical form in sixteen rows, by row and column: its tucks and its spins."""
+    """Add a canonical form's tucks and spins in sixteen rows, by row and column."""
     rows, orientation, row_bits = moves.rows, form % 4, 0
     for word in range(rows.words):
         reached = spread(0)

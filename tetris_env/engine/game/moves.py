@@ -35,35 +35,11 @@ def list_current_moves(spec: Spec, game: GameState, board: Board, moves: Moves) 
         add_moves(spec, moves, board.heights, pose_of(game), 0)
         if spec.tap_frames:
             keep_tapped_moves(spec, game, board, moves, NO_PIECE, 0)
-        if piece_after_hold(spec, game) != NO_PIECE:
-            _add_coming_moves(spec, game, board, moves, piece_after_hold(spec, game), 1)
-    _end_list_of_game(spec, game, board, moves)
-
-
-@routine
-def list_moves_of_piece(spec: Spec, game: GameState, board: Board, moves: Moves, piece: int) -> None:
-    """List the moves, without hold, that a piece would have if it appeared now: none if it has no room.
-
-    Under `tap_frames`, it falls at the speed that the game's lines give.
-    """
-    begin_list(moves)
-    read_rows(spec, game, board, moves.rows)
-    _add_coming_moves(spec, game, board, moves, piece, 0)
-    _end_list_of_game(spec, game, board, moves)
-
-
-@inlined
-def _add_coming_moves(
-    spec: Spec, game: GameState, board: Board, moves: Moves, piece: int, holds: int
-) -> None:
-    before = moves.count + moves.other_count
-    add_moves_of_new_piece(spec, moves, board.heights, piece, holds)
-    if spec.tap_frames and moves.count + moves.other_count > before:
-        keep_tapped_moves(spec, game, board, moves, piece, holds)
-
-
-@inlined
-def _end_list_of_game(spec: Spec, game: GameState, board: Board, moves: Moves) -> None:
+        hold_piece, before = piece_after_hold(spec, game), moves.count + moves.other_count
+        if hold_piece != NO_PIECE:
+            add_moves_of_new_piece(spec, moves, board.heights, hold_piece, 1)
+            if spec.tap_frames and moves.count + moves.other_count > before:
+                keep_tapped_moves(spec, game, board, moves, hold_piece, 1)
     end_list(moves, spec.max_moves)
     moves.any_safe = False
     for index in range(moves.count):
@@ -107,7 +83,7 @@ def is_unmasked_move(spec: Spec, game: GameState, board: Board, moves: Moves, in
 
 @inlined
 def _is_a_safe_drop(spec: Spec, game: GameState, board: Board, moves: Moves, action: int) -> bool:
-    """The list mostly begins with every straight drop, and then these need no search. It lists them."""
+    """A shortcut: where keys reach every straight drop, list only those, and see if the action is one."""
     if spec.tap_frames or not reaches_every_drop(spec, game.stack_height, pose_of(game)):
         return False
     begin_list(moves)

@@ -32,12 +32,12 @@ _ByColumn = Annotated[Int32s, (_FORMS, MAX_SIDE)]
 
 
 TICKS = 60_000
-"""In a frame. Fractions of a frame are whole ticks, so that every machine plays alike."""
+"""The ticks in a frame. Fractions of a frame are whole ticks, so that every machine plays alike."""
 REPEAT, EXCLUSIVE, RUSH = range(len(SOFT_DROPS))
 
 
 MOST_TIMED_LINES = LINES_PER_LEVEL * MAX_ENTRIES
-"""By then every timing has reached its last speed."""
+"""After so many lines, every timing has reached its last speed."""
 
 
 class FrameTiming(Record):

@@ -22,7 +22,7 @@ _IN_TICKS = ("shift_delay", "shift_period", "soft_drop_delay", "soft_drop_period
 
 
 def add_timing(spec: Spec, rules: Rules) -> None:
-    """The spec has its scoring already."""
+    """The spec must have its scoring already."""
     record, timing = spec.timing, rules.resolved_timing
     for name in _AS_GIVEN:
         record[name] = getattr(timing, name)

@@ -57,15 +57,12 @@ def settle_turn(
     """The rest of a turn, after `lock_piece` in both games. A lock that loses sends nothing."""
     first_attack = 0 if first.over else attack_of(spec, first_facts)
     second_attack = 0 if second.over else attack_of(spec, second_facts)
-
     first_attack = cancel_pending(first, first_attack)
     second_attack = cancel_pending(second, second_attack)
-
-    met = min(first_attack, second_attack)
+    met = min(first_attack, second_attack)  # What is left of the two attacks cancels too.
 
     take_garbage(spec, first, first_board, rising_rows(spec, first.pending, first_facts.rows))
     take_garbage(spec, second, second_board, rising_rows(spec, second.pending, second_facts.rows))
-
     second.pending += first_attack - met
     first.pending += second_attack - met
 

@@ -29,7 +29,7 @@ class CacheReport:
     """What the cache has done in this process."""
 
     folders: set[Path] = field(default_factory=set)
-    """Those that kernels were loaded from or saved to."""
+    """The folders that kernels were loaded from or saved to."""
     failure: str | None = None
     """Why a kernel could not be saved."""
 
@@ -126,7 +126,7 @@ class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
 
 @functools.cache
 def _digest(package: str) -> str:
-    """Of all the source that a kernel can depend on: `tetris_env`, and the kernel's own package."""
+    """A hash of all the source that a kernel can depend on: `tetris_env`, and the kernel's own package."""
     packages = {"tetris_env"} if package.startswith("tetris_env.") else {"tetris_env", package}
     sources = [source.read_bytes() for name in sorted(packages) for source in _sources(resources.files(name))]
     if not sources:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.features.afterstates import measure_drops
-from tetris_env.engine.features.records import FEATURE_COUNT, LANDING_HEIGHT
+from tetris_env.engine.features.afterstates import copy_features, measure_drops
 from tetris_env.engine.game.drops import GROUPS, Drop, action_of, is_unmasked, list_current_drops
 from tetris_env.engine.game.spec import NO_SPIN, Spec
 from tetris_env.engine.game.state import Board, GameState, has_piece
@@ -40,9 +39,7 @@ def _write_ten(
     out: NDArray[np.float32],
     start: int,
 ) -> None:
-    for feature in range(FEATURE_COUNT):
-        out[start + feature] = scratch.features.values[drop.group, feature, drop.x]
-    out[start + LANDING_HEIGHT] *= np.float32(0.5)
+    copy_features(scratch.features, drop, out, start)
 
 
 def measuring_routines(named: bool) -> tuple[_Measure, _Write]:
@@ -50,13 +47,13 @@ def measuring_routines(named: bool) -> tuple[_Measure, _Write]:
 
 
 def row_length(slots: int, feature_count: int) -> int:
-    """In floats, with a margin after the flags too."""
+    """A game's row, counted in floats. It has a margin after the flags too."""
     return flags_start(slots, feature_count) + (slots + 3) // 4 + LANES
 
 
 @inlined
 def flags_start(slots: int, feature_count: int) -> int:
-    """In floats. There is a margin, as lanes write past the last slot's features."""
+    """Where the flags begin, counted in floats. A margin lets lanes write past the last slot's features."""
     return slots * feature_count + LANES
 
 

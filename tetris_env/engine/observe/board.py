@@ -16,6 +16,7 @@ from tetris_env.engine.observe.memo import (
     IS_BEGUN,
     Memo,
     has_same_cells,
+    remember_piece,
     take_changes,
 )
 from tetris_env.engine.params import StepParams
@@ -24,7 +25,7 @@ from tetris_env.rules import Rules
 
 LOCKED, FALLING = 1, 2
 FEWEST_CELLS_UPDATED = 2_000
-"""A smaller grid is written whole sooner than its changes are found."""
+"""Writing a smaller grid whole is quicker than finding its changes."""
 
 
 @inlined
@@ -93,7 +94,7 @@ def update_locked(
     memo: Memo,
     out: NDArray[np.uint8],
 ) -> None:
-    """As `observe_locked`, for a row that the memo describes."""
+    """As `observe_locked`, but it writes only the cells that have changed since the last call."""
     if not memo[len(board.filled) + IS_BEGUN]:
         memo[len(board.filled) + IS_BEGUN] = True
         out[:] = 0
@@ -117,7 +118,6 @@ def update_with_piece(
     if drawn[HAS_PIECE]:
         _write_form(spec, out, drawn[FORM], drawn[CORNER], 0)
     update_locked(spec, params, game, board, scratch, memo, out)
-    falls, form, corner = has_piece(game), game.form, cell_index(spec, game.x, game.y)
-    drawn[HAS_PIECE], drawn[FORM], drawn[CORNER] = falls, form, corner
-    if falls:
-        _write_form(spec, out, form, corner, FALLING)
+    remember_piece(spec, game, drawn)
+    if drawn[HAS_PIECE]:
+        _write_form(spec, out, drawn[FORM], drawn[CORNER], FALLING)

@@ -46,7 +46,7 @@ def _gaps_under(spec: Spec, board: Board, form: int, x: int, y: int) -> int:
 
 
 @routine
-def write_shared(
+def _write_shared(
     spec: Spec, game: GameState, board: Board, out: NDArray[np.float32], x: int, y: float
 ) -> int:
     """Heights relative to y from column x on, the stack, the preview and hold. Return the length written."""
@@ -65,12 +65,20 @@ def write_shared(
     return int(at + spec.hold * spec.piece_count)
 
 
+@inlined
+def write_stack_and_pieces(spec: Spec, game: GameState, board: Board, out: NDArray[np.float32]) -> int:
+    """The vector's start where the piece is not steered. Return the length written."""
+    at = _write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
+    out[at + game.form // 4] = 1
+    return at + spec.piece_count
+
+
 @routine
 def observe_for_keys(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
     ghost = ghost_y(spec, game, board) if has_piece(game) else game.y
-    at = write_shared(spec, game, board, out, game.x, float(ghost))
+    at = _write_shared(spec, game, board, out, game.x, float(ghost))
     out[at + game.form] = 1
     at += 4 * spec.piece_count
     out[at] = game.x / spec.width
@@ -126,9 +134,7 @@ def _write_best_fits(spec: Spec, board: Board, piece: int, out: NDArray[np.float
 def observe_for_placements(
     spec: Spec, params: StepParams, game: GameState, board: Board, scratch: Scratch, out: NDArray[np.float32]
 ) -> None:
-    at = write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
-    out[at + game.form // 4] = 1
-    at += spec.piece_count
+    at = write_stack_and_pieces(spec, game, board, out)
     _write_best_fits(spec, board, game.form // 4, out, at)
     if piece_after_hold(spec, game) != NO_PIECE:
         _write_best_fits(spec, board, piece_after_hold(spec, game), out, at + 4 * spec.width)

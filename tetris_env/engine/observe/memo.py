@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import Spec
-from tetris_env.engine.game.state import Board, GameState
+from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
 
 Memo = NDArray[np.int64]
-"""Of one game. It begins with a copy of `Board.filled`."""
-# What follows the cells in the memo of a picture: the piece that was drawn in it.
+"""One game's memo. It begins with a copy of `Board.filled`."""
+# What follows the cells in the memo of a picture: whether it has been drawn at all, and its falling piece.
 IS_BEGUN, HAS_PIECE, FORM, CORNER, DRAWN_FIELDS = range(5)
 
 Observe = Callable[[Spec, StepParams, GameState, Board, Scratch, NDArray[Any]], None]
@@ -60,8 +61,18 @@ def remember_cells(board: Board, memo: Memo) -> None:
 
 
 @inlined
+def remember_piece(spec: Spec, game: GameState, drawn: Memo) -> None:
+    """Note where the falling piece is drawn. `drawn` is the part of a picture's memo after the cells."""
+    drawn[HAS_PIECE], drawn[FORM], drawn[CORNER] = (
+        has_piece(game),
+        game.form,
+        cell_index(spec, game.x, game.y),
+    )
+
+
+@inlined
 def take_changes(board: Board, memo: Memo, word: int) -> int:
-    """A bit for each of a word's cells that is not as the memo had it. The memo then has it as it is."""
+    """Update one word of the memo's cells, and return a bit for each cell that has changed."""
     changes = memo[word] ^ np.int64(board.filled[word])
     memo[word] ^= changes
     return int(changes)

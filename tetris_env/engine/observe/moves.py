@@ -16,7 +16,7 @@ from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState, has_piece
 from tetris_env.engine.jit.compiler import inlined, routine
 from tetris_env.engine.observe.afterstates import flags_start, measuring_routines
-from tetris_env.engine.observe.features import write_shared
+from tetris_env.engine.observe.features import write_stack_and_pieces
 from tetris_env.engine.observe.named_features import OF_THE_CELLS
 from tetris_env.engine.params import StepParams
 from tetris_env.engine.scratch import Scratch
@@ -51,9 +51,7 @@ def observe_move_features(
 ) -> None:
     """The "features" observation. As by placements, only the moves that leave the fewest holes are not 0."""
     moves = scratch.drops.moves
-    at = write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
-    out[at + game.form // 4] = 1
-    at += spec.piece_count
+    at = write_stack_and_pieces(spec, game, board, out)
     fewest = lowest = spec.rows * spec.width
     for index in range(moves.count):
         move = move_at(moves, index)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.features.afterstates import measure_drops
-from tetris_env.engine.features.records import ALL_TEN, FEATURE_COUNT, HOLES, LANDING_HEIGHT
+from tetris_env.engine.features.afterstates import copy_features, measure_drops
+from tetris_env.engine.features.records import ALL_TEN, FEATURE_COUNT, HOLES
 from tetris_env.engine.features.skyline import Skyline, after_garbage, skyline_after
 from tetris_env.engine.game.drops import Drop, Drops
 from tetris_env.engine.game.garbage import garbage_follows
@@ -48,9 +48,7 @@ def write_named(
 ) -> None:
     drops, values, wanted = scratch.drops, scratch.named, params.wanted_features
     if wanted & OF_THE_CELLS:
-        for feature in range(FEATURE_COUNT):
-            values[feature] = scratch.features.values[drop.group, feature, drop.x]
-        values[LANDING_HEIGHT] *= np.float32(0.5)
+        copy_features(scratch.features, drop, values, 0)
     if wanted & _OF_THE_SKYLINE:
         skyline = skyline_after(spec, game, board, drops, drop)
         values[_LINES], values[_HEIGHT_SUM], values[_MAX_HEIGHT], values[_BUMPINESS], values[HOLES] = skyline
@@ -84,7 +82,7 @@ def _foreseen_reward(
     spin: int,
     skyline: Skyline,
 ) -> float:
-    """It reads no random stream, and so takes no account of where the next piece appears."""
+    """The drop's reward. It reads no random stream, so it ignores where the next piece appears."""
     group, x = drop
     form, landing, loses = drops.form[group], drops.landing[group, x], not drops.safe[group, x]
     if landing + spec.form_height[form] > spec.rows:

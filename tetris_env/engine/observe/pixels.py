@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_env.engine.game.board import cell_index
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import NOTHING_HELD, Board, GameState, filled_words, has_piece
 from tetris_env.engine.jit.compiler import as_int64, inlined, routine
@@ -21,6 +20,7 @@ from tetris_env.engine.observe.memo import (
     IS_BEGUN,
     Memo,
     has_same_cells,
+    remember_piece,
     take_changes,
 )
 from tetris_env.engine.params import StepParams
@@ -29,10 +29,10 @@ from tetris_env.rules import Rules
 from tetris_env.rules.piece_sets import MAX_SIDE
 
 _MIN_PIXELS = 36  # What SB3's CnnPolicy needs.
-_BOX = MAX_SIDE + 1
-_WALL, _HIDDEN, _LOCKED, _FALLING = 0x404040, 0x400000, 0x0080FF, 0xFFFFFF
+_BOX = MAX_SIDE + 1  # The side of a box, in cells: any piece, and a gap.
+_EMPTY, _WALL, _HIDDEN, _LOCKED, _FALLING = 0x000000, 0x404040, 0x400000, 0x0080FF, 0xFFFFFF
 _NEXT, _HELD, _HELD_USED = 0x00FF00, 0xFFFF00, 0x808000
-_WHOLE = 0xFFFFFF
+_COLOUR_BITS = 24
 
 
 @inlined
@@ -46,8 +46,9 @@ def layout(width: int, rows: int, boxes: int) -> tuple[int, int, int]:
 
 
 class _Image(NamedTuple):
+    """Its size in cells, and the pixels along a cell's side."""
+
     rows: int
-    """In cells, as are the columns."""
     columns: int
     scale: int
 
@@ -60,7 +61,10 @@ def _image_of(spec: Spec) -> _Image:
 
 @inlined
 def _paint(image: _Image, out: NDArray[np.uint8], row: int, column: int, colour: int) -> None:
-    """The loops count in bits: LLVM would prepare any others for long runs, at five times the cost."""
+    """Fill one cell of the image.
+
+    The loops count by shifting bits out: LLVM would unroll a `range` for long runs, at five times the cost.
+    """
     cell_length = 3 * image.scale
     start, lines = (row * image.scale * image.columns + column) * cell_length, (1 << image.scale) - 1
     while lines:
@@ -84,9 +88,9 @@ def _paint_background(spec: Spec, image: _Image, out: NDArray[np.uint8]) -> None
 
 @inlined
 def _paint_cell(spec: Spec, board: Board, image: _Image, out: NDArray[np.uint8], cell: int) -> None:
-    """As it is without the falling piece."""
+    """Paint one of the board's cells, by its index, as it is without the falling piece."""
     row = cell // spec.width
-    empty = _HIDDEN if row < spec.rows - spec.height else 0
+    empty = _HIDDEN if row < spec.rows - spec.height else _EMPTY
     is_filled = np.int64(board.filled[cell >> 6]) >> (cell & 63) & 1
     _paint(image, out, row, cell - row * spec.width, _LOCKED if is_filled else empty)
 
@@ -95,6 +99,7 @@ def _paint_cell(spec: Spec, board: Board, image: _Image, out: NDArray[np.uint8],
 def _paint_cells(
     spec: Spec, board: Board, image: _Image, out: NDArray[np.uint8], word: int, bits: int
 ) -> None:
+    """Paint the cells that these bits stand for, in one word of `Board.filled`."""
     while bits:
         _paint_cell(spec, board, image, out, BYTES * word + lowest_bit(bits))
         bits ^= as_int64(1) << lowest_bit(bits)
@@ -109,22 +114,31 @@ def _paint_form(
 
 
 @inlined
-def _box_content(spec: Spec, game: GameState, box: int) -> int:
-    """Its piece and, in the low 24 bits, its colour; 0 if it is empty."""
-    if box < spec.preview:
-        return as_int64(game.queue[box]) << 24 | _NEXT
-    if game.held == NOTHING_HELD:
-        return 0
-    return as_int64(game.held) << 24 | (_HELD if game.can_hold else _HELD_USED)
+def _paint_falling_piece(spec: Spec, game: GameState, image: _Image, out: NDArray[np.uint8]) -> None:
+    if has_piece(game):
+        _paint_form(spec, image, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
 
 
 @inlined
-def _paint_box(spec: Spec, image: _Image, out: NDArray[np.uint8], box: int, content: int, shade: int) -> None:
-    """`shade` is `_WHOLE` to draw the content, and 0 to erase it."""
+def _box_content(spec: Spec, game: GameState, box: int) -> int:
+    """A box's piece and colour as one number, which a memo can compare; 0 if the box is empty."""
+    if box < spec.preview:
+        return as_int64(game.queue[box]) << _COLOUR_BITS | _NEXT
+    if game.held == NOTHING_HELD:
+        return 0
+    return as_int64(game.held) << _COLOUR_BITS | (_HELD if game.can_hold else _HELD_USED)
+
+
+@inlined
+def _paint_box(
+    spec: Spec, image: _Image, out: NDArray[np.uint8], box: int, content: int, erase: bool
+) -> None:
+    """The boxes stand in columns to the right of the wall, each column filled from the top."""
     if content:
         across, down = divmod(box, image.rows // _BOX)
         bottom_row, left = _BOX * down + MAX_SIDE - 1, spec.width + 2 + _BOX * across
-        _paint_form(spec, image, out, 4 * (content >> 24), bottom_row, left, content & shade)
+        piece, colour = divmod(content, 1 << _COLOUR_BITS)
+        _paint_form(spec, image, out, 4 * piece, bottom_row, left, _EMPTY if erase else colour)
 
 
 @routine
@@ -136,10 +150,9 @@ def observe_pixels(
     _paint_background(spec, image, out)
     for word in range(len(board.filled)):
         _paint_cells(spec, board, image, out, word, as_int64(board.filled[word]))
-    if has_piece(game):
-        _paint_form(spec, image, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
+    _paint_falling_piece(spec, game, image, out)
     for box in range(spec.preview + spec.hold):
-        _paint_box(spec, image, out, box, _box_content(spec, game, box), _WHOLE)
+        _paint_box(spec, image, out, box, _box_content(spec, game, box), False)
 
 
 def memo_length(rules: Rules) -> int:
@@ -157,23 +170,21 @@ def update_pixels(
     memo: Memo,
     out: NDArray[np.uint8],
 ) -> None:
-    """As `observe_pixels`, for a row that the memo describes."""
+    """As `observe_pixels`, but it paints only what has changed since the last call."""
     image, drawn = _image_of(spec), memo[len(board.filled) :]
     if not drawn[IS_BEGUN]:
         _paint_background(spec, image, out)
         drawn[IS_BEGUN] = True
-    for cell in range(spec.cell_count[drawn[FORM]] * drawn[HAS_PIECE]):
+    for cell in range(spec.cell_count[drawn[FORM]] if drawn[HAS_PIECE] else 0):  # Erase the last piece.
         _paint_cell(spec, board, image, out, drawn[CORNER] + spec.cell_offset[drawn[FORM], cell])
     if not has_same_cells(board, memo):
         for word in range(len(board.filled)):
             _paint_cells(spec, board, image, out, word, take_changes(board, memo, word))
-    drawn[HAS_PIECE], drawn[FORM] = has_piece(game), game.form
-    drawn[CORNER] = cell_index(spec, game.x, game.y)
-    if has_piece(game):
-        _paint_form(spec, image, out, game.form, spec.rows - 1 - game.y, game.x, _FALLING)
+    remember_piece(spec, game, drawn)
+    _paint_falling_piece(spec, game, image, out)
     for box in range(spec.preview + spec.hold):
         content = _box_content(spec, game, box)
         if content != drawn[DRAWN_FIELDS + box]:
-            _paint_box(spec, image, out, box, drawn[DRAWN_FIELDS + box], 0)
-            _paint_box(spec, image, out, box, content, _WHOLE)
+            _paint_box(spec, image, out, box, drawn[DRAWN_FIELDS + box], True)
+            _paint_box(spec, image, out, box, content, False)
             drawn[DRAWN_FIELDS + box] = content

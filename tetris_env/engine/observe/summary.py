@@ -1,4 +1,4 @@
-"""One player of a match as numbers from -1 to 1: the start of "features", and then the state of the fight."""
+"""One player of a match as numbers from -1 to 1: the start of "features", and then the `STATUS`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tetris_env.engine.game.spec import Spec
 from tetris_env.engine.game.state import Board, GameState
 from tetris_env.engine.jit.compiler import inlined
-from tetris_env.engine.observe.features import features_length, write_shared
+from tetris_env.engine.observe.features import features_length, write_stack_and_pieces
 from tetris_env.rules import Rules
 from tetris_env.rules.attack import LONGEST_COMBO
 
@@ -19,7 +19,7 @@ def summary_length(rules: Rules) -> int:
 
 
 def summary_parts(rules: Rules) -> dict[str, list[int]]:
-    """Where some of its numbers are. The held piece has none without hold."""
+    """The indices of some parts of a summary, by name. Without hold, "held" has none."""
     length, pieces = summary_length(rules), len(rules.piece_names)
     piece = length - len(STATUS) - pieces
     return {
@@ -32,9 +32,7 @@ def summary_parts(rules: Rules) -> dict[str, list[int]]:
 
 @inlined
 def write_summary(spec: Spec, game: GameState, board: Board, out: NDArray[np.float32]) -> None:
-    at = write_shared(spec, game, board, out, 0, game.height_sum / spec.width)
-    out[at + game.form // 4] = 1
-    at += spec.piece_count
+    at = write_stack_and_pieces(spec, game, board, out)
     out[at] = min(game.pending / spec.rows, 1.0)
     out[at + 1] = min(game.combo / LONGEST_COMBO, 1.0)
     out[at + 2] = game.back_to_back

@@ -150,7 +150,7 @@ def wait(spec: Spec, game: GameState, board: Board, frames: int) -> bool:
 
 @routine
 def _note_lock(spec: Spec, board: Board, search: Search, parent: int, press: int) -> None:
-    """That of the trial's piece, were it pressed no more."""
+    """Mark as found the lock that the trial's piece would come to without another press."""
     game, progress = search.trial, search.progress
     y = ghost_y(spec, game, board)
     index = lock_index(spec, game.form, game.x, y, spin_of(spec, game, board) if y == game.y else NO_SPIN)
@@ -162,7 +162,7 @@ def _note_lock(spec: Spec, board: Board, search: Search, parent: int, press: int
 
 @inlined
 def _key(spec: Spec, game: GameState, is_exact: bool) -> int:
-    """Nodes of one key differ only in being better or worse off."""
+    """Nodes with one key differ only in their timers, which `_is_as_good` compares."""
     key = as_int64((game.y * 4 + game.form % 4) * spec.width + game.x)
     key = key * 2 + (game.dropping and spec.timing.soft_drop == RUSH)
     if not is_exact:
@@ -188,7 +188,7 @@ def _is_as_good(spec: Spec, first: GameState | Node, second: GameState | Node) -
 def _add_node(
     spec: Spec, search: Search, nodes: Records[Node], buckets: NDArray[np.int32], parent: int, press: int
 ) -> None:
-    """For the trial's piece, unless a node is as good."""
+    """Add a node for the trial's piece, unless an existing node is as good."""
     game, progress = search.trial, search.progress
     if not (spec.timing.lock_delay or spec.timing.ledge_reset):
         # Without restarts to renew, `lowest` only tells whether the piece has come into view.

@@ -12,7 +12,7 @@ from tetris_env.rules import Rules
 
 
 def add_taps(spec: Spec, rules: Rules, tap_frames: int) -> None:
-    """The spec has its pieces already."""
+    """The spec must have its pieces already."""
     timing, forms = rules.resolved_timing, range(4 * spec.piece_count)
     falls_in_step = timing.gravity and timing.soft_drop == "exclusive" and not timing.ledge_reset
     spec.tap_frames = tap_frames
@@ -30,7 +30,7 @@ def add_taps(spec: Spec, rules: Rules, tap_frames: int) -> None:
 
 
 def _turns_about_its_pivot(spec: Spec, form: int) -> bool:
-    """And without kicks."""
+    """Whether both turns keep the form's pivot in place, with no kicks."""
     x, y = spec.pivot_x, spec.pivot_y
     turns = [(key, spec.move_form[form, key]) for key in (Action.ROTATE_CW, Action.ROTATE_CCW)]
     return (0 <= x[form] < spec.form_width[form] and 0 <= y[form] < spec.form_height[form]) and all(
