@@ -1,5 +1,6 @@
 """The recorded behaviour of each id: a seed, a list of actions, and a hash of all that they bring back."""
 
+import functools
 import hashlib
 import json
 from pathlib import Path
@@ -23,6 +24,7 @@ SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
 }
 
 
+@functools.cache
 def recorded():
     return json.loads(RECORD.read_text())
 

@@ -1,8 +1,14 @@
 import pytest
 
-from tetris_env.core.threads import Ledger
+from tetris_env.core.threads import SharingPolicy
 
 from .probes import copy_package
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "rare_kernel: slow only for its kernel; the run with bounds checks includes it"
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -19,4 +25,4 @@ def package(tmp_path):
 @pytest.fixture
 def always_shared(monkeypatch):
     """A batch would soon stop using its threads, as tests keep the cores busy."""
-    monkeypatch.setattr(Ledger, "shares", True)
+    monkeypatch.setattr(SharingPolicy, "shares", True)

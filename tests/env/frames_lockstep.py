@@ -14,14 +14,13 @@ from oracle.frames import BUTTONS
 from tetris_env import Snapshot
 from tetris_env.actions import TIMERS
 
-from .lockstep import WEIGHTS, compare_board, tally
+from .lockstep import WEIGHTS, compare_board, compare_pixels, tally
 from .pictures import FRAMES, bare
-from .random_frames import Hands
+from .random_frames import ButtonPlayer
 
 EXTRAS = ["action_mask", "spin", "combo", "back_to_back", "level", "attack"]
 NO_LOCK = {"spin": 0, "combo": 0, "back_to_back": False, "attack": 0}
 FLAGS = ["leftward", "dropping"]
-LOCKED, FALLING, EMPTY, HIDDEN = (0, 128, 255), (255, 255, 255), (0, 0, 0), (64, 0, 0)
 
 
 def oracle_game(rules, seed, **options):
@@ -83,15 +82,6 @@ def compare_afterstates(game, observation, rng):
         assert {(row, column - reach) for row, column in np.argwhere(valid).tolist()} == drops.keys()
         for row, away in rng.sample(list(drops), min(3, len(drops))):
             assert found[row, reach + away].tolist() == drops[row, away].features(rules.hidden_rows)
-
-
-def compare_pixels(game, image):
-    grid = grid_of(game)
-    rows, width = grid.shape
-    expected = np.array([EMPTY, LOCKED, FALLING])[grid]
-    expected[: game.rules.hidden_rows][grid[: game.rules.hidden_rows] == 0] = HIDDEN
-    scale = int((image[0] == (64, 64, 64)).all(axis=1).argmax()) // width
-    assert np.array_equal(image[: rows * scale : scale, : width * scale : scale], expected)
 
 
 def compare_observation(game, obs_type, observation, rng):
@@ -162,17 +152,17 @@ def events(game, before):
     }
 
 
-def play_frames(rules, seed, frames, *, obs_type="board", extra_info=(), hands=None, **options):
-    """`hands` takes the oracle's game, and gives the action. Returns what happened."""
+def play_frames(rules, seed, frames, *, obs_type="board", extra_info=(), player=None, **options):
+    """`player` takes the oracle's game, and gives the action. Returns what happened."""
     rng = random.Random(seed)
     keywords = {"rules": rules, "reward": WEIGHTS, "obs_type": obs_type, "extra_info": list(extra_info)}
     env, game, seen = bare(FRAMES, **keywords), oracle_game(rules, seed, **options), Counter()
     if game.over:
         return seen
     compare_observation(game, obs_type, env.reset(seed=seed, options=options)[0], rng)
-    hands = hands or Hands(rng)
+    player = player or ButtonPlayer(rng)
     for _ in range(frames):
-        action, was_over = hands(game), game.over
+        action, was_over = player(game), game.over
         before, had_piece = (game.cells, game.pieces), game.has_piece()
         observation, reward, terminated, truncated, info = env.step(action)
         expected_reward, expected_info = expected_step(game, action)

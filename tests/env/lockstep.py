@@ -1,11 +1,12 @@
 """An environment and the oracle playing one game side by side, compared after every step."""
 
+import math
 from collections import Counter
 
 import numpy as np
 import oracle
 import pytest
-from oracle import boards, features, moves, named, nearby, placements, rewards, shapes
+from oracle import boards, features, moves, named, nearby, pixels, placements, rewards, shapes, vectors
 
 from tetris_env.features import AFTERSTATE_FEATURES, FEATURE_NAMES
 from tetris_env.scene import GARBAGE
@@ -145,6 +146,18 @@ def compare_key_afterstates(env, game, rng):
         assert found[row, reach + away].tolist() == drops[row, away].features(rules.hidden_rows), (row, away)
 
 
+def compare_pixels(game, image):
+    cells = np.array(pixels.colours(game), np.uint8)
+    scale = math.ceil(36 / min(cells.shape[:2]))
+    assert np.array_equal(image, cells.repeat(scale, 0).repeat(scale, 1))
+
+
+def compare_features_and_pixels(env, game, vector):
+    """With the oracle's "features"."""
+    np.testing.assert_allclose(env.game.observe("features", env.actions), np.float32(vector), atol=1e-6)
+    compare_pixels(game, env.game.observe("pixels", env.actions))
+
+
 def tally(game):
     multiple = sum(rows > 1 for rows, _ in game.locks)
     return Counter(games=1, rows=game.lines, multiple=multiple, endings=game.over)
@@ -159,6 +172,8 @@ def play_placements(rules, seed, rng, pieces, **options):
         results = oracle.afterstates(game)
         mask = oracle.placement_mask(game, results)
         compare_afterstates(env, game, rng, results, mask)
+        if number % 8 == 1:
+            compare_features_and_pixels(env, game, vectors.by_placements(game))
         if number < 0.6 * pieces and rng.random() < 0.9:
             offered = [action for action, on in enumerate(mask) if on]
             action = max(
@@ -231,6 +246,8 @@ def play_keys(rules, seed, rng, steps, **options):
         assert env.action_masks().tolist() == game.key_mask()
         if rng.random() < 0.05:
             compare_key_afterstates(env, game, rng)
+        if number % 37 == 5:
+            compare_features_and_pixels(env, game, vectors.by_keys(game))
         action = player.act(game) if number < 0.8 * steps else rng.choice([1, 2, 3, 6, 6])
         step_both(env, game, action, oracle.Game.press)
         if game.over:

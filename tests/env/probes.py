@@ -7,11 +7,11 @@ import tetris_env
 
 from .children import run_python
 
-# Quick to compile. It calls a routine of another file, which reads a third file's constant.
+# Quick to compile. It calls a routine two folders deep, which reads a third file's constant.
 PROBE = """
 import numpy as np
 from tetris_env.engine.jit.compiler import kernel
-from tetris_env.engine.probed import weigh
+from tetris_env.engine.game.probed import weigh
 
 @kernel
 def probe(array, index):
@@ -37,7 +37,7 @@ def copy_package(tmp_path):
     """A copy of the package to edit, with the probe beside it."""
     package = tmp_path / "tetris_env"
     shutil.copytree(Path(tetris_env.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "engine" / "probed.py").write_text(PROBED)
+    (package / "engine" / "game" / "probed.py").write_text(PROBED)
     (tmp_path / "user").mkdir()
     (tmp_path / "user" / "probe.py").write_text(PROBE)
     return package

@@ -1,4 +1,4 @@
-"""Random timings, and hands that hold buttons as people and agents do."""
+"""Random timings, and a player who holds buttons as people and agents do."""
 
 import random
 
@@ -47,12 +47,12 @@ def random_timing(rng, speeds=SPEEDS):
 
 def timed(rules, seed, speeds=SPEEDS):
     """The rules with a random timing, or now and then with a named one or none."""
-    rng = random.Random(f"{rules} {seed}")  # Hypothesis's own draws would repeat most fields of a timing.
+    rng = random.Random(f"{rules} {seed}")
     named = rng.choice([None, None, *TIMINGS])
     return rules.replace(timing=random_timing(rng, speeds) if rng.random() < 0.9 else named)
 
 
-class Hands:
+class ButtonPlayer:
     """Changes between noise, buttons that stay held, waiting, fidgeting, and steering to a tidy place."""
 
     def __init__(self, rng, patience=12):

@@ -1,70 +1,66 @@
 """Random rules, random starting boards, and a careless player who still clears rows."""
 
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
+import random
+
+import pytest
 from oracle import boards, placements, shapes
 
 from tetris_env import Action, Rules
 
-SEEDS = st.integers(0, 2**70)
+EFFORTS = [1, pytest.param(5, marks=pytest.mark.slow)]
+"""How many times its quick share of games a test plays."""
 
 
-def examples(count):
-    """The same examples on every run. Shrinking whole games is too slow to be of use."""
-    return settings(
-        max_examples=count,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-
-
-@st.composite
-def polyominoes(draw, side):
-    cells = {(draw(st.integers(0, side - 1)), draw(st.integers(0, side - 1)))}
-    for _ in range(draw(st.sampled_from([0, 1, 2, 3, 4, 4, 5, 7, 12]))):
+def polyomino(rng, side):
+    cells = {(rng.randrange(side), rng.randrange(side))}
+    for _ in range(rng.choice([0, 1, 2, 3, 4, 4, 5, 7, 12])):
         touching = {(r + dr, c + dc) for r, c in cells for dr, dc in [(0, 1), (1, 0), (0, -1), (-1, 0)]}
         if free := sorted(cell for cell in touching - cells if min(cell) >= 0 and max(cell) < side):
-            cells.add(draw(st.sampled_from(free)))
+            cells.add(rng.choice(free))
     return ["".join("#" if (r, c) in cells else "." for c in range(side)) for r in range(side)]
 
 
-def piece_sets(side):
-    letters = st.lists(st.sampled_from("IOTSZJL"), min_size=1, unique=True).map("".join)
-    custom = st.dictionaries(st.sampled_from("TIPQO7"), polyominoes(side), min_size=1, max_size=4)
-    return st.one_of(st.just("IOTSZJL"), letters, custom)
+def any_piece_set(rng, side):
+    letters = "".join(rng.sample("IOTSZJL", rng.randint(1, 7)))
+    custom = {name: polyomino(rng, side) for name in rng.sample("TIPQO7", rng.randint(1, 4))}
+    return rng.choice(["IOTSZJL", letters, custom])
 
 
-@st.composite
-def any_rules(draw, widths=range(4, 13), heights=range(4, 17)):
-    """Every field is drawn."""
-    width, height = draw(st.sampled_from(widths)), draw(st.sampled_from(heights))
-    hidden_rows = draw(st.sampled_from([0, 1, 2, 4, 6, 32]))
-    garbage_rows = draw(st.one_of(st.just(0), st.integers(0, height - 4)))
-    spawn = draw(st.sampled_from(["random", "center", "left", "scatter", "nes"]))
+def any_rules(rng, widths, heights):
+    """Every field is drawn, but for the timing."""
+    width, height, hidden_rows = rng.choice(widths), rng.choice(heights), rng.choice([0, 1, 2, 4, 6, 32])
+    garbage_rows = rng.choice([0, rng.randint(0, height - 4)])
+    spawn = rng.choice(["random", "center", "left", "scatter", "nes"])
     room = height - garbage_rows + (0 if spawn == "nes" else hidden_rows)
     return Rules(
         width=width,
         height=height,
         hidden_rows=hidden_rows,
-        teleport=draw(st.booleans()),
-        rotation=draw(st.sampled_from(["srs", "corner", "top_corner", "centroid", "pivot", "box", "nes"])),
+        teleport=rng.random() < 0.5,
+        rotation=rng.choice(["srs", "corner", "top_corner", "centroid", "pivot", "box", "nes"]),
         spawn=spawn,
-        randomizer=draw(st.sampled_from(["uniform", "bag", "nes"])),
-        preview=draw(st.integers(0, 7)),
-        hold=draw(st.booleans()),
-        top_out=draw(st.sampled_from(["block_out", "ceiling", "partial_lock_out", "lock_out"])),
-        scoring=draw(st.sampled_from(["guideline", "lines", "squared", "nes"])),
-        soft_drop_rows=draw(st.sampled_from([1, 2, 3, 1_000_000])),
-        lock_delay_steps=draw(st.sampled_from([0, 0, 1, 2, 5])),
-        gravity_steps=draw(st.sampled_from([4, 0, 1, 2, 9])),
-        piece_set=draw(piece_sets(min(5, width, room))),
+        randomizer=rng.choice(["uniform", "bag", "nes"]),
+        preview=rng.randint(0, 7),
+        hold=rng.random() < 0.5,
+        top_out=rng.choice(["block_out", "ceiling", "partial_lock_out", "lock_out"]),
+        scoring=rng.choice(["guideline", "lines", "squared", "nes"]),
+        soft_drop_rows=rng.choice([1, 1, 2, 3, 1_000_000]),
+        lock_delay_steps=rng.choice([0, 0, 1, 2, 5]),
+        gravity_steps=rng.choice([4, 0, 1, 2, 9]),
+        piece_set=any_piece_set(rng, min(5, width, room)),
         garbage_rows=garbage_rows,
-        garbage_every=draw(st.sampled_from([0, 0, 1, 3, 7])),
-        start_level=draw(st.one_of(st.just(0), st.integers(0, 29))),
+        garbage_every=rng.choice([0, 0, 1, 3, 7]),
+        start_level=rng.choice([0, rng.randint(0, 29)]),
     )
+
+
+def rules_and_seeds(count, widths=range(4, 13), heights=range(4, 17)):
+    """The same on every run. Each pair is printed, so that a failed test shows the last."""
+    rng = random.Random(f"{count} {widths} {heights}")
+    for _ in range(count):
+        rules, seed = any_rules(rng, widths, heights), rng.getrandbits(rng.choice([16, 70]))
+        print(rules, seed)
+        yield rules, seed
 
 
 def rough_stack(rng, width, height):

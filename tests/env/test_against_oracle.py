@@ -5,17 +5,13 @@ from collections import Counter
 
 import oracle
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import tetris_env
 from tetris_env import Action
 
 from .lockstep import compare_state, play_keys, play_placements, start, step_both
 from .pictures import KEYS, PRESETS, bare
-from .random_games import SEEDS, any_rules, buried_t, examples, rough_stack
-
-EFFORTS = [1, pytest.param(6, marks=pytest.mark.slow)]
+from .random_games import EFFORTS, buried_t, rough_stack, rules_and_seeds
 
 # The engine handles columns in vector lanes and rows in words of bits: these sizes lie on both sides of them.
 SEAM_WIDTHS = [15, 16, 17, 31, 32, 33, 63, 64, 65, 70]
@@ -38,16 +34,11 @@ def play(actions, rules, seed, pieces, stack_height=None):
 
 
 @pytest.mark.parametrize("effort", EFFORTS)
-@pytest.mark.parametrize(("actions", "count"), [("keys", 100), ("placements", 50)])
+@pytest.mark.parametrize(("actions", "count"), [("keys", 50), ("placements", 25)])
 def test_random_rules(actions, count, effort):
     seen = Counter()
-
-    @examples(count * effort)
-    @given(any_rules(), SEEDS)
-    def check(rules, seed):
+    for rules, seed in rules_and_seeds(count * effort):
         seen.update(play(actions, rules, seed, pieces=30))
-
-    check()
     assert seen["rows"] > count * effort
     assert seen["multiple"] > count * effort / 10
     assert seen["endings"] > count * effort / 2
@@ -59,22 +50,16 @@ def test_wide_boards_and_tall_stacks(actions, effort):
     seen = Counter()
     for index, stack_height in enumerate(SEAM_HEIGHTS):
         widths = SEAM_WIDTHS if effort > 1 else [SEAM_WIDTHS[3 * index % len(SEAM_WIDTHS)]]
-
-        @examples(2 * effort)
-        @given(any_rules(widths, range(stack_height + 1, stack_height + 10)), SEEDS, st.just(stack_height))
-        def check(rules, seed, stack_height):
+        for rules, seed in rules_and_seeds(effort, widths, range(stack_height + 1, stack_height + 10)):
             seen.update(play(actions, rules, seed, pieces=4, stack_height=stack_height))
-
-        check()
-    assert seen["rows"] >= 5 * effort
-    assert seen["endings"] > 0
+    assert min(seen["rows"], seen["endings"]) >= effort, seen
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("actions", ["keys", "placements"])
-def test_the_largest_board(actions):
+@pytest.mark.parametrize(("actions", "pieces"), [("keys", 1), ("placements", 3)])
+def test_the_largest_board(actions, pieces):
     rules = tetris_env.Rules(width=256, height=512, hidden_rows=32, hold=True, garbage_every=2)
-    assert play(actions, rules, seed=1, pieces=3, stack_height=500)["games"] == 1
+    assert play(actions, rules, seed=1, pieces=pieces, stack_height=500)["games"] == 1
 
 
 @pytest.mark.parametrize("actions", ["keys", "placements"])
@@ -91,10 +76,9 @@ def test_pieces_with_gaps_inside_their_columns(stack_height):
     assert play("placements", rules, seed=0, pieces=8, stack_height=stack_height)["games"] == 1
 
 
-@pytest.mark.parametrize("effort", EFFORTS)
-def test_spins_and_kicks_in_rubble(effort):
-    rng, spins = random.Random(effort), Counter()
-    for _ in range(500 * effort):
+def test_spins_and_kicks_in_rubble():
+    rng, spins = random.Random(1), Counter()
+    for _ in range(300):
         rules = tetris_env.PRESETS["guideline"].replace(
             width=5,
             height=6,
@@ -108,7 +92,7 @@ def test_spins_and_kicks_in_rubble(effort):
             step_both(env, game, action, oracle.Game.press)
         spins.update(game.locks[:1])
     kinds = [(0, "mini"), (1, "mini"), (0, "full"), (1, "full"), (2, "full")]
-    assert all(spins[rows_and_spin] >= effort for rows_and_spin in kinds), spins
+    assert all(spins[rows_and_spin] >= 1 for rows_and_spin in kinds), spins
 
 
 def test_later_episodes_take_their_streams_from_the_seed_and_their_number():

@@ -29,10 +29,9 @@ MAKERS = {"single": gym.make, "batch": lambda env_id, **keywords: gym.make_vec(e
     ],
 )
 @pytest.mark.parametrize("maker", MAKERS)
-@pytest.mark.parametrize("env_id", IDS)
-def test_a_misspelt_value(env_id, maker, keyword, value, allowed, nearest):
+def test_a_misspelt_value(maker, keyword, value, allowed, nearest):
     with pytest.raises(ValueError, match=keyword) as error:
-        MAKERS[maker](env_id, **{keyword: value})
+        MAKERS[maker](KEYS, **{keyword: value})
     assert allowed in str(error.value)
     assert nearest is None or f"Did you mean {nearest!r}?" in str(error.value)
 

@@ -8,7 +8,8 @@ import pytest
 from tetris_env import Game
 from tetris_env.env import BigTetrisEnv
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare
+from .matches import VERSUS
+from .pictures import FRAMES, IDS, KEYS, MOVES, PLACEMENTS, bare
 from .trajectories import assert_same
 
 CHANGES = {
@@ -30,6 +31,16 @@ def test_a_setting_is_read_only_and_the_error_says_what_to_do(make, name):
     assert getattr(owner, name, None) != CHANGES[name]
 
 
+@pytest.mark.parametrize(
+    ("env_id", "name"),
+    [(MOVES, "max_moves"), (MOVES, "tap_frames"), (VERSUS, "max_moves"), (FRAMES, "agent_tap_frames")],
+)
+@pytest.mark.parametrize("make", [bare, gym.make_vec])
+def test_the_settings_of_one_id_are_read_only_too(make, env_id, name):
+    with pytest.raises(AttributeError, match=f"{name} is read-only"):
+        setattr(make(env_id), name, 5)
+
+
 def test_wrappers_and_batches_cannot_set_one_either():
     with pytest.raises(AttributeError, match="read-only"):
         gym.make(KEYS).set_wrapper_attr("rules", CHANGES["rules"])
@@ -47,10 +58,10 @@ def test_a_subclass_keeps_attributes_of_its_own():
 
 
 def test_a_new_render_mode_takes_effect():
-    env = bare(render_mode="rgb_array")
-    env.reset(seed=0)
+    env, by_text = bare(render_mode="rgb_array"), bare(render_mode="ansi")
+    env.reset(seed=0), by_text.reset(seed=0), env.render()
     env.render_mode = "ansi"
-    assert isinstance(env.render(), str)
+    assert env.render() == by_text.render()
     with pytest.raises(ValueError, match="render_mode"):
         env.render_mode = "movie"
 
@@ -67,15 +78,8 @@ def test_a_batch_answers_call_and_get_attr_as_a_sync_vector_env(env_id):
     methods = ["afterstate_features", "afterstate_boards"] if env_id == PLACEMENTS else []
     for name in ["action_masks", "render", *methods]:
         assert_same(ours.call(name), theirs.call(name))
-    for name in (
-        "rules",
-        "obs_type",
-        "render_mode",
-        "action_space",
-        "observation_space",
-        "label",
-        "clone_state",
-    ):
+    spaces = ["action_space", "observation_space"]
+    for name in ["rules", "obs_type", "render_mode", *spaces, "label", "clone_state"]:
         assert ours.get_attr(name) == theirs.get_attr(name)
     assert ours.autoreset_mode == theirs.autoreset_mode
     for batch in (ours, theirs):

@@ -3,11 +3,14 @@
 import shutil
 import subprocess
 import sys
+import tempfile
+from unittest.mock import Mock
 
 import numba
 import pytest
 
 import tetris_agents
+from tetris_env.engine.jit.compiler import kernel
 
 from .children import run_python
 from .probes import probe
@@ -20,14 +23,38 @@ def flip_a_byte(data):
     return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
 
 
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    return tmp_path / "cache"
+
+
+def call_a_new_kernel():
+    """It knows as little of an earlier one as that of another process would."""
+
+    @kernel
+    def triple(number):
+        return 3 * number
+
+    return triple(5), "cached" if triple.stats.cache_hits else "compiled"
+
+
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[: len(data) // 2], flip_a_byte])
 @pytest.mark.parametrize("ending", ["nbi", "nbc"])
-def test_a_damaged_file_is_compiled_again_and_replaced(package, ending, damage):
-    probe(package)
-    (path,) = package.parent.rglob(f"*.{ending}")
+def test_a_damaged_file_is_compiled_again_and_replaced(cache, ending, damage):
+    assert call_a_new_kernel() == (15, "compiled")
+    (path,) = cache.rglob(f"*.{ending}")
     path.write_bytes(damage(path.read_bytes()))
-    assert probe(package).startswith("11")
-    assert probe(package) == "11 cached"
+    assert call_a_new_kernel()[0] == 15
+    assert call_a_new_kernel() == (15, "cached")
+
+
+def test_a_cache_that_has_become_read_only_is_still_read(cache, monkeypatch):
+    """As in an image that one user builds and another runs."""
+    call_a_new_kernel()
+    monkeypatch.setattr(tempfile, "TemporaryFile", Mock(side_effect=PermissionError))
+    assert call_a_new_kernel() == (15, "cached")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX limit")
@@ -42,13 +69,6 @@ def test_a_full_disk_gives_a_warning_and_the_result(package, monkeypatch):
     )
     assert (done.returncode, done.stdout.strip()) == (0, "11 compiled")
     assert done.stderr.count("cannot cache its compiled code") == 1
-    assert [probe(package), probe(package)] == ["11 compiled", "11 cached"]
-
-
-def test_the_digest_looks_into_subfolders(package):
-    probe(package)
-    (package / "engine" / "deeper").mkdir()
-    (package / "engine" / "deeper" / "new.py").write_text("NUMBER = 1")
     assert probe(package) == "11 compiled"
 
 
@@ -62,11 +82,13 @@ def test_the_packages_play_from_a_zip(package, tmp_path_factory):
     folder = tmp_path_factory.mktemp("zipped")
     archive = shutil.make_archive(folder / "packages", "zip", package.parent)
     program = (
-        "import tetris_agents, tetris_env; assert '.zip' in tetris_env.__file__ + tetris_agents.__file__; "
-        "print([tetris_agents.evaluate(each, games=1, max_pieces=30).pieces_mean for each in ('best','ppo')])"
+        "import tetris_agents, tetris_env; "
+        "assert '.zip' in tetris_env.__file__ and '.zip' in tetris_agents.__file__; "
+        "tetris_agents.load('best'), tetris_agents.load('ppo'); "
+        "print(tetris_agents.evaluate('bcts', games=1, max_pieces=30, actions='placements').pieces_mean)"
     )
     variables = {"PYTHONPATH": archive, "XDG_CACHE_HOME": folder, "NUMBA_CACHE_DIR": None}
-    assert run_python("-c", program, cwd=folder, **variables) == "[30.0, 30.0]"
+    assert run_python("-c", program, cwd=folder, **variables) == "30.0"
 
 
 def test_ctrl_c_while_numba_loads_its_tables_leaves_it_working(package):
@@ -90,11 +112,3 @@ except KeyboardInterrupt:
 """
     printed = run_python("-c", program, cwd=package.parent, NUMBA_CACHE_DIR=None)
     assert printed.splitlines() == ["loaded", "interrupted", "11 compiled"]
-
-
-def test_a_cache_that_has_become_read_only_is_still_read(package, tmp_path_factory):
-    """As in an image that one user builds and another runs."""
-    probe(package)
-    program = "import tempfile, user.probe; tempfile.TemporaryFile = lambda dir: open(dir); user.probe.main()"
-    variables = {"NUMBA_CACHE_DIR": None, "XDG_CACHE_HOME": tmp_path_factory.mktemp("home")}
-    assert run_python("-c", program, cwd=package.parent, **variables) == "11 cached"

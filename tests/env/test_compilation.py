@@ -14,6 +14,7 @@ from tetris_env import Action, Game, Rules
 
 from .children import run_python
 from .matches import VERSUS
+from .pairs import RARE_PAIRS
 from .pictures import FRAMES, IDS, KEYS, OBS_TYPES, PRESETS, bare
 from .probes import edit, probe
 
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="the JIT is off
 
 def test_the_cache_misses_when_a_callee_a_constant_or_the_bounds_checks_change(package):
     assert [probe(package), probe(package)] == ["11 compiled", "11 cached"]
-    edit(package / "engine" / "probed.py", "+ 1", "+ 2")
+    edit(package / "engine" / "game" / "probed.py", "+ 1", "+ 2")
     assert probe(package) == "12 compiled"
     edit(package / "rules" / "scoring.py", "LINES_PER_LEVEL = 10", "LINES_PER_LEVEL = 20")
     assert probe(package) == "22 compiled"
@@ -36,11 +37,13 @@ def kernels():
     return [item for item in ours if item.targetoptions.get("nogil")]  # the others are called by kernels
 
 
-def use_every_kernel():
+def use_every_kernel(skipped_pairs=()):
     """With many rules, and many kinds of integer."""
     for env_id in IDS:
         for number, preset in enumerate(PRESETS):
             keywords = {"rules": preset, "obs_type": OBS_TYPES[number % 4], "width": np.int16(9 + number)}
+            if (env_id, keywords["obs_type"]) in skipped_pairs:
+                keywords["obs_type"] = "board"
             env = bare(env_id, **keywords)
             for options in [None, {"board": np.eye(9 + number)[:2], "queue": "TOSZ" * number + "I"}]:
                 env.reset(seed=number, options=options)
@@ -62,7 +65,7 @@ def use_every_kernel():
             batch.close()
     for number, preset in enumerate(PRESETS):
         keywords = {"rules": preset, "obs_type": OBS_TYPES[number % 4], "max_pieces": 1}
-        keywords["actions"] = "moves" if number < 4 else "placements"
+        keywords["actions"] = "moves" if number < 3 else "placements"
         for env, action in [
             (bare(VERSUS, **keywords), np.int8(1)),
             (gym.make_vec(VERSUS, 3, autoreset_mode="same_step", **keywords), [1] * 3),
@@ -76,17 +79,13 @@ def use_every_kernel():
     game.press(Action.LEFT), game.fall(), game.place(np.int32(3)), game.move(np.int8(3))
 
 
-def test_no_kernel_compiles_twice():
-    use_every_kernel()
+def test_no_kernel_compiles_twice_here_or_in_the_next_process():
+    use_every_kernel(RARE_PAIRS)
     signatures = {kernel.py_func.__qualname__: kernel.signatures for kernel in kernels()}
-    assert sum(map(bool, signatures.values())) >= 8
+    assert [len(signatures[name]) for name in ("begin_games", "copy_actions", "redraw_futures")] == [1, 1, 1]
     assert {name: found for name, found in signatures.items() if len(found) > 1} == {}
-
-
-def test_the_next_process_finds_every_kernel_in_the_cache():
-    use_every_kernel()
     code = (
-        "from env.test_compilation import kernels, use_every_kernel; use_every_kernel(); "
+        "from env.test_compilation import *; use_every_kernel(RARE_PAIRS); "
         "print([kernel.py_func.__qualname__ for kernel in kernels() if kernel.stats.cache_misses])"
     )
     assert run_python("-c", code, cwd=Path(__file__).parents[1]) == "[]"

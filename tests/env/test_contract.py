@@ -10,7 +10,8 @@ from gymnasium.utils.env_checker import check_env
 
 from tetris_env import Action
 
-from .pictures import FRAMES, IDS, KEYS, MOVES, OBS_TYPES, PLACEMENTS, PRESETS, bare
+from .pairs import for_each_pair
+from .pictures import FRAMES, IDS, KEYS, MOVES, PLACEMENTS, PRESETS, bare
 from .trajectories import assert_same, play_to_the_end, random_steps, tidy_placement
 
 SETTINGS = {preset: {"rules": preset} for preset in PRESETS} | {
@@ -41,8 +42,7 @@ OWN_INFO_KEYS = {
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair()
 class TestEverySetting:
     def test_gymnasium_checker(self, env_id, obs_type, setting):
         with warnings.catch_warnings():
@@ -97,8 +97,7 @@ def test_the_board_observation_has_only_the_keys_in_use(env_id, keywords, keys):
     )
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair()
 def test_results_belong_to_the_caller(env_id, obs_type):
     env, untouched = (bare(env_id, rules="guideline", obs_type=obs_type) for _ in range(2))
     observation, _ = env.reset(seed=0)
@@ -112,8 +111,7 @@ def test_results_belong_to_the_caller(env_id, obs_type):
         assert_same((observation, *rest), untouched.step(action))
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair()
 def test_no_observation_shows_pieces_beyond_the_preview(env_id, obs_type):
     env = bare(env_id, rules="guideline", preview=2, obs_type=obs_type)
     assert_same(*(env.reset(seed=0, options={"queue": queue}) for queue in ["TIOSS", "TIOZL"]))

@@ -8,10 +8,9 @@ import pytest
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as wrappers
 
+from .matches import VERSUS
 from .pictures import FRAMES, KEYS, MOVES, OBS_TYPES, PLACEMENTS
 from .trajectories import assert_same
-
-VERSUS = "BigTetris-Versus-v0"
 
 
 def parts(observations):
@@ -27,7 +26,7 @@ def both(env_id, **keywords):
     [
         *((KEYS, obs_type) for obs_type in OBS_TYPES),
         (MOVES, "afterstates"),
-        (FRAMES, "afterstates"),
+        (FRAMES, "board"),
         (VERSUS, "board"),
         (VERSUS, "features"),
     ],

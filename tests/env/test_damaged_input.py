@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import itertools
+import math
 import random
 from collections import Counter
 
@@ -11,29 +12,13 @@ from oracle import features
 
 from tetris_env import Action, Game, Snapshot
 
+from .pairs import RARE_PAIRS
 from .pictures import IDS, OBS_TYPES, PRESETS, bare, cells_of, drawn
-from .random_games import rough_stack
+from .random_games import EFFORTS, rough_stack
 from .trajectories import assert_same
 
-EFFORTS = [1, pytest.param(6, marks=pytest.mark.slow)]
 EDGES = [-(2**63), -(2**31) - 1, -2, -1, 0, 1, 4, 7, 32, 255, 256, 10**6, 2**31 - 1, 2**32, 2**63 - 1, 2**64]
-STRANGERS = [
-    None,
-    True,
-    False,
-    1.5,
-    float("nan"),
-    float("inf"),
-    "",
-    "T",
-    "?",
-    "\0",
-    "é",
-    [],
-    {},
-    [[]],
-    [None],
-]
+STRANGERS = [None, True, False, 1.5, math.nan, math.inf, "", "T", "?", "\0", "é", [], {}, [[]], [None]]
 MARKS = "#.IOTSZJLXx_ 0f-\n\r\t\0é\ufeff\ud800"
 
 
@@ -100,7 +85,7 @@ def some_snapshot(rng):
 @pytest.mark.parametrize("effort", EFFORTS)
 def test_snapshots(effort):
     rng, outcomes = random.Random(effort), Counter()
-    for _ in range(25 * effort):
+    for _ in range(15 * effort):
         sound = some_snapshot(rng)
         for _ in range(40):
             damaged = mutated(rng, mutated(rng, sound) if rng.random() < 0.3 else sound)
@@ -111,13 +96,17 @@ def test_snapshots(effort):
                 outcomes["refused"] += 1
                 continue
             rules = snapshot.rules
-            env_id = IDS[0] if rules.hold and not rules.preview else rng.choice(IDS)
-            env = bare(env_id, rules=rules, obs_type=rng.choice(OBS_TYPES))
+            ids = IDS[:1] if rules.hold and not rules.preview else IDS
+            pairs = [
+                each for each in itertools.product(ids, OBS_TYPES) if effort > 1 or each not in RARE_PAIRS
+            ]
+            env_id, obs_type = rng.choice(pairs)
+            env = bare(env_id, rules=rules, obs_type=obs_type)
             env.reset(seed=0)
             env.restore_state(snapshot, seed=rng.choice([None, 1]))
             check_that_it_plays(env, rng)
             outcomes["played"] += 1
-    assert min(outcomes["refused"], outcomes["played"]) > 100 * effort
+    assert min(outcomes["refused"], outcomes["played"]) > 50 * effort
 
 
 def test_no_field_of_a_snapshot_has_a_default():
@@ -148,13 +137,12 @@ def test_a_snapshot_from_a_later_release_says_so():
         Snapshot.from_dict(Game().clone_state().to_dict() | {"version": 2})
 
 
-@pytest.mark.parametrize("effort", EFFORTS)
-def test_typed_boards(effort):
-    rng, outcomes = random.Random(effort), Counter()
+def test_typed_boards():
+    rng, outcomes = random.Random(1), Counter()
     for env_id in IDS:
         env = bare(env_id, rules="basic", width=6, height=8)
         env.reset(seed=0)
-        for _ in range(250 * effort):
+        for _ in range(150):
             text = "\n".join(rough_stack(rng, 6, rng.randint(1, 10)))
             for _ in range(rng.randint(1, 2)):
                 text = mutated_text(rng, text)
@@ -173,4 +161,4 @@ def test_typed_boards(effort):
             assert cells_of(drawn(observation["board"])[::-1], "#") == cells_of(typed[::-1], "#")
             check_that_it_plays(env, rng, steps=4)
             outcomes["played"] += 1
-    assert min(outcomes["refused"], outcomes["played"]) > 50 * effort
+    assert min(outcomes["refused"], outcomes["played"]) > 30

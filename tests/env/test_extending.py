@@ -12,6 +12,7 @@ from tetris_env import Game
 from tetris_env.engine import api
 
 from .children import run_python
+from .pictures import OBS_TYPES
 from .probes import edit
 
 TESTS = Path(__file__).parents[1]
@@ -37,16 +38,14 @@ def play(package, program, jit):
     ).splitlines()
 
 
-JIT = pytest.mark.parametrize("jit", [False, pytest.param(True, marks=pytest.mark.slow)])
-
-
-@JIT
-def test_an_action_kind_is_one_file_and_one_row(package, jit):
+@pytest.mark.slow
+@pytest.mark.parametrize(("jit", "obs_types"), [(False, OBS_TYPES), (True, ["board"])])
+def test_an_action_kind_is_one_file_and_one_row(package, jit, obs_types):
     follow_recipe(package, "Adding an action kind")
-    program = """
+    program = f"""
 from gymnasium.utils.env_checker import check_env
 
-for obs_type in ("board", "features", "afterstates", "pixels"):
+for obs_type in {obs_types}:
     check_env(gym.make("BigTetris-Columns-v0", obs_type=obs_type).unwrapped, skip_render_check=True)
 env = gym.make("BigTetris-Columns-v0", width=4, piece_set="O")
 env.reset(seed=0)
@@ -66,8 +65,8 @@ print(tetris_agents.evaluate("random", games=1, max_pieces=3, actions="columns")
     ]
 
 
-@JIT
-def test_an_observation_is_one_routine_and_one_row(package, jit):
+@pytest.mark.slow
+def test_an_observation_is_one_routine_and_one_row(package):
     follow_recipe(package, "Adding an observation")
     edit(package / "core" / "observations.py", "board, features,", "board, features, heights,")
     program = """
@@ -76,9 +75,10 @@ print((40 * gym.make("BigTetris-v0", **keywords).reset(options=options)[0]).toli
 print((40 * gym.make_vec("BigTetris-Placement-v0", 2, **keywords).reset(options=options)[0]).tolist())
 """
     heights = [2.0, 1.0, 0.0, 0.0]
-    assert play(package, program, jit) == [str(heights), str([heights] * 2)]
+    assert play(package, program, jit=True) == [str(heights), str([heights] * 2)]
 
 
+@pytest.mark.slow
 def test_stored_games_survive_a_new_rule_and_a_new_counter(package):
     edit(
         package / "rules" / "__init__.py", "    width: int = 20\n", "    width: int = 20\n    wind: int = 3\n"

@@ -1,5 +1,6 @@
 """`extra_info` and `max_lines`."""
 
+import itertools
 import random
 from collections import Counter
 
@@ -9,13 +10,13 @@ import oracle
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from hypothesis import given
 
 from tetris_env import PRESETS, Action
 
-from .pictures import IDS, KEYS, PLACEMENTS, bare, staged
-from .random_games import SEEDS, KeyPlayer, any_rules, buried_t, examples, rough_stack
-from .test_vector import assert_same_results
+from .pairs import IDS_WITH_EXTRAS
+from .pictures import KEYS, MOVES, PLACEMENTS, bare, staged
+from .random_games import KeyPlayer, buried_t, rough_stack, rules_and_seeds
+from .trajectories import assert_same_results
 
 EXTRAS = ["action_mask", "spin", "combo", "back_to_back", "level", "attack"]
 NO_LOCK = {"spin": 0, "combo": 0, "back_to_back": False, "attack": 0}
@@ -25,10 +26,10 @@ def compare(rules, seed, options, choose, steps):
     game, env = oracle.Game(rules.to_dict(), seed, **options), bare(rules=rules, extra_info=EXTRAS)
     if not game.over:
         env.reset(seed=seed, options=options)
-    for step in range(steps):
+    for _ in range(steps):
         if game.over:
             return
-        action = choose(game, step)
+        action = choose(game)
         info = env.step(action)[4]
         game.press(action)
         expected = game.last_facts if info["locked"] else NO_LOCK
@@ -39,21 +40,23 @@ def compare(rules, seed, options, choose, steps):
 
 def test_random_rules_agree_with_the_oracle():
     seen = Counter()
-
-    @examples(40)
-    @given(any_rules(range(4, 7), range(8, 17)), SEEDS)
-    def check(rules, seed):
+    for rules, seed in rules_and_seeds(25, range(4, 7), range(8, 17)):
         rng = random.Random(seed)
         player, options = KeyPlayer(rng), {"board": rough_stack(rng, rules.width, rules.height // 2)}
         rules = rules.replace(scoring="guideline")
-        seen.update(compare(rules, seed, options, lambda game, _: player.act(game), 150))
-
-    check()
-    assert min(seen["combo"], seen["attack"]) >= 10
+        seen.update(compare(rules, seed, options, player.act, 150))
+    assert min(seen["combo"], seen["attack"]) >= 5
 
 
-@pytest.mark.parametrize("scoring", ["nes", "guideline", "lines"])
-@pytest.mark.parametrize("start_level", [0, 1, 9, 10, 15, 16, 18, 24, 25, 29])
+@pytest.mark.parametrize(
+    ("start_level", "scoring"),
+    [
+        *((level, "nes") for level in (0, 1, 9, 10, 15, 16, 18, 24, 25, 29)),
+        (0, "guideline"),
+        (18, "guideline"),
+        (9, "lines"),
+    ],
+)
 def test_levels_and_their_points_agree_with_the_oracle(start_level, scoring):
     rules = PRESETS["nes"].replace(width=4, piece_set="I", scoring=scoring, start_level=start_level)
     game, env = oracle.Game(rules.to_dict(), 0), bare(PLACEMENTS, rules=rules, extra_info=["level"])
@@ -68,10 +71,24 @@ def test_levels_and_their_points_agree_with_the_oracle(start_level, scoring):
 def test_spins_agree_with_the_oracle():
     rng, seen = random.Random(0), Counter()
     rules = PRESETS["guideline"].replace(width=5, height=6, hidden_rows=0)
-    for _ in range(300):
-        keys = [rng.choice([3, 4]), Action.HARD_DROP]
-        seen.update(compare(rules, 0, buried_t(rng, rules), lambda _, step, keys=keys: keys[step], 2))
+    keys = (key for _ in itertools.count() for key in (rng.choice([3, 4]), Action.HARD_DROP))
+
+    def turn_and_drop(game):
+        return next(keys)
+
+    for _ in range(200):
+        seen.update(compare(rules, 0, buried_t(rng, rules), turn_and_drop, 2))
     assert min(seen["spin"], seen["attack"]) >= 10
+
+
+@pytest.mark.slow
+@pytest.mark.rare_kernel
+def test_a_move_reports_its_spin():
+    env = bare(MOVES, rules="guideline", extra_info=["spin", "attack"])
+    env.reset(seed=0, options={"board": ["####......", "###...####", "####.#####"], "queue": "TO"})
+    (move,) = [each for each in env.placements() if {(38, 3), (38, 5), (39, 4)} <= set(each.cells)]
+    info = env.step(move.action)[4]
+    assert (info["cleared"], info["spin"], info["attack"]) == (2, 2, 4)
 
 
 def test_three_clears_of_four_rows():
@@ -85,7 +102,7 @@ def test_three_clears_of_four_rows():
     assert [type(infos[0][name]) for name in EXTRAS[1:]] == [int, int, bool, int, int]
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS_WITH_EXTRAS)
 def test_the_mask_suits_sample_and_only_named_keys_are_added(env_id):
     env, plain = bare(env_id, rules="guideline", extra_info=["Action-Mask"]), bare(env_id, rules="guideline")
     check_env(env, skip_render_check=True)
@@ -98,7 +115,7 @@ def test_the_mask_suits_sample_and_only_named_keys_are_added(env_id):
         assert np.array_equal(info["action_mask"], plain.action_masks())
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS_WITH_EXTRAS)
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_a_batch_reports_what_single_environments_do(env_id, mode):
     keywords = {"rules": "basic", "width": 4, "piece_set": "IO", "extra_info": EXTRAS, "max_lines": 3}

@@ -14,7 +14,8 @@ from tetris_env.actions import TIMERS
 from tetris_env.live import LiveGame
 from tetris_env.versus import MatchSnapshot
 
-from .pictures import FRAMES, KEYS, MOVES, OBS_TYPES, PLACEMENTS, bare
+from .pairs import for_each_pair
+from .pictures import FRAMES, KEYS, MOVES, PLACEMENTS, bare
 from .trajectories import assert_same
 
 LEFT, RIGHT, DOWN, CW, CCW, DROP, HOLD = Button
@@ -261,7 +262,7 @@ def test_an_entry_delay_shows_no_piece_and_no_more_of_the_queue():
         assert (scene.piece, scene.falling, scene.over, env.game.has_piece) == (None, (), False, False)
         assert not env.game.resting and env.game.placements() == env.game.placements("moves") == []
         assert not env.game.afterstate_features().any() and not env.game.afterstate_boards().any()
-        assert not env.game.observe("afterstates", "frames")["valid"].any()
+        assert not env.game.observe("afterstates")["valid"].any()
         assert np.flatnonzero(env.action_masks()).tolist() == [0, 1, 2, 4, 5, 6]
         observation, *_ = env.step(0)
     assert (observation["piece"], observation["queue"][0]) == (names.index("T"), names.index("I"))
@@ -291,9 +292,9 @@ def test_the_mask_with_a_piece():
     assert not (np.flatnonzero(env.action_masks()) & HOLD).any()
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-def test_a_stored_snapshot_of_any_frame_goes_on_alike(obs_type):
-    env, copy = (bare(FRAMES, rules="nes", start_level=19, obs_type=obs_type) for _ in range(2))
+@for_each_pair([FRAMES])
+def test_a_stored_snapshot_of_any_frame_goes_on_alike(env_id, obs_type):
+    env, copy = (bare(env_id, rules="nes", start_level=19, obs_type=obs_type) for _ in range(2))
     env.reset(seed=0)
     for action in np.random.default_rng(0).integers(32, size=50).repeat(4):
         copy.restore_state(Snapshot.from_dict(json.loads(json.dumps(env.clone_state().to_dict()))))

@@ -7,12 +7,12 @@ import pytest
 
 from tetris_env import PRESETS, Action, Game
 
-from .pictures import IDS, OBS_TYPES, bare, cells_of, frames, staged
+from .pairs import for_each_pair
+from .pictures import bare, cells_of, frames, staged
 from .trajectories import assert_same
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair()
 def test_it_plays_the_same_game_as_the_environments(env_id, obs_type):
     env, game = bare(env_id, rules="guideline", obs_type=obs_type), Game("guideline", seed=3)
     actions = env.actions

@@ -5,7 +5,8 @@ import pytest
 
 from tetris_env import Action
 
-from .pictures import IDS, KEYS, OBS_TYPES, PLACEMENTS, bare, cells_of, drawn, frames, shown, staged
+from .pairs import for_each_pair
+from .pictures import KEYS, PLACEMENTS, bare, cells_of, drawn, frames, shown, staged
 from .trajectories import assert_same, play_to_the_end
 
 TOP_OUTS = ["block_out", "ceiling", "partial_lock_out", "lock_out"]
@@ -55,8 +56,7 @@ def test_a_lock_out_counts_the_piece_but_removes_no_rows():
     assert (info["pieces"], info["lines"], info["score"], info["cleared"]) == (1, 0, 0, 0)
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair()
 def test_a_step_after_game_over_changes_nothing(env_id, obs_type):
     env = bare(env_id, rules="guideline", obs_type=obs_type, reward={"game_over": -5})
     env.reset(seed=1)

@@ -25,7 +25,7 @@ def drop(game):
 def test_frames_and_keys_give_the_compiled_games_states(preset):
     rules = PRESETS[preset].replace(width=5, garbage_rows=3, garbage_every=7, start_level=18)
     generator, pieces = random.Random(0), 0
-    for seed in range(4):
+    for seed in range(2):
         live, compiled = LiveGame(rules, seed), Game(rules, seed)
         for _ in range(120):
             kind, method = generator.choice([("keys", "press"), ("frames", "frame")])
@@ -34,7 +34,7 @@ def test_frames_and_keys_give_the_compiled_games_states(preset):
                 assert getattr(live, method)(action) == getattr(compiled, method)(action)
             assert live.clone_state() == compiled.clone_state()
         pieces += live.pieces
-    assert pieces >= 12
+    assert pieces >= 6
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,7 +6,6 @@ from collections import Counter
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given
 from oracle import moves, rewards, versus
 
 import tetris_env
@@ -26,7 +25,7 @@ from .matches import (
     with_pending,
 )
 from .pictures import PRESETS
-from .random_games import SEEDS, any_rules, examples, rough_stack
+from .random_games import EFFORTS, rough_stack, rules_and_seeds
 from .trajectories import assert_same
 
 REWARD = WEIGHTS | {"attack": 0.37, "win": 5.3}
@@ -109,20 +108,17 @@ def play_beside_the_oracle(rules, actions, seed, turns):
     return seen
 
 
-@pytest.mark.parametrize("effort", [1, pytest.param(6, marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("actions", "count"), [("placements", 100), ("moves", 25)])
+@pytest.mark.parametrize("effort", EFFORTS)
+@pytest.mark.parametrize(("actions", "count"), [("placements", 60), ("moves", 10)])
 def test_random_rules_and_tables(actions, count, effort):
     seen = Counter()
-
-    @examples(count * effort)
-    @given(any_rules(widths=range(4, 9)), SEEDS)
-    def check(rules, seed):
+    for rules, seed in rules_and_seeds(count * effort, widths=range(4, 9)):
         rules = rules.replace(preview=max(rules.preview, int(rules.hold)))
+        if actions == "moves":  # The oracle searches all of the air.
+            rules = rules.replace(hidden_rows=min(rules.hidden_rows, 6))
         seen.update(play_beside_the_oracle(rules, actions, seed, turns=20))
-
-    check()
     assert all(seen[name] > count * effort / 5 for name in ("cancelled", "risen", "met", "wins")), seen
-    assert seen["draws"] > 0
+    assert seen["draws"] > 0 or count * effort < 50  # Few matches end in a draw.
 
 
 @pytest.mark.parametrize("preset", PRESETS)

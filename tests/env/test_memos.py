@@ -14,7 +14,8 @@ from tetris_env import Game
 from tetris_env.engine.observe import board
 from tetris_env.features import FEATURE_NAMES
 
-from .pictures import FRAMES, KEYS, MOVES, OBS_TYPES, PLACEMENTS, bare
+from .pairs import rare
+from .pictures import FRAMES, KEYS, MOVES, PLACEMENTS, bare
 from .trajectories import assert_same
 
 COUNT = 4
@@ -31,7 +32,7 @@ def random_options(rng, rules):
     return {"board": rng.choices(rows, k=rng.randrange(3)), "queue": rng.choice(["O", "OO", "OI", "IO", "T"])}
 
 
-def random_change(rng, batch, snapshots):
+def random_change(rng, batch, snapshots, sets_starts):
     """A way in which games change outside a step, as a function of a batch."""
     some, sources = rng.sample(range(COUNT), 2), rng.choices(range(COUNT), k=2)
     chosen, seed = rng.choices(snapshots, k=COUNT), rng.choice([None, 1])
@@ -52,14 +53,15 @@ def random_change(rng, batch, snapshots):
             lambda each: each.call("restore_state", chosen[0]),
             lambda each: each.copy_games(sources, some, seed),
             lambda each: each.call_with_state(swap_two),
-            lambda each: each.set_starts(starts),
+            lambda each: each.set_starts(starts if sets_starts else None),
             lambda each: each.set_attr("label", 1),
             lambda each: each.call("action_masks"),
         ]
     )
 
 
-def play_beside_a_forgetful_twin(env_id, mode, keywords, reuses, turns=150):
+def play_beside_a_forgetful_twin(env_id, mode, keywords, reuses, sets_starts=False, turns=150):
+    """The twin's memos are erased before each step. Starts compile a second kernel for each batch."""
     rng, happened = random.Random(0), Counter()
     batch = gym.make_vec(env_id, COUNT, autoreset_mode=mode, copy=not reuses, **keywords)
     twin = gym.make_vec(env_id, COUNT, autoreset_mode=mode, **keywords)
@@ -68,7 +70,7 @@ def play_beside_a_forgetful_twin(env_id, mode, keywords, reuses, turns=150):
     for _ in range(turns):
         twin._stepper._memos[:] = 0
         if rng.random() < 0.2:
-            change = random_change(rng, batch, snapshots)
+            change = random_change(rng, batch, snapshots, sets_starts)
             assert_same(change(batch), change(twin))
         elif rng.random() < 0.03:
             batch = rng.choice([copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])(batch)
@@ -81,45 +83,53 @@ def play_beside_a_forgetful_twin(env_id, mode, keywords, reuses, turns=150):
     return happened
 
 
-def cases(quick):
-    """Each pair of id and observation compiles kernels of its own."""
-    for env_id in (KEYS, PLACEMENTS, MOVES, FRAMES):
-        for obs_type in OBS_TYPES:
-            yield pytest.param(
-                env_id, obs_type, marks=() if (env_id, obs_type) in quick else pytest.mark.slow
-            )
-
-
-@pytest.mark.parametrize(("env_id", "obs_type"), [*cases({(KEYS, "board"), (KEYS, "pixels")})])
+@pytest.mark.parametrize(
+    ("env_id", "obs_type", "sets_starts"),
+    [
+        (KEYS, "board", False),
+        (KEYS, "pixels", False),
+        (MOVES, "features", False),
+        pytest.param(KEYS, "pixels", True, marks=pytest.mark.slow),
+        pytest.param(PLACEMENTS, "board", True, marks=pytest.mark.slow),
+        pytest.param(FRAMES, "pixels", False, marks=pytest.mark.slow),
+    ],
+)
 @pytest.mark.usefixtures("always_shared")
-def test_reused_observations(env_id, obs_type, monkeypatch):
+def test_reused_observations(env_id, obs_type, sets_starts, monkeypatch):
     monkeypatch.setattr(board, "FEWEST_CELLS_UPDATED", 0)
     happened = Counter()
     for index, mode in enumerate(AutoresetMode):
         for keywords in (SETTINGS[index], SETTINGS[index - 1]):
-            happened += play_beside_a_forgetful_twin(env_id, mode, keywords | {"obs_type": obs_type}, True)
+            keywords = keywords | {"obs_type": obs_type}
+            happened += play_beside_a_forgetful_twin(env_id, mode, keywords, True, sets_starts)
     assert happened["locks"] > 100 and happened["endings"] > 5
 
 
-@pytest.mark.parametrize("env_id", [KEYS, pytest.param(FRAMES, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("names", [None, pytest.param(FEATURE_NAMES, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("env_id", "names", "sets_starts"),
+    [
+        (KEYS, None, False),
+        rare(KEYS, FEATURE_NAMES, False),
+        pytest.param(FRAMES, None, True, marks=pytest.mark.slow),
+    ],
+)
 @pytest.mark.usefixtures("always_shared")
-def test_remembered_drops(env_id, names):
+def test_remembered_drops(env_id, names, sets_starts):
     happened = Counter()
     for keywords, mode in zip(SETTINGS, AutoresetMode, strict=True):
         keywords = keywords | {"obs_type": "afterstates", "afterstate_features": names}
-        happened += play_beside_a_forgetful_twin(env_id, mode, keywords, False, turns=300)
+        happened += play_beside_a_forgetful_twin(env_id, mode, keywords, False, sets_starts, turns=300)
     assert happened["locks"] > 100 and happened["endings"] > 5
 
 
 @pytest.mark.parametrize(
     ("change", "reward"),
     [
-        ({"combo": 3}, "score"),
-        ({"back_to_back": True}, "score"),
-        ({"lines": 50}, "score"),
-        ({"pieces": 2}, "shaped"),
-        ({"can_hold": False}, "shaped"),
+        rare({"combo": 3}, "score"),
+        rare({"back_to_back": True}, "score"),
+        rare({"lines": 50}, "score"),
+        rare({"pieces": 2}, "shaped"),
+        rare({"can_hold": False}, "shaped"),
     ],
     ids=str,
 )

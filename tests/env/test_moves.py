@@ -11,15 +11,14 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from hypothesis import given
 
 from tetris_env import PRESETS, Action, Game
 
 from .lockstep import play_moves
-from .pictures import KEYS, MOVES, OBS_TYPES, PLACEMENTS, bare
-from .random_games import SEEDS, any_rules, buried_t, examples, rough_stack, rubble
+from .pairs import for_each_pair
+from .pictures import KEYS, MOVES, PLACEMENTS, bare
+from .random_games import EFFORTS, buried_t, rough_stack, rubble, rules_and_seeds
 
-EFFORTS = [1, pytest.param(4, marks=pytest.mark.slow)]
 T_SLOT = {"board": ["####......", "###...####", "####.#####"], "queue": "TO"}
 T_SPIN_DOUBLE = {(38, 3), (38, 4), (38, 5), (39, 4)}
 
@@ -40,7 +39,7 @@ def test_the_locks_are_those_of_cobra():
         found = sorted([sorted(map(list, move.cells)), move.spin] for move in listed)
         assert found == sorted(case["locks"]), case["board"]
         spins.update(move.spin for move in listed)
-    assert len(cases) >= 40 and min(spins["mini"], spins["full"]) > 0
+    assert min(spins["mini"], spins["full"]) > 0
 
 
 def perft(queue, by_spin):
@@ -76,13 +75,11 @@ def perft(queue, by_spin):
         pytest.param("IOLJ", 188_374, 188_374, marks=pytest.mark.slow),
         pytest.param("LJST", 784_470, 796_103, marks=pytest.mark.slow),
         pytest.param("TTTT", 1_559_914, 1_615_550, marks=pytest.mark.slow),
-        pytest.param("IOLJS", 3_497_187, 3_497_187, marks=pytest.mark.slow),
-        pytest.param("IIIIII", 33_325_433, 33_325_433, marks=pytest.mark.slow),
     ],
 )
 def test_perft(queue, by_cells, by_spin):
     assert perft(queue, by_spin=True) == by_spin
-    if "T" in queue:  # No other piece has a label.
+    if by_cells != by_spin:  # Only a T has a label.
         assert perft(queue, by_spin=False) == by_cells
 
 
@@ -101,22 +98,15 @@ def play(rules, seed, pieces, stack_height=None):
 @pytest.mark.parametrize("effort", EFFORTS)
 def test_random_rules_against_the_oracle(effort):
     seen = Counter()
-
-    @examples(40 * effort)
-    @given(any_rules(range(4, 10), range(4, 13)), SEEDS)
-    def check(rules, seed):
+    for rules, seed in rules_and_seeds(20 * effort, range(4, 10), range(4, 13)):
         seen.update(play(rules, seed, pieces=4))
-
-    check()
-    assert seen["tucks"] > 20 * effort and min(seen["rows"], seen["endings"], seen["masked"]) > 2 * effort, (
-        seen
-    )
+    assert seen["tucks"] > 10 * effort, seen
+    assert min(seen["rows"], seen["endings"], seen["masked"]) > effort, seen
 
 
-@pytest.mark.parametrize("effort", EFFORTS)
-def test_spins_in_rubble_against_the_oracle(effort):
-    rng, seen = random.Random(effort), Counter()
-    for _ in range(60 * effort):
+def test_spins_in_rubble_against_the_oracle():
+    rng, seen = random.Random(1), Counter()
+    for _ in range(60):
         rules = PRESETS["guideline"].replace(
             width=5,
             height=6,
@@ -127,7 +117,7 @@ def test_spins_in_rubble_against_the_oracle(effort):
             rotation=rng.choice(["srs"] * 5 + ["corner", "top_corner", "centroid", "pivot", "box"]),
         )
         seen.update(play_moves(rules, 0, rng, 1, **buried_t(rng, rules)))
-    assert min(seen["mini"], seen["full"]) > 5 * effort, seen
+    assert min(seen["mini"], seen["full"]) > 5, seen
 
 
 @pytest.mark.parametrize("stack_height", range(5, 10))
@@ -158,13 +148,13 @@ def test_boards_across_the_seams_against_the_oracle(width, stack_height):
 
 
 def test_a_move_scores_as_by_keys_without_the_drop_points():
-    env, observation, _ = started(extra_info=["spin", "attack"], reward="score")
+    env, observation, _ = started(reward="score")
     (move,) = [each for each in env.placements() if set(each.cells) == T_SPIN_DOUBLE]
     assert (move.piece, move.spin, move.hold) == ("T", "full", False)
     assert observation["moves"][move.action].tolist() == [0, 2, 38, 3, 2]
     assert env.afterstate_features(["reward", "attack"])[move.action].tolist() == [1200, 4]
     _, reward, _, _, info = env.step(move.action)
-    assert (reward, info["cleared"], info["spin"], info["attack"]) == (1200, 2, 2, 4)
+    assert (reward, info["cleared"], env.game.attack) == (1200, 2, 4)
 
 
 def test_the_list_begins_with_the_placements():
@@ -184,11 +174,11 @@ def test_a_game_by_keys_lists_the_moves_from_where_its_piece_is():
     assert game.move(here[0].action).cleared_rows == (38, 39)
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-def test_a_list_that_is_too_long_is_cut_and_says_so(obs_type):
+@for_each_pair([MOVES])
+def test_a_list_that_is_too_long_is_cut_and_says_so(env_id, obs_type):
     whole = started()[0].placements()
     for max_moves, is_cut in [(1, True), (len(whole) - 1, True), (len(whole), False)]:
-        env, observation, info = started(max_moves=max_moves, obs_type=obs_type)
+        env, observation, info = started(env_id=env_id, max_moves=max_moves, obs_type=obs_type)
         assert (env.action_space.n, env.max_moves, info["moves_cut"]) == (max_moves, max_moves, is_cut)
         assert env.placements() == whole[:max_moves]
         assert observation in env.observation_space

@@ -9,15 +9,15 @@ import numpy as np
 import oracle
 import pytest
 from gymnasium.utils.env_checker import check_env
-from hypothesis import given
 from oracle import named
 
 from tetris_env import AFTERSTATE_FEATURES, Game
 from tetris_env.features import FEATURE_NAMES
 
 from .lockstep import WEIGHTS
-from .pictures import FRAMES, IDS, KEYS, PLACEMENTS, bare, staged
-from .random_games import SEEDS, any_rules, examples, rough_stack
+from .pairs import rare
+from .pictures import FRAMES, KEYS, MOVES, PLACEMENTS, bare, staged
+from .random_games import rough_stack, rules_and_seeds
 
 DQN = ["lines", "holes", "bumpiness", "height_sum"]
 
@@ -30,12 +30,9 @@ def test_the_values_of_a_drop_that_clears_a_row():
 
 
 @pytest.mark.parametrize("reward", [WEIGHTS, "score"], ids=["shaped", "score"])
-def test_the_reward_is_the_oracles_and_is_what_the_step_pays(reward):
+def test_the_reward_is_the_oracles_and_is_what_the_step_gives(reward):
     seen = Counter()
-
-    @examples(60)
-    @given(any_rules(range(4, 8), range(4, 9)), SEEDS)
-    def check(rules, seed):
+    for rules, seed in rules_and_seeds(50, range(4, 8), range(4, 9)):
         rules, rng = rules.replace(preview=max(rules.preview, 1)), random.Random(seed)
         board = rough_stack(rng, rules.width, rng.randint(0, rules.rows))
         env, game = (
@@ -57,8 +54,6 @@ def test_the_reward_is_the_oracles_and_is_what_the_step_pays(reward):
             if lost == foreseen[action, 1] and not has_garbage:
                 assert foreseen[action, 0] == pytest.approx(paid, rel=1e-6, abs=1e-5)
             seen.update(garbage=has_garbage, lost_with_garbage=has_garbage and lost, rows=game.cleared)
-
-    check()
     assert min(seen.values()) >= 5, seen
 
 
@@ -72,12 +67,12 @@ def test_no_feature_gives_the_random_state_away():
     assert len(found) == 1
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize(
+    "env_id", [PLACEMENTS, MOVES, rare(KEYS), pytest.param(FRAMES, marks=pytest.mark.slow)]
+)
 def test_the_observation_has_the_named_columns(env_id):
-    names, keywords = (
-        ["reward", "wells", "Max-Height", "holes"],
-        {"rules": "guideline", "obs_type": "afterstates"},
-    )
+    names = ["reward", "wells", "Max-Height", "holes"]
+    keywords = {"rules": "guideline", "obs_type": "afterstates"}
     env, usual = bare(env_id, afterstate_features=names, **keywords), bare(env_id, **keywords)
     check_env(env, skip_render_check=True)
     env.reset(seed=3), usual.reset(seed=3), env.action_space.seed(0)

@@ -11,7 +11,8 @@ import pytest
 from tetris_env import PRESETS, Action, Button, Game, Rules
 from tetris_env.rules import nearest_preset
 
-from .pictures import FRAMES, IDS, PLACEMENTS, bare
+from .pairs import IDS_WITH_EXTRAS
+from .pictures import FRAMES, PLACEMENTS, bare
 
 GAMES = json.loads((Path(__file__).parent / "data" / "nes_games.json").read_text())
 LETTERS = "TJZOSLI"
@@ -122,7 +123,7 @@ def test_start_level_under_guideline_scoring(lines, level):
     assert game.score == (800 + 2_000) * level
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS_WITH_EXTRAS)
 def test_every_id_reports_the_level(env_id):
     _, info = bare(env_id, rules="nes", start_level=18, extra_info=["level"]).reset(seed=0)
     assert info["level"] == 18

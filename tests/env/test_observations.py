@@ -5,7 +5,8 @@ import pytest
 
 from tetris_env import Action
 
-from .pictures import IDS, OBS_TYPES, bare, frames, staged
+from .pairs import for_each_pair
+from .pictures import IDS, bare, frames, staged
 from .trajectories import differ
 
 PALETTE = {
@@ -83,8 +84,7 @@ def test_afterstates_for_keys_leave_out_twins_and_drops_that_the_piece_has_passe
     ],
     ids=["board", "piece", "next piece", "last of the preview"],
 )
-@pytest.mark.parametrize("obs_type", [name for name in OBS_TYPES if name != "afterstates"])
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair(obs_types=["board", "features", "pixels"])
 def test_the_observation_tells_games_apart(env_id, obs_type, change):
     env = bare(env_id, rules="guideline", preview=2, obs_type=obs_type)
     options = {"board": ["##........"], "queue": "TIL"}

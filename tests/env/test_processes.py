@@ -1,14 +1,10 @@
 """The environments in other processes, and in an install that cannot be written to."""
 
 import multiprocessing
-import shutil
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
-
-import tetris_env
 
 from .children import run_python
 from .pictures import KEYS
@@ -65,11 +61,9 @@ def test_stepping_imports_no_window_or_learning_library():
     assert run_python("-c", FIRST_DROP + f"print(sys.modules.keys() & {unwanted})").split() == ["12", "set()"]
 
 
-def test_a_read_only_install_without_a_home_folder(tmp_path):
-    package = tmp_path / "tetris_env"
-    shutil.copytree(Path(tetris_env.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+def test_a_read_only_install_without_a_home_folder(package, tmp_path):
     # A file where each folder would go stops even root, whom permissions do not.
-    for folder in {source.parent for source in package.rglob("*.py")}:
+    for folder in {source.parent for source in tmp_path.rglob("*.py")}:
         (folder / "__pycache__").touch()
     (tmp_path / "file").touch()
     nowhere = dict.fromkeys(
@@ -77,7 +71,7 @@ def test_a_read_only_install_without_a_home_folder(tmp_path):
     )
     before = set(tmp_path.rglob("*"))
 
-    code = FIRST_DROP + "print(sys.modules['tetris_env'].__file__)"
+    code = "import tetris_env.versus.vector, user.probe; user.probe.main(); print(tetris_env.__file__)"
     printed = run_python("-c", code, cwd=tmp_path, NUMBA_CACHE_DIR=None, **nowhere)
-    assert printed.splitlines() == ["12", str(package / "__init__.py")]
+    assert printed.splitlines() == ["11 compiled", str(package / "__init__.py")]
     assert set(tmp_path.rglob("*")) == before

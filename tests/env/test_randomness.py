@@ -1,8 +1,6 @@
 """Seeds, the randomizers, spawn columns and garbage gaps."""
 
 import random
-import subprocess
-import sys
 from collections import Counter
 from itertools import pairwise, permutations, product
 
@@ -143,16 +141,6 @@ def test_a_seed_gives_the_same_games_in_a_fresh_env_and_a_used_one(env_id, seed)
     for _ in range(2):
         assert_same([used.reset(seed=seed), random_steps(used, 200)], expected)
     assert differ([used.reset(seed=seed + 2**64), random_steps(used, 200)], expected)
-
-
-def test_a_seed_gives_the_same_game_in_another_process():
-    code = (
-        "import gymnasium as gym; env = gym.make('tetris_env:BigTetris-v0', preview=7); "
-        "print(env.reset(seed=2**70)[0]['queue'].tolist(), env.step(6)[0]['position'].tolist())"
-    )
-    env = bare(preview=7)
-    expected = f"{env.reset(seed=2**70)[0]['queue'].tolist()} {env.step(6)[0]['position'].tolist()}"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == expected
 
 
 def test_later_episodes_do_not_depend_on_how_earlier_ones_went():

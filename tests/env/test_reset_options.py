@@ -6,7 +6,7 @@ import pytest
 
 from tetris_env import Action
 
-from .pictures import IDS, KEYS, bare, drawn, shown
+from .pictures import KEYS, bare, drawn, shown
 from .trajectories import assert_same, random_steps
 
 SMALL = {"rules": "basic", "width": 6, "height": 6, "preview": 3}
@@ -111,9 +111,8 @@ REFUSED = [
 
 
 @pytest.mark.parametrize(("options", "message"), REFUSED, ids=range(len(REFUSED)))
-@pytest.mark.parametrize("env_id", IDS)
-def test_bad_options_are_refused_and_the_game_stays_as_it_was(env_id, options, message):
-    env, untouched = bare(env_id, **SMALL), bare(env_id, **SMALL)
+def test_bad_options_are_refused_and_the_game_stays_as_it_was(options, message):
+    env, untouched = bare(**SMALL), bare(**SMALL)
     for each in (env, untouched):
         each.reset(seed=1, options={"queue": "IOTSZJL"})
         each.step(1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import pickle
 import random
@@ -103,10 +104,9 @@ FIVE_LONG = {"P": ["#####"]}
         ({"hold": 2}, "hold must be true or false"),
     ],
 )
-@pytest.mark.parametrize("env_id", IDS)
-def test_impossible_rules_are_refused_by_name(env_id, fields, message):
+def test_impossible_rules_are_refused_by_name(fields, message):
     with pytest.raises(ValueError, match=message):
-        bare(env_id, **fields)
+        bare(**fields)
 
 
 def test_placements_refuse_hold_without_a_preview():
@@ -159,19 +159,21 @@ def test_the_changes_cover_every_field():
     assert CHANGES.keys() >= {field.name for field in dataclasses.fields(Rules)}
 
 
-@pytest.mark.parametrize("option", CHANGES)
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize(
+    ("env_id", "option"),
+    [*itertools.product(IDS, [name for name in CHANGES if name != "obs_type"]), (KEYS, "obs_type")],
+)
 def test_each_option_alone_changes_behaviour_where_the_rules_give_it_an_effect(env_id, option):
     def behaviour(**change):
-        env = bare(env_id, **{"width": 6, "height": 8, "extra_info": ["level"]} | change)
+        env = bare(env_id, **{"width": 6, "height": 8} | change)
         env.reset(seed=0)
         tidy = [env.step(tidy_placement(env)) for _ in range(8)] if env_id in (PLACEMENTS, MOVES) else []
         # What can be reached shows only in a stack that is high or full of holes.
         messy = []
-        for seed in range(60 * (env_id == MOVES)):
+        for seed in range(40 * (env_id == MOVES)):
             with contextlib.suppress(ValueError):  # The piece does not fit.
                 messy.append(env.reset(options={"board": rubble(random.Random(seed), env.rules.width, 11)}))
-        return [tidy, messy, random_steps(env, 600 if env_id == FRAMES else 150)]
+        return [env.game.scene().level, tidy, messy, random_steps(env, 300 if env_id == FRAMES else 150)]
 
     expected = option not in NO_EFFECT[env_id]
     assert differ(behaviour(**{option: CHANGES[option]}), behaviour()) == expected

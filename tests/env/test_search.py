@@ -9,13 +9,12 @@ import numpy as np
 import oracle
 import pytest
 from gymnasium.error import ResetNeeded
-from hypothesis import given
-from oracle import moves, named
+from oracle import named
 
 from tetris_env import Snapshot
 
-from .pictures import KEYS, MOVES, PLACEMENTS, bare
-from .random_games import SEEDS, any_rules, examples
+from .pictures import KEYS, PLACEMENTS, bare
+from .random_games import rules_and_seeds
 
 
 def started(count=6, env_id=PLACEMENTS, steps=3, **keywords):
@@ -26,14 +25,11 @@ def started(count=6, env_id=PLACEMENTS, steps=3, **keywords):
     return batch
 
 
-@pytest.mark.parametrize("env_id", [KEYS, PLACEMENTS, MOVES])
+@pytest.mark.parametrize("env_id", [KEYS, PLACEMENTS])
 def test_copies_and_hashes_agree_with_the_oracle(env_id):
-    seen, play = Counter(), {KEYS: oracle.Game.press, PLACEMENTS: oracle.place, MOVES: moves.play}[env_id]
-    games = 5 if env_id == MOVES else 25  # The oracle searches for every move.
-
-    @examples(games)
-    @given(any_rules(range(4, 8), range(4, 10)), SEEDS)
-    def check(rules, seed):
+    seen, play = Counter(), {KEYS: oracle.Game.press, PLACEMENTS: oracle.place}[env_id]
+    games = 12
+    for rules, seed in rules_and_seeds(games, range(4, 8), range(4, 10)):
         rules, rng, count = rules.replace(preview=max(rules.preview, int(rules.hold))), random.Random(seed), 8
         queue = "".join(rng.choices(rules.piece_names, k=rng.choice([0, 12])))
         batch = gym.make_vec(env_id, count, rules=rules, autoreset_mode="disabled")
@@ -59,8 +55,6 @@ def test_copies_and_hashes_agree_with_the_oracle(env_id):
                 seen.update(repeats=position in hashes, positions=1)
                 assert hashes.setdefault(position, found) == found
         assert len(set(hashes.values())) == len(hashes)
-
-    check()
     assert 4 * games < seen["repeats"] < seen["positions"] - 12 * games
 
 

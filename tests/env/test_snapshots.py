@@ -10,6 +10,7 @@ import pytest
 
 from tetris_env import PRESETS, Action, Game, Snapshot
 
+from .pairs import for_each_pair
 from .pictures import IDS, KEYS, OBS_TYPES, bare
 from .trajectories import assert_same, differ, play_to_the_end, random_steps
 
@@ -119,16 +120,14 @@ def test_a_snapshot_of_other_rules_or_a_bad_seed_is_refused_and_changes_nothing(
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-@pytest.mark.parametrize(
-    ("obs_type", "mode"), list(zip(OBS_TYPES, [None, "rgb_array", "ansi", "human"], strict=True))
-)
-@pytest.mark.parametrize("env_id", IDS)
-def test_a_copy_continues_identically_and_independently(env_id, obs_type, mode, duplicate):
+@for_each_pair()
+def test_a_copy_continues_identically_and_independently(env_id, obs_type, duplicate):
+    mode = [None, "rgb_array", "ansi", "human"][OBS_TYPES.index(obs_type)]
     env = mid_game(env_id, render_mode=mode, obs_type=obs_type)
     picture = env.render() if mode else None
     first, second = duplicate(env), duplicate(env)
     assert_same(first.render() if mode else None, picture)
-    steps = 4 if mode == "human" else 100  # which waits for each frame
+    steps = 4 if mode == "human" else 40  # which waits for each frame
     expected = random_steps(env, steps)
     for other in (first, second):
         assert_same(random_steps(other, steps), expected)

@@ -9,12 +9,12 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
-from hypothesis import given
 
 from tetris_env import Button, Game
 
-from .pictures import FRAMES, IDS, KEYS, PLACEMENTS, bare
-from .random_games import SEEDS, any_rules, examples, rough_stack
+from .pairs import IDS_WITH_EXTRAS
+from .pictures import FRAMES, KEYS, PLACEMENTS, bare
+from .random_games import rough_stack, rules_and_seeds
 
 BASIC = {"rules": "basic"}
 
@@ -34,10 +34,7 @@ def played_snapshot():
 
 def test_a_start_gives_the_game_that_its_reset_options_give():
     seen = Counter()
-
-    @examples(120)
-    @given(any_rules(), SEEDS)
-    def check(rules, seed):
+    for rules, seed in rules_and_seeds(80):
         rng, options = random.Random(seed), {}
         if rng.random() < 0.7:
             options["board"] = rough_stack(rng, rules.width, rng.randint(0, rules.rows))
@@ -50,7 +47,7 @@ def test_a_start_gives_the_game_that_its_reset_options_give():
             env = bare(rules=rules, starts=[options])
         except ValueError:
             seen.update(refused=1)
-            return
+            continue
         for episode in range(6):
             for each, given_options in ((env, None), (plain, options)):
                 each.reset(seed=None if episode else seed, options=given_options)
@@ -58,12 +55,10 @@ def test_a_start_gives_the_game_that_its_reset_options_give():
             for action in (6, 1, 3, 6):
                 np.testing.assert_equal(env.step(action), plain.step(action))
         seen.update(options.keys())
-
-    check()
     assert min(seen[name] for name in ("refused", "board", "queue", "position")) >= 5, seen
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS_WITH_EXTRAS)
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_a_batch_begins_each_episode_as_single_environments_do(env_id, mode):
     starts = [stack_of(9) | {"queue": "SZ" * 9}, played_snapshot(), None]
@@ -89,8 +84,8 @@ def test_starts_are_drawn_evenly_and_whatever_is_played():
         env.reset(seed=0)
         return [(env.step(action), env.reset()[1]["stack_height"])[1] for _ in range(2_000)]
 
-    assert drawn(0) == drawn(15)
-    assert sorted(Counter(drawn(0)).values()) == pytest.approx([500] * 4, abs=70)
+    assert (heights := drawn(0)) == drawn(15)
+    assert sorted(Counter(heights).values()) == pytest.approx([500] * 4, abs=70)
 
 
 def test_a_snapshot_gives_its_position_with_new_totals_and_the_games_own_future():
@@ -123,9 +118,11 @@ def test_copies_keep_their_starts_and_the_callers_list_is_not_read_again():
     env.set_starts([{"board": board, "queue": "t", "position": np.array([1, 5, 0])}, played_snapshot()])
     board[:] = 0
     copies = [env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
-    for seed in range(4):
+    boards = set()
+    for seed in range(8):
         assert len({(each.reset(seed=seed), each.clone_state())[1] for each in copies}) == 1
-        assert env.clone_state().to_dict()["board"]
+        boards.add(tuple(env.clone_state().to_dict()["board"]))
+    assert boards == {("#.........", ".#........"), tuple(played_snapshot().to_dict()["board"])}
 
 
 def lost_game():

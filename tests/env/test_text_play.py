@@ -1,20 +1,20 @@
 """`TextPlay`: what it shows, and how it reads the forms in which models write a move."""
 
 import contextlib
+import random
 import re
 
 import gymnasium as gym
 import pytest
 from gymnasium.utils.env_checker import check_env
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tetris_env import Action, Button, Game
 from tetris_env.wrappers import TextPlay
 from tetris_env.wrappers.answers import MAX_ANSWER_LENGTH
 
+from .matches import VERSUS
+from .pairs import IDS_WITH_EXTRAS
 from .pictures import FRAMES, KEYS, MOVES, PLACEMENTS, PRESETS
-from .random_games import examples
 
 IDS = [KEYS, PLACEMENTS, MOVES]
 
@@ -194,7 +194,7 @@ def test_the_example_in_each_prompt_is_a_legal_move(env_id, rules):
     assert prompt.endswith("The game is over.")
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS_WITH_EXTRAS[:3])
 def test_unreadable_answers_change_nothing_and_then_drop_the_piece(env_id):
     env = TextPlay(gym.make(env_id, rules="basic", gravity_steps=0, extra_info=["attack"]))
     env.reset(seed=0)
@@ -216,40 +216,16 @@ def test_gymnasiums_checker_accepts_it(env_id):
 @pytest.mark.parametrize("env_id", IDS)
 def test_no_text_raises(env_id):
     env = TextPlay(gym.make(env_id, rules="guideline"))
-    words = [
-        "rotation",
-        "column",
-        "hold",
-        "not",
-        "answer:",
-        "(",
-        ")",
-        ",",
-        ".",
-        "-",
-        "٣",
-        "90",
-        "1",
-        "twice",
-        "left",
-        "then",
-        "<think>",
-        "°",
-        "r",
-        "c",
-    ]
-    parts = st.one_of(st.sampled_from([*words, " ", " ", "\n"]), st.text(max_size=3))
-
-    @examples(600)
-    @given(st.lists(parts, max_size=25).map("".join))
-    def check(answer):
+    rng = random.Random(0)
+    words = "rotation column move hold not answer: ( ) , . - ٣ 90 1 twice left then <think> ° r c"
+    for _ in range(200):
+        any_characters = [chr(rng.randrange(limit)) for limit in (0x80, 0x3000, 0x110000) for _ in range(2)]
+        parts = rng.choices([*words.split(), *" " * 8, "\n", *any_characters], k=rng.randrange(26))
         env.reset(seed=0)
-        assert env.step(answer)[0] in env.observation_space
-
-    check()
+        assert env.step("".join(parts))[0] in env.observation_space
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS_WITH_EXTRAS[:3])
 def test_a_game_that_starts_in_an_entry_delay_waits_for_any_answer(env_id):
     game = Game("nes", seed=0)
     while game.has_piece:
@@ -267,6 +243,8 @@ def test_only_one_game_with_its_own_actions_can_be_wrapped():
         TextPlay(TextPlay(gym.make(KEYS)))
     with pytest.raises(ValueError, match="cannot play by frames"):
         TextPlay(gym.make(FRAMES))
+    with pytest.raises(ValueError, match="cannot play a match"):
+        TextPlay(gym.make(VERSUS))
 
 
 def by_moves():

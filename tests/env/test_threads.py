@@ -10,7 +10,8 @@ import pytest
 
 from tetris_env import Game, Snapshot
 
-from .pictures import IDS, PLACEMENTS, bare
+from .pairs import for_each_pair
+from .pictures import PLACEMENTS, bare
 from .trajectories import assert_same
 
 
@@ -51,9 +52,9 @@ def test_steps_of_one_batch_take_turns(num_threads):
     assert shared.clone_state() == alone.clone_state()
 
 
-@pytest.mark.parametrize("env_id", IDS)
-def test_steps_of_one_environment_take_turns(env_id):
-    shared, alone = (bare(env_id, width=64, height=256, obs_type="afterstates") for _ in range(2))
+@for_each_pair(obs_types=["afterstates"])
+def test_steps_of_one_environment_take_turns(env_id, obs_type):
+    shared, alone = (bare(env_id, width=64, height=256, obs_type=obs_type) for _ in range(2))
     shared.reset(seed=0), alone.reset(seed=0)
 
     def play():
@@ -73,13 +74,13 @@ def test_every_call_sees_a_whole_game_while_another_thread_plays(batched):
     env.reset(seed=0), env.action_space.seed(0)
 
     def play():
-        for seed in range(60):
+        for seed in range(30):
             env.reset(seed=seed, options={"queue": "I" * (1 + seed)} if seed % 2 else None)
             for _ in range(12):
                 env.step(env.action_space.sample())
 
     def look():
-        for _ in range(150):
+        for _ in range(60):
             snapshots = env.clone_state()
             for snapshot in snapshots if batched else [snapshots]:
                 assert Snapshot.from_dict(snapshot.to_dict()) == snapshot

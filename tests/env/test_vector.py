@@ -12,8 +12,9 @@ import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
+from .pairs import for_each_pair
 from .pictures import IDS, KEYS, OBS_TYPES, PLACEMENTS, PRESETS, bare
-from .trajectories import assert_same, differ
+from .trajectories import assert_same, assert_same_results, differ
 
 COUNT = 5
 SHORT_GAMES = {"width": 6, "height": 7, "garbage_every": 4}
@@ -23,19 +24,6 @@ def pair(env_id, mode=AutoresetMode.NEXT_STEP, **keywords):
     native = gym.make_vec(env_id, COUNT, autoreset_mode=mode, **keywords)
     singles = [lambda: gym.make(env_id, disable_env_checker=True, **keywords)] * COUNT
     return native, SyncVectorEnv(singles, autoreset_mode=mode)
-
-
-def present(info):
-    """An info without the values that its masks disown."""
-    kept = {}
-    for key, value in info.items():
-        if not key.startswith("_") and (mask := info[f"_{key}"]).any():
-            kept[key] = present(value) if isinstance(value, dict) else [mask, value[mask]]
-    return kept
-
-
-def assert_same_results(found, expected):
-    assert_same([*found[:-1], present(found[-1])], [*expected[:-1], present(expected[-1])])
 
 
 def random_batch_steps(batch, count):
@@ -145,11 +133,11 @@ def test_episode_statistics():
     assert returns[0] == returns[1] != []
 
 
-@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair()
 @pytest.mark.usefixtures("always_shared")
-def test_threads_give_identical_results(env_id, obs_type, mode):
+def test_threads_give_identical_results(env_id, obs_type):
+    mode = AutoresetMode.SAME_STEP if obs_type in ("board", "afterstates") else AutoresetMode.NEXT_STEP
+
     def results(threads):
         batch = gym.make_vec(
             env_id, 67, num_threads=threads, autoreset_mode=mode, obs_type=obs_type, **SHORT_GAMES
@@ -161,10 +149,10 @@ def test_threads_give_identical_results(env_id, obs_type, mode):
     assert_same(results(3), results(1))
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@for_each_pair(obs_types=["afterstates"])
 @pytest.mark.usefixtures("always_shared")
-def test_threads_that_work_at_the_same_time_do_not_disturb_each_other(env_id):
-    batches = [gym.make_vec(env_id, 1_001, num_threads=threads, obs_type="afterstates") for threads in (1, 4)]
+def test_threads_that_work_at_the_same_time_do_not_disturb_each_other(env_id, obs_type):
+    batches = [gym.make_vec(env_id, 1_001, num_threads=threads, obs_type=obs_type) for threads in (1, 4)]
     assert_same(*(batch.reset(seed=0) for batch in batches))
     for _ in range(15):
         actions = batches[0].np_random.integers(batches[0].single_action_space.n, size=1_001)

@@ -56,8 +56,14 @@ class Quitter(Agent):
         self.closed = True
 
 
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize(("rules", "actions"), [("guideline", "moves"), ("big", "placements")])
+@pytest.mark.parametrize(
+    ("rules", "actions", "obs_type"),
+    [
+        *(("big", "placements", obs_type) for obs_type in OBS_TYPES),
+        *(("guideline", "moves", obs_type) for obs_type in ("board", "features", "afterstates")),
+        pytest.param("guideline", "moves", "pixels", marks=pytest.mark.slow),
+    ],
+)
 def test_gymnasiums_checker(rules, actions, obs_type):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -93,7 +99,7 @@ def test_each_observation_shows_it_of_both_players(obs_type, seat, change):
     assert differ(match.observe(0), before)
 
 
-def test_the_board_observation_is_that_of_each_game_alone_with_the_fight():
+def test_the_board_observation_is_that_of_each_game_alone_with_its_status():
     match = staged_match(FOUR_ROWS, NO_ROW, pending=(1, 20))
     match.play(INTO_THE_WELL, FLAT)
     own, other = (game.observe("board", "placements") for game in match.games)
@@ -110,9 +116,9 @@ def test_the_vectors_and_the_picture_have_the_parts_that_the_manual_lists():
         return match.observe(0), *(game.observe(obs_type, "placements") for game in match.games), match.rules
 
     shown, own, other, rules = staged("features")
-    fights = np.float32([0, 1 / 11, 1]), np.float32([6 / rules.rows, 0, 0])
-    summaries = np.concatenate([own[:-80], fights[0]]), np.concatenate([other[:-80], fights[1]])
-    assert_same(shown, np.concatenate([own, fights[0], summaries[1]]))
+    statuses = np.float32([0, 1 / 11, 1]), np.float32([6 / rules.rows, 0, 0])
+    summaries = np.concatenate([own[:-80], statuses[0]]), np.concatenate([other[:-80], statuses[1]])
+    assert_same(shown, np.concatenate([own, statuses[0], summaries[1]]))
     shown, own, _, _ = staged("afterstates")
     assert_same(shown, own | {"player": summaries[0], "opponent": summaries[1]})
     shown, own, other, _ = staged("pixels")
@@ -132,7 +138,7 @@ def test_the_first_seat_has_the_pieces_of_the_same_seed_alone():
     assert_same(observation, Match(seed=5).observe(0))
 
 
-def test_a_step_reports_the_fight_and_pays_for_attack():
+def test_a_step_reports_and_rewards_the_attack():
     keywords = {"reward": {"attack": 0.25}, "extra_info": ["combo", "back_to_back"]}
     env = bare(VERSUS, actions="placements", opponent=lambda observation: FLAT, **keywords)
     env.reset(
@@ -245,6 +251,7 @@ def test_an_opponents_bad_action_is_refused_and_changes_nothing(answer):
     ("keywords", "message"),
     [
         ({"actions": "keys"}, 'must be "moves" or "placements"'),
+        ({"actions": "placements", "max_moves": 9}, "played by placements"),
         ({"oponent": "bcts"}, "Did you mean 'opponent'"),
         ({"opponent": "bctz"}, "Did you mean 'bcts'"),
         ({"opponent": 3}, "must be an Agent"),

@@ -24,6 +24,19 @@ def assert_same(found, expected, where="result"):
         assert np.array_equal(found, expected), f"{where}: {found} is not {expected}"
 
 
+def present(info):
+    """A batch's info, with only the values that its masks mark as given."""
+    kept = {}
+    for key, value in info.items():
+        if not key.startswith("_") and (mask := info[f"_{key}"]).any():
+            kept[key] = present(value) if isinstance(value, dict) else [mask, value[mask]]
+    return kept
+
+
+def assert_same_results(found, expected):
+    assert_same([*found[:-1], present(found[-1])], [*expected[:-1], present(expected[-1])])
+
+
 def differ(one, other):
     try:
         assert_same(one, other)

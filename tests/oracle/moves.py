@@ -33,9 +33,14 @@ def locks_within_reach(game):
                 waiting.append((still.cells, still.orientation, still.last_kick))
             kicks.setdefault((still.cells, still.orientation), set()).add(still.last_kick)
     locks = {}
-    for (still.cells, _), last_kicks in kicks.items():
+    falling = {pose for pose in kicks if still.fits(shapes.shift(pose[0], 1, 0))}
+    for (still.cells, orientation), last_kicks in kicks.items():
         if not still.rests():
-            locks[still.ghost(), None] = None
+            if (
+                shapes.shift(still.cells, 1, 0),
+                orientation,
+            ) not in falling:  # Else that pose gives the same.
+                locks[still.ghost(), None] = None
             continue
         for still.last_kick in last_kicks:
             locks[still.cells, still.spin()] = still.last_kick

@@ -1,6 +1,7 @@
 """The same game, played a piece at a time."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from oracle import boards, shapes
 from oracle.features import board_features
@@ -27,7 +28,7 @@ class Afterstate:
 def dropped(board, shape, column):
     """Where a shape rests after falling from above the grid. Rows above the grid are negative."""
     cells = shapes.put(shape, -shapes.height(shape), min(column, len(board[0]) - shapes.width(shape)))
-    fall = 1
+    fall = 1 + len(list(takewhile(boards.is_blank, board)))
     while all(
         r + fall < 0 or (r + fall < len(board) and board[r + fall][c] == boards.EMPTY) for r, c in cells
     ):

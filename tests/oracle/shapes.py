@@ -1,6 +1,7 @@
 """Pieces and their turns, worked out by geometry each time."""
 
 from fractions import Fraction
+from functools import cache
 from math import floor
 
 LYING = {
@@ -110,6 +111,8 @@ class Piece:
         self.poses = [put(marked(rows, "#"), 0, 0)]
         for orientation in range(3):
             self.poses.append(self._turn_pose(orientation, clockwise=True))
+        # The tests ask the same many times.
+        self.shape, self.turns, self._turn_pose = map(cache, (self.shape, self.turns, self._turn_pose))
 
     def shape(self, orientation):
         return put(self.poses[orientation], 0, 0)
