@@ -1,6 +1,6 @@
 """The "features" observation: one vector of numbers from -1 to 1, for a plain multi-layer network.
 
-docs/environments.md lists its parts and their scales.
+docs/observations.md lists its parts and their scales.
 """
 
 import numpy as np
