@@ -8,7 +8,7 @@ DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := .venv/$(SCRIPTS)
 PYTEST := $(BIN)/python -m pytest
-TEST_TOOLS := pytest pytest-xdist hypothesis psutil
+TEST_TOOLS := pytest pytest-xdist psutil
 # Only Linux commonly runs without a screen.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
 

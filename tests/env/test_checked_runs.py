@@ -45,7 +45,7 @@ def test_with_bounds_checks(tmp_path):
         ),
         *("test_rules.py::test_limits", "test_rules.py::test_thirty_two_pieces_of_the_largest_size_play"),
         *("../agents/test_shared_agents.py", "../agents/test_move_agents.py", "../agents/test_frame_play.py"),
-        *("../agents/test_rival_search.py", "../agents/test_nes_agent.py"),
+        *("../agents/test_rival_search.py", "../agents/test_nes_agent.py", "../agents/test_dig_agent.py"),
     ]
     options = "-m", "not slow or rare_kernel", "-k", "not jit_off"
     run_again(files, *options, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path)

@@ -28,12 +28,12 @@ def start(play, *flags, **options):
     return player
 
 
-def rival(player):
-    return player.session.attempt.rival.scene
+def opponent(player):
+    return player.session.attempt.opponent.scene
 
 
 def both(player):
-    return player.snapshot(), player.session.attempt.rival.game.clone_state()
+    return player.snapshot(), player.session.attempt.opponent.game.clone_state()
 
 
 def played_alone(player, pieces, agent, **budget):
@@ -44,8 +44,8 @@ def played_alone(player, pieces, agent, **budget):
     return env.unwrapped.game.scene()
 
 
-def set_rival(player, **options):
-    seat = player.session.attempt.rival
+def set_opponent(player, **options):
+    seat = player.session.attempt.opponent
     seat.game.reset(0, options)
     seat.scene = seat.game.scene()
     seat.ask()
@@ -53,61 +53,67 @@ def set_rival(player, **options):
 
 def test_a_match_is_by_default_the_guideline_game_with_the_same_pieces_for_both(play):
     player = start(play)
-    assert player.scene == rival(player) == Game("guideline", 1).scene()
+    assert player.scene == opponent(player) == Game("guideline", 1).scene()
 
 
 @pytest.mark.parametrize(("pace", "locks_at"), [(0.5, [120, 240]), (2.25, [27, 54, 80]), (10, [6, 12])])
 def test_each_side_has_its_own_pace(play, pace, locks_at):
-    player, locks = start(play, "--rival-pace", pace), []
+    player, locks = start(play, "--opponent-pace", pace), []
     for frame in range(1, locks_at[-1] + 1):
         player.frames(1)
-        locks += [frame] * (rival(player).pieces - len(locks))
+        locks += [frame] * (opponent(player).pieces - len(locks))
     assert (locks, player.scene.pieces) == (locks_at, 0)
 
 
 @pytest.mark.parametrize("strength", STRENGTHS)
 def test_the_agent_is_rival_with_the_nodes_of_its_strength(play, strength):
-    player = start(play, "--rival-pace", 10, "--rival-strength", strength)
+    player = start(play, "--opponent-pace", 10, "--opponent-strength", strength)
     player.frames(6 * 12)
-    assert rival(player) == played_alone(player, 12, "rival", nodes=STRENGTHS[strength])
+    assert opponent(player) == played_alone(player, 12, "rival", nodes=STRENGTHS[strength])
 
 
 @pytest.mark.parametrize("preset", ["big", "mini", "nes"])
 def test_under_other_rules_the_agent_is_search_and_has_no_strengths(play, preset):
-    player = play("--mode", "match", "--rules", preset, "--rival-pace", 10)
+    player = play("--mode", "match", "--rules", preset, "--opponent-pace", 10)
     assert ("search" in player.words(), "Agent's strength" in player.words()) == (True, False)
     player.tap("enter")
     player.frames(6 * 8)
-    assert rival(player) == played_alone(player, 8, "search")
+    assert opponent(player) == played_alone(player, 8, "search")
 
 
 def test_an_attack_is_pending_at_once_and_rises_at_the_other_sides_next_lock(play):
     player = start(play, **TETRIS)
     player.tap("space")
-    assert (player.readouts["Attack"], rival(player).pending, (rival(player).cells != 0).sum()) == ("4", 4, 0)
+    assert (player.readouts["Attack"], opponent(player).pending, (opponent(player).cells != 0).sum()) == (
+        "4",
+        4,
+        0,
+    )
     player.frames(119)
-    assert (rival(player).pending, (rival(player).cells != 0).sum()) == (0, 4 + 4 * 9)
+    assert (opponent(player).pending, (opponent(player).cells != 0).sum()) == (0, 4 + 4 * 9)
 
 
 def test_the_agents_attack_reaches_the_player_and_can_be_cancelled(play):
-    player = start(play, "--rival-pace", 2, board=["########.."] * 3, queue="OO", position=(0, 20, 8))
-    set_rival(player, board=["######...."], queue="I")  # a perfect clear
+    player = start(play, "--opponent-pace", 2, board=["########.."] * 3, queue="OO", position=(0, 20, 8))
+    set_opponent(player, board=["######...."], queue="I")  # a perfect clear
     player.frames(30)
     assert player.scene.pending == Match().attack_table.perfect_clear == 10
     player.tap("space")
-    assert (player.scene.lines, player.scene.pending, rival(player).pending) == (2, 9, 0)
+    assert (player.scene.lines, player.scene.pending, opponent(player).pending) == (2, 9, 0)
     player.tap("space")
     assert (player.scene.pending, (player.scene.cells != 0).sum()) == (1, 8 + 4 + 8 * 9)
 
 
 def test_a_win_enters_the_table_of_that_pace_and_strength(play):
-    player = start(play, "--rival-pace", 1)
-    set_rival(player, board=[".####.####", "####.####."] * 10, queue="OO")
+    player = start(play, "--opponent-pace", 1)
+    set_opponent(player, board=[".####.####", "####.####."] * 10, queue="OO")
     player.frames(80)
     assert (player.state, {"You win", "A new best!", "0:01.00"} <= set(player.words())) == ("OVER", True)
     assert play().readouts["Best"] == "0:01.00"
     assert (
-        play("--rival-pace", 2).readouts["Best"] == play("--rival-strength", "full").readouts["Best"] == "-"
+        play("--opponent-pace", 2).readouts["Best"]
+        == play("--opponent-strength", "full").readouts["Best"]
+        == "-"
     )
 
 
@@ -115,12 +121,12 @@ def test_the_first_screen_sets_the_agents_pace_and_strength(play):
     player = play("--rules", "guideline")
     player.tap("left up right up right right enter")
     player.frames(80)
-    assert (rival(player).pieces, "rival, medium" in player.words()) == (1, True)
+    assert (opponent(player).pieces, "rival, medium" in player.words()) == (1, True)
 
 
 def test_a_slow_agent_delays_the_match_and_changes_nothing_in_it(play, slow_agents):
     def match(frames_between_answers):
-        player = play("--mode", "match", "--rival-pace", 3, "--no-save", "--countdown")
+        player = play("--mode", "match", "--opponent-pace", 3, "--no-save", "--countdown")
         player.tap("enter")
         player.wait(3000)
         assert (player.state, PREPARING in player.words()) == ("COUNTDOWN", True)
@@ -147,7 +153,7 @@ def test_a_slow_agent_delays_the_match_and_changes_nothing_in_it(play, slow_agen
 
 
 def test_a_saved_match_goes_on_as_it_would_have(play):
-    first = start(play, "--rival-pace", 1.75, "--rival-strength", "medium")
+    first = start(play, "--opponent-pace", 1.75, "--opponent-strength", "medium")
     first.frames(100)
     first.tap("space p")
     second = play(seed=99)
@@ -155,19 +161,19 @@ def test_a_saved_match_goes_on_as_it_would_have(play):
     for player in (first, second):
         player.tap("enter")
         player.frames(110)
-    assert (both(second), rival(second).pieces) == (both(first), 6)
+    assert (both(second), opponent(second).pieces) == (both(first), 6)
 
 
 @pytest.mark.parametrize("is_resumed", [False, True])
 def test_a_match_has_a_replay_and_a_movie(play, bigtetris, tmp_path, is_resumed):
     path = tmp_path / "match.json"
     if is_resumed:
-        start(play, "--rival-pace", 10).tap("left left left left space p")
-    player = start(play, "--rival-pace", 10, "--record", path)
+        start(play, "--opponent-pace", 10).tap("left left left left space p")
+    player = start(play, "--opponent-pace", 10, "--record", path)
     player.tap("space tab")
     player.wait(20_000, frame_ms=100)
     player.quit()
-    assert player.state == "OVER" and rival(player).attack >= 10
+    assert player.state == "OVER" and opponent(player).attack >= 10
     assert json.loads(path.read_text())["result"] == Totals.of(player.scene)._asdict()
     assert bigtetris("replay", path, "--headless").status == 0
     with pytest.raises(ValueError, match="replay of a match"):
@@ -191,19 +197,19 @@ def test_the_agent_thinks_in_a_process_and_the_match_survives_its_death(play, mo
 
     pools = []
     monkeypatch.setattr(agent_process, "start_process", lambda: pools.append(ProcessPool(1)) or pools[-1])
-    player = play("--mode", "match", "--rival-pace", 5)
+    player = play("--mode", "match", "--opponent-pace", 5)
     player.tap("enter")
-    run_until(lambda: rival(player).pieces == 2)
+    run_until(lambda: opponent(player).pieces == 2)
     (process,) = pools[0]._executor._processes.values()
     process.kill()
     run_until(lambda: player.state == "PAUSED")
     assert "the agent has failed" in capsys.readouterr().err
     player.tap("enter")
-    run_until(lambda: rival(player).pieces == 6)
+    run_until(lambda: opponent(player).pieces == 6)
     (process,) = pools[1]._executor._processes.values()
     player.quit()
     assert not process.is_alive()
-    assert rival(player) == played_alone(player, 6, "rival", nodes=1)
+    assert opponent(player) == played_alone(player, 6, "rival", nodes=1)
 
 
 def test_a_stored_replay_of_a_match_plays_back(bigtetris):
@@ -213,7 +219,7 @@ def test_a_stored_replay_of_a_match_plays_back(bigtetris):
 
 
 def test_leaving_as_the_agent_fails_still_saves(play, slow_agents):
-    player = play("--mode", "match", "--rival-pace", 10)
+    player = play("--mode", "match", "--opponent-pace", 10)
     player.tap("enter")
     slow_agents.answer()
     player.frames(12)

@@ -243,7 +243,7 @@ def test_the_pieces_of_a_save_without_a_clock_are_left_out_of_its_pace(play, dat
 
 @pytest.mark.parametrize("mode", ["dig", "match"])
 def test_the_summary_opens_the_games_replay_and_gets_the_window_back(play, mode):
-    player = play(*GUIDELINE, "--mode", mode, "--no-save", "--rival-pace", 10)
+    player = play(*GUIDELINE, "--mode", mode, "--no-save", "--opponent-pace", 10)
     player.tap("enter e left")
     first = player.scene
     player.lose()

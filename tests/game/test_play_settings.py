@@ -53,7 +53,7 @@ def test_rules_with_a_timing_of_their_own_keep_their_handling(play):
 
 def test_the_switches_are_remembered(play):
     play(plain=True).tap("m h g l v f11")
-    expected = Settings(False, True, True, ghost=False, guide_line=False, hidden_rows=True, fullscreen=True)
+    expected = Settings(False, True, True, ghost=False, guide_line=False, show_hidden=True, fullscreen=True)
     player = play(plain=True)
     assert (settings(player), player.session.audio.on, player.session.view.ghost) == (expected, False, False)
 
@@ -172,7 +172,7 @@ def test_two_windows_keep_each_others_settings(play):
     first, second = play(plain=True), play(plain=True)
     first.tap("g")
     second.tap("v")
-    assert settings(play(plain=True)) == Settings(ghost=False, hidden_rows=True)
+    assert settings(play(plain=True)) == Settings(ghost=False, show_hidden=True)
 
 
 def test_no_save_remembers_no_setting(play, data_folder):

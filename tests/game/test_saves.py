@@ -290,8 +290,8 @@ def test_a_version_2_data_folder_opens(play, data_folder):
 def test_a_version_2_data_folder_with_a_match_results_and_settings_opens(play, data_folder):
     shutil.copytree(FIXTURES / "data-v2-modes", data_folder)
     player = play(plain=True)
-    rival = player.session.attempt.rival
-    assert (player.state, player.told, rival.name, rival.scene.pieces) == ("PAUSED", "", "rival, medium", 32)
+    seat = player.session.attempt.opponent
+    assert (player.state, player.told, seat.name, seat.scene.pieces) == ("PAUSED", "", "rival, medium", 32)
     assert list(player.readouts.values()) == ["0:13.0", "0", "4", "1.79", "-"]
     assert player.session.preferences.current == Settings(
         countdown=False,
@@ -304,9 +304,9 @@ def test_a_version_2_data_folder_with_a_match_results_and_settings_opens(play, d
     )
     player.tap("enter")
     player.frames(10)
-    assert rival.scene.pieces == 32
+    assert seat.scene.pieces == 32
     player.frames(1)
-    assert (rival.scene.pieces, player.session.attempt.counts) == (33, True)
+    assert (seat.scene.pieces, player.session.attempt.counts) == (33, True)
     assert play("--mode", "sprint").readouts["Best"] == "0:10.31"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import PPO
+from stable_baselines3 import DQN, PPO
 
 from tetris_agents import KeyPolicy, PlacementPolicy, evaluate, make_sb3_vec_env
 from tetris_agents.networks import move_view, network_agent
@@ -183,6 +183,16 @@ def test_a_model_survives_sb3s_save_and_load(tmp_path):
 def test_a_policy_names_what_it_cannot_take(policy, actions, env_kwargs, message):
     with pytest.raises(ValueError, match=message):
         PPO(policy, make_sb3_vec_env(ENV_IDS[actions], **env_kwargs), device="cpu")
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "policy", "actions"),
+    [(PPO, PlacementPolicy, "placements"), (DQN, PlacementPolicy, "placements"), (DQN, KeyPolicy, "keys")],
+)
+def test_the_wrong_algorithm_is_told_the_right_one(algorithm, policy, actions):
+    settings = {"buffer_size": 8} if algorithm is DQN else {}
+    with pytest.raises((ValueError, AttributeError), match="PlacementPolicy for MaskablePPO"):
+        algorithm(policy, gym.make(ENV_IDS[actions], obs_type="afterstates"), device="cpu", **settings)
 
 
 def test_the_piece_buffer_discounts_at_locks_and_charges_each_key():

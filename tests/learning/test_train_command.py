@@ -198,11 +198,11 @@ def test_of_two_runs_that_start_together_one_is_refused(bigtetris, train, no_cur
         ((*RIVAL, "--actions", "keys"), "--actions keys"),
         ((*RIVAL, "--workers", 2), "--algo rival runs on one core"),
         ((*RIVAL, "--set", "well_share=2"), "well_share must be from 0 to 1"),
-        ((*RIVAL, "--set", "updates=0"), "updates must be"),
+        ((*RIVAL, "--set", "gradient_steps=0"), "gradient_steps must be"),
         (("--algo", "nes"), "Try --task nes"),
         ((*NES, "--reward", "lines"), "--reward lines"),
         ((*NES, "--device", "cuda"), "--algo nes runs on one core"),
-        ((*NES, "--set", "drought=2"), "drought must be from 0 to 1"),
+        ((*NES, "--set", "i_redeal_share=2"), "i_redeal_share must be from 0 to 1"),
         (("--algo", "dig"), "Give --task big-storm"),
         ((*DIG, "--width", 10), "Give --task big-storm"),
         ((*DIG, "--obs-type", "board"), "--obs-type board"),
@@ -235,9 +235,10 @@ def test_bad_flags_are_named_before_any_file_is_written(bigtetris, tmp_path, fla
         (
             "rival",
             "attack",
-            "nodes_per_depth steps_per_depth updates learning_rate loss_penalty garbage_rate well_share",
+            "nodes_per_depth steps_per_depth gradient_steps learning_rate "
+            "game_over_cost garbage_rate well_share",
         ),
-        ("nes", "nes", "updates learning_rate temperature drought"),
+        ("nes", "nes", "gradient_steps learning_rate temperature i_redeal_share"),
         ("dig", "big-storm", "learning_rate temperature height_cost"),
     ],
     ids=["ppo", "cma", "value", "rival", "nes", "dig"],
@@ -251,9 +252,9 @@ def test_the_names_that_set_takes_and_run_folders_store_stay(algo, task, names):
     ("flags", "measures"),
     [
         pytest.param(
-            RIVAL, ["attack_per_piece", "game_overs_per_piece", "depth", "loss"], marks=pytest.mark.slow
+            RIVAL, ["attack_per_piece", "game_overs_per_1000_pieces", "depth", "loss"], marks=pytest.mark.slow
         ),
-        (NES, ["four_row_share", "game_overs_per_piece", "loss"]),
+        (NES, ["four_row_share", "game_overs_per_1000_pieces", "loss"]),
         pytest.param(DIG, ["dug_per_100_pieces", "pile_height", "loss"], marks=pytest.mark.slow),
     ],
     ids=["rival", "nes", "dig"],

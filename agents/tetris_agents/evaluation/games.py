@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 import gymnasium as gym
@@ -38,7 +39,8 @@ class GameResult(NamedTuple):
     ending: Ending
 
 
-class GameDetails(NamedTuple):
+@dataclass(frozen=True)
+class GameDetails:
     """What else there is to say of a game. The seat, the outcome and the opponent are those of a match."""
 
     attack: int

@@ -52,13 +52,18 @@ class Round(NamedTuple):
 
 class TrainingGames:
     def __init__(
-        self, task: Task, count: int, temperature: float, drought: float, generator: np.random.Generator
+        self,
+        task: Task,
+        count: int,
+        temperature: float,
+        i_redeal_share: float,
+        generator: np.random.Generator,
     ) -> None:
         self._rules, self._generator = task.rules, generator
         self._specs = build_spec(task.rules, SpecOptions(tap_frames=task.tap_frames))
         self._has_preview = generator.random(count) >= _SHARE_WITHOUT_PREVIEW
         self._temperatures = (temperature * generator.random((count, 1)) ** 2).astype(np.float32)
-        self._droughts = drought * generator.random(count) ** 2
+        self._redeal_shares = i_redeal_share * generator.random(count) ** 2
         self._next = self._deal()
         self._positions = new_records(Position, count)
         self._positions["lines_left"] = generator.integers(1, MOST_LINES + 1, count)  # At different stages.
@@ -69,7 +74,7 @@ class TrainingGames:
     def _deal(self) -> NDArray[np.int64]:
         first, second = self._generator.integers(PIECES, size=(2, len(self._has_preview)))
         is_withheld = (first == self._rules.piece_names.index("I")) & (
-            self._generator.random(len(first)) < self._droughts
+            self._generator.random(len(first)) < self._redeal_shares
         )
         pieces: NDArray[np.int64] = np.where(is_withheld, second, first)
         return pieces
@@ -100,7 +105,7 @@ class TrainingGames:
         lines = counts[1:] * np.arange(5)
         return {
             "four_row_share": lines[4] / max(lines.sum(), 1),
-            "game_overs_per_piece": counts[0] / counts.sum(),
+            "game_overs_per_1000_pieces": 1000 * counts[0] / counts.sum(),
         }
 
 

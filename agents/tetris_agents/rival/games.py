@@ -38,7 +38,7 @@ class TrainingGames:
         self._totals = np.zeros(3)
 
     def play(
-        self, network: Network, depth: int, nodes: int, loss_penalty: float
+        self, network: Network, depth: int, nodes: int, game_over_cost: float
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """Search and play so many pieces in each game. Return the positions' codes and their targets."""
         count, generator = self._env.num_envs, self._generator
@@ -65,12 +65,12 @@ class TrainingGames:
             self._unseen_rows[ends] = 0
         # Values count from their mean, so that a loss always costs the same.
         values = out.values - out.values[~lost].sum() / max(count - lost.sum(), 1)
-        return out.codes.reshape(-1, CODES), np.where(lost, -loss_penalty, values).repeat(VIEWS)
+        return out.codes.reshape(-1, CODES), np.where(lost, -game_over_cost, values).repeat(VIEWS)
 
     def take_measures(self) -> dict[str, float]:
         """Since the last call."""
         (attack, lost, pieces), self._totals = self._totals, np.zeros(3)
-        return {"attack_per_piece": attack / pieces, "game_overs_per_piece": lost / pieces}
+        return {"attack_per_piece": attack / pieces, "game_overs_per_1000_pieces": 1000 * lost / pieces}
 
 
 def _well(generator: np.random.Generator) -> dict[str, Any]:

@@ -31,6 +31,10 @@ _WRONG_ID = (
     "KeyPolicy is for BigTetris-v0 and BigTetris-Frames-v0, and PlacementPolicy for "
     "BigTetris-Placement-v0 and BigTetris-Moves-v0."
 )
+_WRONG_ALGORITHM = (
+    "KeyPolicy is for PPO, and PlacementPolicy for MaskablePPO (from sb3_contrib import MaskablePPO). "
+    'For DQN, use "MlpPolicy" with obs_type="features", or the afterstate DQN in scripts/train_dqn.py.'
+)
 
 
 class _ScorerPolicy(BasePolicy):
@@ -49,6 +53,8 @@ class _ScorerPolicy(BasePolicy):
         **kwargs: Any,
     ) -> None:
         assert isinstance(action_space, spaces.Discrete)
+        if "use_sde" in kwargs and isinstance(self, MaskableActorCriticPolicy):  # Only PPO and A2C pass it.
+            raise ValueError(_WRONG_ALGORITHM)
         self._rules = rules
         self._action_count = int(action_space.n)
         self._view = self._view_of(observation_space)
@@ -58,6 +64,11 @@ class _ScorerPolicy(BasePolicy):
         if "buttons" in getattr(observation_space, "spaces", ()):
             self._view = FrameView(self._view, self._action_count)
         super().__init__(observation_space, action_space, lr_schedule, self._hidden, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "q_net":  # The first thing that DQN asks of its policy.
+            raise AttributeError(_WRONG_ALGORITHM)
+        return super().__getattr__(name)
 
     def _view_of(self, space: spaces.Space[Any]) -> View:
         parts: dict[str, Any] = space.spaces if isinstance(space, spaces.Dict) else {}

@@ -54,7 +54,7 @@ def train(run: Run) -> None:
         return codes, pieces[:, None], values[:, None]
 
     schedule = Schedule(
-        _GAMES, updates=1, batch=2 * _GAMES, replay=16 * _GAMES, learning_rate=options.learning_rate
+        _GAMES, gradient_steps=1, batch=2 * _GAMES, replay=16 * _GAMES, learning_rate=options.learning_rate
     )
     network = TorchNetwork(KIND, CODE_COUNT, COMMON_CODES)
     iterate_by_piece(run, network, play_round, games.take_measures, schedule, generator)

@@ -24,18 +24,18 @@ _GAMES = 1024
 
 @dataclass(frozen=True)
 class NesOptions:
-    updates: int = 1
+    gradient_steps: int = 1
     """For each piece of all the games."""
     learning_rate: float = 0.0015
     """At the start. It falls in a straight line, to 0 when the budget is spent."""
     temperature: float = 0.15
     """Each game adds noise to the values of its moves, at its own scale up to this."""
-    drought: float = 0.5
+    i_redeal_share: float = 0.5
     """Each game has its own share of the I pieces dealt again, up to this."""
 
     def __post_init__(self) -> None:
-        whole_number("updates", self.updates, 1, 1000)
-        check_ranges(self, learning_rate=1, temperature=10, drought=1)
+        whole_number("gradient_steps", self.gradient_steps, 1, 1000)
+        check_ranges(self, learning_rate=1, temperature=10, i_redeal_share=1)
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
@@ -51,14 +51,18 @@ def complete(settings: Settings, machines: Machines) -> Settings:
 def train(run: Run) -> None:
     options = with_options(NesOptions(), run.settings.options)
     generator = seed_learner(run)
-    games = TrainingGames(run.settings.task, _GAMES, options.temperature, options.drought, generator)
+    games = TrainingGames(run.settings.task, _GAMES, options.temperature, options.i_redeal_share, generator)
 
     def play_round(weights: Weights) -> Examples:
         codes, pieces, values = games.play(network_of(weights))
         return codes, np.column_stack([pieces, pieces + WITH_PREVIEW]), output_for(values)
 
     schedule = Schedule(
-        _GAMES, options.updates, batch=2 * _GAMES, replay=8 * _GAMES, learning_rate=options.learning_rate
+        _GAMES,
+        options.gradient_steps,
+        batch=2 * _GAMES,
+        replay=8 * _GAMES,
+        learning_rate=options.learning_rate,
     )
     network = TorchNetwork(KIND, CODE_COUNT, HEIGHT_CODES)
     iterate_by_piece(run, network, play_round, games.take_measures, schedule, generator)

@@ -27,11 +27,11 @@ class RivalOptions:
     nodes_per_depth: int = 200
     steps_per_depth: int = 2_000_000
     """The search starts one piece deep, which is fast, and goes one deeper after each so many pieces."""
-    updates: int = 5
+    gradient_steps: int = 5
     """For each search of all the games."""
     learning_rate: float = 0.002
     """At the start. It falls in a straight line, to 0 when the budget is spent."""
-    loss_penalty: float = 40.0
+    game_over_cost: float = 40.0
     """What a lost game costs, in rows of attack."""
     garbage_rate: float = 0.6
     """The rows that a game is sent for each piece."""
@@ -41,8 +41,8 @@ class RivalOptions:
     def __post_init__(self) -> None:
         whole_number("nodes_per_depth", self.nodes_per_depth, 1, 10_000)
         whole_number("steps_per_depth", self.steps_per_depth, 1)
-        whole_number("updates", self.updates, 1, 1000)
-        check_ranges(self, learning_rate=1, loss_penalty=1000, garbage_rate=2, well_share=1)
+        whole_number("gradient_steps", self.gradient_steps, 1, 1000)
+        check_ranges(self, learning_rate=1, game_over_cost=1000, garbage_rate=2, well_share=1)
 
 
 def complete(settings: Settings, machines: Machines) -> Settings:
@@ -67,8 +67,8 @@ def train(run: Run) -> None:
     def learn_round() -> RoundResult:
         depth = min(1 + run.steps // options.steps_per_depth, rules.preview + 1)
         nodes = depth * options.nodes_per_depth
-        replay.add(*games.play(network_of(network.weights()), depth, nodes, options.loss_penalty))
-        for _ in range(options.updates):
+        replay.add(*games.play(network_of(network.weights()), depth, nodes, options.game_over_cost))
+        for _ in range(options.gradient_steps):
             codes, targets = replay.sample(_BATCH)
             loss = torch.nn.functional.mse_loss(network(codes), torch.as_tensor(targets).float())
             descend(optimizer, loss)

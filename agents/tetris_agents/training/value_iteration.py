@@ -71,7 +71,7 @@ Examples = tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.float32]]
 class Schedule(NamedTuple):
     games: int
     """A round plays one piece in each."""
-    updates: int
+    gradient_steps: int
     """For each round."""
     batch: int
     replay: int
@@ -94,7 +94,7 @@ def iterate_by_piece(
 
     def learn_round() -> RoundResult:
         replay.add(*play_round(network.weights()))
-        for _ in range(schedule.updates):
+        for _ in range(schedule.gradient_steps):
             codes, outputs, targets = replay.sample(schedule.batch)
             found = network(codes).gather(1, torch.from_numpy(outputs))
             loss = torch.nn.functional.huber_loss(found, torch.from_numpy(targets))

@@ -1,6 +1,6 @@
 """`bigtetris play`: the keyboard game.
 
-launch -> app (events) -> session (states) -> attempt (the engine's frames on a clock) -> controller, rival
+launch -> app (events) -> session (states) -> attempt (the engine's frames on a clock) -> controller, opponent
              |               |-> lobby -> choice, modes, pace
              v               |-> coach, feedback, game_recorder
           screens/           '-> storage -> saves, profile -> results, settings
@@ -29,10 +29,10 @@ def command(
             metavar="NAME", help="marathon, sprint, score-attack, dig, or match (against an agent)."
         ),
     ] = None,
-    rival_pace: Annotated[
+    opponent_pace: Annotated[
         float | None, typer.Option(metavar="N", help="In a match, the agent's pieces a second: 0.25 to 10.")
     ] = None,
-    rival_strength: Annotated[
+    opponent_strength: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="In a match, how well the agent plays: light, medium or full."),
     ] = None,
@@ -108,7 +108,7 @@ def command(
         "countdown": countdown,
         "ghost": if_given(context, "ghost", ghost),
         "guide_line": guide_line,
-        "hidden_rows": if_given(context, "show_hidden", show_hidden),
+        "show_hidden": if_given(context, "show_hidden", show_hidden),
         "fullscreen": fullscreen,
         "repeat_delay": if_given(context, "repeat_delay", repeat_delay),
         "repeat_rate": if_given(context, "repeat_rate", checked_rate("--repeat-rate", repeat_rate)),
@@ -124,7 +124,7 @@ def command(
         save=save,
         save_file=save_file.resolve() if save and save_file else None,
         new=new,
-        choice=checked_choice(mode, difficulty, rival_pace, rival_strength),
+        choice=checked_choice(mode, difficulty, opponent_pace, opponent_strength),
         settings={name: value for name, value in settings.items() if value is not None},
     )
     flags.check()

@@ -1,4 +1,4 @@
-"""One game of a mode in real time: a clock that steps the engine's frames, and the rival's locks."""
+"""One game of a mode in real time: a clock that steps the engine's frames, and the opponent's locks."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from typing import Protocol
 from tetris_cli.play.agent_process import AgentError
 from tetris_cli.play.choice import Choice
 from tetris_cli.play.controller import Controller
+from tetris_cli.play.opponent import OpponentSeat
 from tetris_cli.play.pace import Handling, moved_to, paced_rules
 from tetris_cli.play.progress import Progress
 from tetris_cli.play.results import Result, table_name
-from tetris_cli.play.rival import RivalSeat
 from tetris_env import Action, Button, Rules
 from tetris_env.live import LiveGame, LiveMatch
 from tetris_env.render import Theme
@@ -43,26 +43,26 @@ class Attempt:
         self.progress = progress or Progress(self.table)
         self.game = LiveGame(opening.rules, opening.seed, opening.state)
         self.scene = self.game.scene()
-        self.rival = opening.opponent and RivalSeat(choice, opening.rules, opening.opponent)
+        self.opponent = opening.opponent and OpponentSeat(choice, opening.rules, opening.opponent)
         self.controller = Controller(self.game.buttons)
         self.begun = opening.state is not None
         self.assisted = False  # the agent has played in it
         self.on_move: Callable[[Move, Scene], None] = lambda move, before: None
         """It is also given the player's scene before the move."""
-        self._match = self.rival and LiveMatch(self.game, self.rival.game)
+        self._match = self.opponent and LiveMatch(self.game, self.opponent.game)
         self._owed_ms = 0.0
 
     @classmethod
     def new(cls, choice: Choice, theme: Theme, handling: Handling, seed: int) -> Attempt:
         rules = _played_rules(choice, theme, handling)
         # Both seats get the same pieces, as is usual between people.
-        opponent = Opponent(choice.rival_name, seed) if choice.mode.has_rival else None
+        opponent = Opponent(choice.opponent_name, seed) if choice.mode.has_opponent else None
         return cls(choice, Opening(rules, theme, seed, opponent=opponent))
 
     def opening(self) -> Opening:
         """Where a replay that starts now starts from."""
         state = self.game.clone_state() if self.begun else None
-        opponent = self.rival.opponent(self.begun) if self.rival else None
+        opponent = self.opponent.opening(self.begun) if self.opponent else None
         return Opening(self.game.rules, self.theme, self.seed, state, None, self.choice.mode.name, opponent)
 
     def changed(self, choice: Choice, theme: Theme, handling: Handling) -> Attempt:
@@ -74,13 +74,15 @@ class Attempt:
         if not self.begun:
             return Attempt.new(choice, theme, handling, self.seed)
         opponent = None
-        if self.rival:
-            opponent = Opponent(choice.rival_name, self.seed, moved_to(rules, self.rival.game.clone_state()))
+        if self.opponent:
+            opponent = Opponent(
+                choice.opponent_name, self.seed, moved_to(rules, self.opponent.game.clone_state())
+            )
         state = moved_to(rules, self.game.clone_state())
         attempt = Attempt(choice, Opening(rules, theme, self.seed, state, opponent=opponent), self.progress)
         attempt.assisted = self.assisted
-        if attempt.rival and self.rival:
-            attempt.rival.readiness = self.rival.readiness
+        if attempt.opponent and self.opponent:
+            attempt.opponent.lock_timer = self.opponent.lock_timer
         return attempt
 
     @property
@@ -94,7 +96,7 @@ class Attempt:
             (mode.lines and self.scene.lines >= mode.lines)
             or (mode.frames and self.progress.frames >= mode.frames)
             or (mode.garbage_rows and not self.garbage_left)
-            or (self.rival and self.rival.scene.over)
+            or (self.opponent and self.opponent.scene.over)
         )
 
     @property
@@ -116,7 +118,7 @@ class Attempt:
         if not (has_result and self.counts):
             return None
         today = datetime.date.today().isoformat()
-        return Result(progress.game, today, scene.score, scene.lines, progress.pieces, progress.frames)
+        return Result(progress.game_id, today, scene.score, scene.lines, progress.pieces, progress.frames)
 
     def has_button(self, button: Button) -> bool:
         rules = self.game.rules
@@ -137,7 +139,9 @@ class Attempt:
 
     def finish_presses(self) -> None:
         """The clock is about to stop: play the frames that the waiting presses need."""
-        with contextlib.suppress(AgentError):  # The game must still be saved. Going on asks the rival again.
+        with contextlib.suppress(
+            AgentError
+        ):  # The game must still be saved. Going on asks the opponent again.
             while self.controller.has_presses and not self.ended and self._tick(None):
                 pass
 
@@ -146,7 +150,7 @@ class Attempt:
         is_key_due = (self.progress.frames + 1) % FRAMES_PER_KEY == 0
         if driver and not driver.has_key(self.game) and (is_key_due or not self.assisted):
             return False
-        if self.rival and self.rival.is_late():
+        if self.opponent and self.opponent.is_late():
             return False
         self.begun = True
         self.progress.frames += 1
@@ -158,9 +162,9 @@ class Attempt:
             self.assisted = True
             if is_key_due:
                 self._move(KEY_WORDS[driver.take_key()], FRAMES_PER_KEY * FRAME_MS)
-        if self.rival and not self.ended and (word := self.rival.next_frame()):
+        if self.opponent and not self.ended and (word := self.opponent.next_frame()):
             self._move(word, 0)
-            self.rival.ask()
+            self.opponent.ask()
         return True
 
     def _move(self, word: str, wait_ms: float) -> None:
@@ -168,8 +172,8 @@ class Attempt:
         before, self.scene = self.scene, self.game.scene()
         if outcome.locked and not seat_of(word):
             self.progress.count_lock(self.game.facts)
-        if self.rival and outcome.locked:
-            self.rival.scene = self.rival.game.scene()
+        if self.opponent and outcome.locked:
+            self.opponent.scene = self.opponent.game.scene()
         self.on_move(Move(word, wait_ms, outcome), before)
 
 

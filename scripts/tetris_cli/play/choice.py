@@ -15,7 +15,7 @@ from tetris_env.support.checks import choose, finite_number
 
 STRENGTHS = {"light": 1, "medium": 300, "full": 20_000}
 """The nodes that `rival` may search for a move."""
-SLOWEST_RIVAL, FASTEST_RIVAL, RIVAL_PACE_STEP = 0.25, 10.0, 0.25
+SLOWEST_OPPONENT, FASTEST_OPPONENT, OPPONENT_PACE_STEP = 0.25, 10.0, 0.25
 RULES_ON_SCREEN = ("width", "height", "start_level")
 
 
@@ -25,13 +25,13 @@ class Choice:
     rules: Rules = PRESETS["big"]
     difficulty: str = "normal"
     mode: Mode = MODES["marathon"]
-    rival_pace: float = 0.5
+    opponent_pace: float = 0.5
     """In pieces a second."""
-    rival_strength: str = "light"
+    opponent_strength: str = "light"
 
     def __post_init__(self) -> None:
         self.mode.rules_for(self.rules)
-        checked_rival_pace(self.rival_pace)
+        checked_opponent_pace(self.opponent_pace)
 
     @property
     def slot(self) -> tuple[str, Rules]:
@@ -39,13 +39,13 @@ class Choice:
         return self.mode.name, self.rules
 
     @property
-    def rival_nodes(self) -> int | None:
+    def opponent_nodes(self) -> int | None:
         """`None` under rules that `rival` was not made for. `search` plays there, and has one strength."""
-        return None if unlike_its_game(self.rules) else STRENGTHS[self.rival_strength]
+        return None if unlike_its_game(self.rules) else STRENGTHS[self.opponent_strength]
 
     @property
-    def rival_name(self) -> str:
-        return "search" if self.rival_nodes is None else f"rival, {self.rival_strength}"
+    def opponent_name(self) -> str:
+        return "search" if self.opponent_nodes is None else f"rival, {self.opponent_strength}"
 
     def adjusted(self, field: str, step: int) -> Choice:
         """The next choice in that direction that can be played; this one if there is none."""
@@ -59,8 +59,8 @@ class Choice:
     def _changes(self, field: str, step: int) -> Iterator[dict[str, Any]]:
         if field in RULES_ON_SCREEN:
             yield {field: getattr(self.rules, field) + step}
-        elif field == "rival_pace":
-            yield {field: (round(self.rival_pace / RIVAL_PACE_STEP) + step) * RIVAL_PACE_STEP}
+        elif field == "opponent_pace":
+            yield {field: (round(self.opponent_pace / OPPONENT_PACE_STEP) + step) * OPPONENT_PACE_STEP}
         elif field == "preset":
             yield from ({field: name, "rules": PRESETS[name]} for name in _after(PRESETS, self.preset, step))
         elif field == "mode":
@@ -71,8 +71,8 @@ class Choice:
 
     def to_fields(self) -> dict[str, Any]:
         """As saves and the profile store it, beside the rules."""
-        rival = {"rival_pace": self.rival_pace, "rival_strength": self.rival_strength}
-        return {"difficulty": self.difficulty, "mode": self.mode.name, **rival}
+        opponent = {"opponent_pace": self.opponent_pace, "opponent_strength": self.opponent_strength}
+        return {"difficulty": self.difficulty, "mode": self.mode.name, **opponent}
 
     @classmethod
     def from_fields(cls, preset: str, rules: Rules, fields: Mapping[str, Any]) -> Choice:
@@ -81,17 +81,16 @@ class Choice:
             rules,
             choose("difficulty", fields.get("difficulty"), DIFFICULTIES),
             MODES[choose("mode", fields.get("mode", cls.mode.name), MODES)],
-            checked_rival_pace(fields.get("rival_pace", cls.rival_pace)),
-            choose("rival_strength", fields.get("rival_strength", cls.rival_strength), STRENGTHS),
+            checked_opponent_pace(fields.get("opponent_pace", cls.opponent_pace)),
+            choose("opponent_strength", fields.get("opponent_strength", cls.opponent_strength), STRENGTHS),
         )
 
 
-def checked_rival_pace(value: object) -> float:
-    pace = finite_number("The rival's pace", value)
-    if not SLOWEST_RIVAL <= pace <= FASTEST_RIVAL:
-        raise ValueError(
-            f"The rival's pace must be {SLOWEST_RIVAL} to {FASTEST_RIVAL:g} pieces a second; got {pace:g}."
-        )
+def checked_opponent_pace(value: object) -> float:
+    pace = finite_number("The opponent's pace", value)
+    if not SLOWEST_OPPONENT <= pace <= FASTEST_OPPONENT:
+        allowed = f"{SLOWEST_OPPONENT} to {FASTEST_OPPONENT:g} pieces a second"
+        raise ValueError(f"The opponent's pace must be {allowed}; got {pace:g}.")
     return pace
 
 

@@ -14,7 +14,7 @@ from tetris_env.scene import Scene
 class Feedback:
     def __init__(self, audio: Audio) -> None:
         self.flashes = Flash(), Flash()
-        """The player's, and the rival's."""
+        """The player's, and the opponent's."""
         self.callout: Callout | None = None
         self._audio = audio
 
@@ -29,8 +29,8 @@ class Feedback:
 
     def add_move(self, attempt: Attempt, move: Move, before: Scene) -> None:
         outcome, scene = move.outcome, attempt.scene
-        if attempt.rival and seat_of(move.word):
-            self.flashes[1].start(outcome.cleared_rows, attempt.rival.scene)
+        if attempt.opponent and seat_of(move.word):
+            self.flashes[1].start(outcome.cleared_rows, attempt.opponent.scene)
             effect = "attacked" if scene.pending > before.pending else None
         else:
             if outcome.locked:

@@ -13,7 +13,7 @@ from tetris_cli.options import RuleFlags
 from tetris_cli.play.app import PlayApp
 from tetris_cli.play.audio import Audio
 from tetris_cli.play.bindings import bindings_from
-from tetris_cli.play.choice import STRENGTHS, Choice, checked_rival_pace
+from tetris_cli.play.choice import STRENGTHS, Choice, checked_opponent_pace
 from tetris_cli.play.game_recorder import GameRecorder
 from tetris_cli.play.lobby import Lobby
 from tetris_cli.play.modes import MODES
@@ -57,15 +57,15 @@ class PlayFlags:
 
 
 def checked_choice(
-    mode: str | None, difficulty: str | None, rival_pace: float | None, rival_strength: str | None
+    mode: str | None, difficulty: str | None, opponent_pace: float | None, opponent_strength: str | None
 ) -> dict[str, Any]:
     fields = {
         "mode": None if mode is None else MODES[choose("mode", mode.strip().replace(" ", "-"), MODES)],
         "difficulty": None if difficulty is None else choose("difficulty", difficulty, DIFFICULTIES),
-        "rival_pace": None if rival_pace is None else checked_rival_pace(rival_pace),
-        "rival_strength": None
-        if rival_strength is None
-        else choose("rival-strength", rival_strength, STRENGTHS),
+        "opponent_pace": None if opponent_pace is None else checked_opponent_pace(opponent_pace),
+        "opponent_strength": None
+        if opponent_strength is None
+        else choose("opponent-strength", opponent_strength, STRENGTHS),
     }
     return {name: value for name, value in fields.items() if value is not None}
 
@@ -90,7 +90,7 @@ def _first_choice(flags: PlayFlags, storage: Storage) -> Choice:
     last, in_file = storage.profile.choice, storage.choice_in_save_file
     is_new_file = flags.save_file is not None and in_file is None and not flags.rules.given
     fields = vars(Choice() if is_new_file else in_file or last).copy()
-    starts_a_match = flags.default_preset == MATCH_PRESET and not fields["mode"].has_rival
+    starts_a_match = flags.default_preset == MATCH_PRESET and not fields["mode"].has_opponent
     if flags.rules.given or (in_file is None and starts_a_match):
         preset = flags.rules.preset or flags.default_preset
         # A command line that names rules but no mode means what it always has.

@@ -38,7 +38,7 @@ class Lobby:
         return Attempt.new(choice, theme, self._preferences.handling(choice.rules), seed_or_fresh(self._seed))
 
     def saved_attempt(self, **overrides: object) -> Attempt | None:
-        """It brings its difficulty and its rival, but for the fields of the choice that are overridden."""
+        """It brings its difficulty and its opponent, but for the fields of the choice that are overridden."""
         attempt = self._left.pop(self.choice.slot, None) or self._storage.load(self.choice)
         if attempt is None:
             return None

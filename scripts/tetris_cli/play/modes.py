@@ -24,16 +24,16 @@ class Mode:
     frames: int | None = None
     garbage_rows: int = 0
     """To be cleared, unless the rules bring their own."""
-    has_rival: bool = False
+    has_opponent: bool = False
 
     @property
     def has_goal(self) -> bool:
-        return bool(self.lines or self.frames or self.garbage_rows or self.has_rival)
+        return bool(self.lines or self.frames or self.garbage_rows or self.has_opponent)
 
     def rules_for(self, rules: Rules) -> Rules:
         """The rules that the engine plays in this mode. Raises `ValueError` if it cannot."""
-        if self.has_rival and rules.hold and not rules.preview:
-            raise ValueError("The rival cannot play with hold and preview=0. Set preview to 1 or more.")
+        if self.has_opponent and rules.hold and not rules.preview:
+            raise ValueError("The opponent cannot play with hold and preview=0. Set preview to 1 or more.")
         if not self.garbage_rows or rules.garbage_rows:
             return rules
         for rows in range(min(self.garbage_rows, rules.height // 2), 0, -1):
@@ -82,7 +82,7 @@ MODES: Mapping[str, Mode] = {
             "Send garbage until the agent tops out.",
             "time",
             ("Time", "Attack", "Lines", "Pieces/s"),
-            has_rival=True,
+            has_opponent=True,
         ),
     )
 }

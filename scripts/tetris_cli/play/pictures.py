@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tetris_cli.arcade.pictures import AnyPicture, MatchPicture, Picture
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.feedback import Feedback
-from tetris_cli.play.readouts import figures, result_text, rival_readouts
+from tetris_cli.play.readouts import figures, opponent_readouts, result_text
 from tetris_cli.play.settings import Settings
 from tetris_cli.play.storage import Storage
 from tetris_env.render import Theme
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def view_of(theme: Theme, settings: Settings) -> View:
     ghost = theme.ghost if settings.ghost is None else settings.ghost
     guide_line = theme.guide_line if settings.guide_line is None else settings.guide_line
-    return View(theme, settings.hidden_rows, ghost, guide_line, headroom=True, portrait=True)
+    return View(theme, settings.show_hidden, ghost, guide_line, headroom=True, portrait=True)
 
 
 def picture_of(
@@ -32,12 +32,12 @@ def picture_of(
         attempt, storage
     )
     marks = feedback.flashes[0].marks(() if hint is None else (hint.cells,), readouts)
-    if (rival := attempt.rival) is None:
+    if (seat := attempt.opponent) is None:
         return Picture(attempt.scene, view, marks)
-    rival_marks = feedback.flashes[1].marks((), rival_readouts(attempt, rival.scene))
-    ours, theirs = verdicts((attempt.scene, rival.scene))
+    opponent_marks = feedback.flashes[1].marks((), opponent_readouts(attempt, seat.scene))
+    ours, theirs = verdicts((attempt.scene, seat.scene))
     return MatchPicture(
-        (Seat(attempt.scene, "You", ours, marks), Seat(rival.scene, rival.name, theirs, rival_marks)), view
+        (Seat(attempt.scene, "You", ours, marks), Seat(seat.scene, seat.name, theirs, opponent_marks)), view
     )
 
 

@@ -17,7 +17,7 @@ from tetris_env.support.checks import whole_number
 class Progress:
     table: str
     """That of the results which the game counts for. Empty once it has been played under two."""
-    game: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    game_id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     frames: int = 0
     pieces: int = 0
     """Those locked in these frames. A game from release 1.0 has more, from before it had a clock."""
@@ -39,4 +39,4 @@ class Progress:
             if not isinstance(stored.get(name), str):
                 raise ValueError(f"progress's {name} must be text; got {reprlib.repr(stored.get(name))}.")
         counts = (whole_number(f"progress's {k}", stored.get(k), 0, HIGHEST_COUNT // 2) for k in names[2:])
-        return cls(stored["table"], stored["game"], *counts)
+        return cls(stored["table"], stored["game_id"], *counts)

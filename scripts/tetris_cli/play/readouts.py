@@ -36,6 +36,6 @@ def figures(attempt: Attempt, decimals: int) -> dict[str, str]:
     }
 
 
-def rival_readouts(attempt: Attempt, scene: Scene) -> Readouts:
-    pace = f"{attempt.choice.rival_pace:.2f}"
+def opponent_readouts(attempt: Attempt, scene: Scene) -> Readouts:
+    pace = f"{attempt.choice.opponent_pace:.2f}"
     return ("Attack", f"{scene.attack:,}"), ("Lines", f"{scene.lines:,}"), ("Pieces/s", pace)

@@ -23,8 +23,8 @@ HIGHEST_COUNT = 2**63 - 1
 
 
 class Result(NamedTuple):
-    game: str
-    """The game's id. A marathon's result grows as it is played."""
+    game_id: str
+    """A marathon's result grows as it is played."""
     date: str
     score: int
     lines: int
@@ -34,13 +34,15 @@ class Result(NamedTuple):
 
     @classmethod
     def from_fields(cls, fields: object) -> Result:
-        if not (isinstance(fields, dict) and all(isinstance(fields.get(k), str) for k in ("game", "date"))):
+        if not (
+            isinstance(fields, dict) and all(isinstance(fields.get(k), str) for k in ("game_id", "date"))
+        ):
             raise ValueError(
-                f"A result must be an object with a game and a date; got {reprlib.repr(fields)}."
+                f"A result must be an object with a game_id and a date; got {reprlib.repr(fields)}."
             )
         counts = (whole_number(f"A result's {k}", fields.get(k), 0, HIGHEST_COUNT) for k in cls._fields[2:])
         try:
-            return cls(fields["game"], datetime.date.fromisoformat(fields["date"]).isoformat(), *counts)
+            return cls(fields["game_id"], datetime.date.fromisoformat(fields["date"]).isoformat(), *counts)
         except ValueError as error:
             raise ValueError(f"{error!s:.200}") from None
 
@@ -49,7 +51,9 @@ def ranked(mode: Mode, results: Iterable[Result]) -> tuple[Result, ...]:
     """The best first, each game once at its furthest. Of equal results, the earlier stays ahead."""
     by_game: dict[str, Result] = {}
     for result in results:
-        by_game[result.game] = max(by_game.get(result.game, result), result, key=lambda each: each.frames)
+        by_game[result.game_id] = max(
+            by_game.get(result.game_id, result), result, key=lambda each: each.frames
+        )
     order = sorted(by_game.values(), key=lambda each: -each.score if mode.measure == "score" else each.frames)
     return tuple(order[:TABLE_LENGTH])
 
@@ -60,8 +64,10 @@ def table_name(choice: Choice, theme: Theme) -> str:
     parts = [choice.mode.name, rules_key(rules), choice.difficulty]
     if timing_of(rules, theme) != timing_of(rules, THEMES[nearest_preset(rules)]):
         parts.append(f"pace-{theme.name}")
-    if choice.mode.has_rival:
-        parts.append(f"{choice.rival_pace:g}-{choice.rival_strength if choice.rival_nodes else 'search'}")
+    if choice.mode.has_opponent:
+        parts.append(
+            f"{choice.opponent_pace:g}-{choice.opponent_strength if choice.opponent_nodes else 'search'}"
+        )
     return "_".join(parts)
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from tetris_cli.play.attempt import Attempt
 from tetris_cli.play.choice import Choice
+from tetris_cli.play.opponent import LOCK_TIME
 from tetris_cli.play.pace import Handling, paced_rules
 from tetris_cli.play.progress import Progress
-from tetris_cli.play.rival import READY
 from tetris_env import Rules
 from tetris_env.engine.api import TICKS
 from tetris_env.replays.documents import FRAMES_ENVIRONMENT, header, naming, read_header, table
@@ -36,8 +36,8 @@ def write_save(path: Path, attempt: Attempt) -> None:
         "progress": asdict(attempt.progress),
         "state": attempt.game.clone_state().to_dict(),
     }
-    if rival := attempt.rival:
-        body["rival"] = {"readiness": rival.readiness, "state": rival.game.clone_state().to_dict()}
+    if seat := attempt.opponent:
+        body["opponent"] = {"lock_timer": seat.lock_timer, "state": seat.game.clone_state().to_dict()}
     write_document(path, "save", VERSION, body)
 
 
@@ -53,24 +53,24 @@ def read_save(path: Path) -> Attempt:
             paced = paced_rules(rules, theme, choice.difficulty, Handling())
             state = _from_version_1(paced, state, table(document, "timers"))
         played = choice.mode.rules_for(rules).replace(timing=state.rules.timing)
-        rival = table(document, "rival") if choice.mode.has_rival else None
-        opponent = None if rival is None else _opponent(rival, choice, seed)
+        seat = table(document, "opponent") if choice.mode.has_opponent else None
+        opponent = None if seat is None else _opponent(seat, choice, seed)
         progress = Progress.from_fields(table(document, "progress")) if "progress" in document else None
         attempt = Attempt(choice, Opening(played, theme, seed, state, opponent=opponent), progress)
         attempt.assisted = flag("assisted", document.get("assisted"))
-        if attempt.rival and rival:
-            attempt.rival.readiness = whole_number("readiness", rival.get("readiness"), 0, READY - 1)
+        if attempt.opponent and seat:
+            attempt.opponent.lock_timer = whole_number("lock_timer", seat.get("lock_timer"), 0, LOCK_TIME - 1)
         for name, value in Totals.of(attempt.scene)._asdict().items():
             if document.get(name) != value:
                 raise ValueError(f"its {name} disagree with its state, which has {value}.")
         return attempt
 
 
-def _opponent(rival: dict[str, Any], choice: Choice, seed: int) -> Opponent:
-    state = table(rival, "state")
+def _opponent(seat: dict[str, Any], choice: Choice, seed: int) -> Opponent:
+    state = table(seat, "state")
     if state.get("entry_wait"):
-        raise ValueError("the rival must have a piece, but it is in an entry delay.")
-    return Opponent(choice.rival_name, seed, Snapshot.from_dict(state))
+        raise ValueError("the opponent must have a piece, but it is in an entry delay.")
+    return Opponent(choice.opponent_name, seed, Snapshot.from_dict(state))
 
 
 def _from_version_1(rules: Rules, state: Snapshot, timers: dict[str, Any]) -> Snapshot:

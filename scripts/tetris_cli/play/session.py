@@ -40,7 +40,7 @@ _DIRECTIONS = Button.LEFT | Button.RIGHT | Button.DOWN
 class State(Enum):
     READY = auto()
     COUNTDOWN = auto()
-    """It also lasts until the rival is ready."""
+    """It also lasts until the opponent is ready."""
     PLAYING = auto()
     PAUSED = auto()
     ASKING = auto()
@@ -67,7 +67,7 @@ class Session:
         self.feedback = Feedback(self.audio)
         self.countdown = Countdown(on=False)
         self.done = False
-        self._rival_process = AgentProcess()
+        self._opponent_process = AgentProcess()
         self._directions: dict[Hashable, Button] = {}  # held, by source, whether or not the game runs
         self._asked_from = self.state
         self._played = False  # this attempt, in this session
@@ -77,9 +77,9 @@ class Session:
         return view_of(self.attempt.theme, self.preferences.current)
 
     @property
-    def awaits_rival(self) -> bool:
-        rival = self.attempt.rival
-        return self.state is State.COUNTDOWN and rival is not None and not rival.has_answer
+    def awaits_opponent(self) -> bool:
+        seat = self.attempt.opponent
+        return self.state is State.COUNTDOWN and seat is not None and not seat.has_answer
 
     def picture(self, decimals: int = 1) -> AnyPicture:
         """Its clock has so many decimals until the game ends."""
@@ -157,12 +157,12 @@ class Session:
         self.game_recorder.close()
         self.audio.close()
         self.coach.close()
-        self._rival_process.close()
+        self._opponent_process.close()
 
     def _run(self, ms: float) -> None:
         attempt, coach = self.attempt, self.coach
         if self.state is State.COUNTDOWN:
-            if attempt.rival is None or attempt.rival.has_chosen:
+            if attempt.opponent is None or attempt.opponent.has_chosen:
                 if self.countdown.advance(ms):
                     self.audio.play("count")
                 if self.countdown.is_over:
@@ -174,10 +174,10 @@ class Session:
         coach.update_hint(attempt.game, self.preferences.current.hint)
 
     def _give_up_on_agents(self, error: AgentError) -> None:
-        """The game is kept, paused. Going on with it starts the rival afresh."""
+        """The game is kept, paused. Going on with it starts the opponent afresh."""
         self.pause()
         self.coach.close()
-        self._rival_process.close()
+        self._opponent_process.close()
         if self.preferences.current.hint:
             self.preferences.change(hint=False)
         self.notices.warn("The agent has failed: see the terminal", f"the agent has failed: {error}")
@@ -199,7 +199,7 @@ class Session:
             case Command.GUIDE_LINE:
                 change(guide_line=not self.view.guide_line)
             case Command.HIDDEN_ROWS:
-                change(hidden_rows=not settings.hidden_rows)
+                change(show_hidden=not settings.show_hidden)
 
     def _enter(self, state: State) -> None:
         self.state, controller = state, self.attempt.controller
@@ -216,10 +216,10 @@ class Session:
             attempt.on_move = self._on_move
             self.storage.remember(self.lobby.choice)
             self.game_recorder.follow(attempt)
-        if attempt.rival:
-            attempt.rival.think_in(self._rival_process)
+        if attempt.opponent:
+            attempt.opponent.think_in(self._opponent_process)
         self.countdown = Countdown(self.preferences.current.countdown)
-        self._enter(State.PLAYING if self.countdown.is_over and not attempt.rival else State.COUNTDOWN)
+        self._enter(State.PLAYING if self.countdown.is_over and not attempt.opponent else State.COUNTDOWN)
 
     def _decline(self) -> None:
         if self._asked_from in RUNNING:

@@ -27,7 +27,7 @@ class Settings:
     hint: bool = False
     ghost: bool | None = None
     guide_line: bool | None = None
-    hidden_rows: bool = False
+    show_hidden: bool = False
     fullscreen: bool = False
     repeat_delay: int | None = None
     repeat_rate: float | None = None

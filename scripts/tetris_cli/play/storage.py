@@ -78,8 +78,8 @@ class Storage:
 
     def rank(self, attempt: Attempt) -> int | None:
         """Its place in that table, from 1."""
-        games = [result.game for result in self.results(attempt)]
-        return games.index(attempt.progress.game) + 1 if attempt.progress.game in games else None
+        games = [result.game_id for result in self.results(attempt)]
+        return games.index(attempt.progress.game_id) + 1 if attempt.progress.game_id in games else None
 
     def old_best_score(self, choice: Choice) -> int | None:
         """From release 1.0, which had only the marathon, and one best score for all difficulties."""
@@ -101,7 +101,7 @@ class Storage:
         before = self.results(attempt)
         # Most locks of a marathon leave its score as it was, and need no write.
         if attempt.ended or not any(
-            (each.game, each.score) == (result.game, result.score) for each in before
+            (each.game_id, each.score) == (result.game_id, result.score) for each in before
         ):
             self.profile.add_results(attempt.table, (result,))
             if self.results(attempt) != before:

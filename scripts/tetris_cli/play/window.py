@@ -37,7 +37,7 @@ class PlayWindow(Window):
 def _needed_size(attempt: Attempt) -> Size:
     """Wide enough for this game and for every preset, so that picking one shrinks nothing."""
     view = view_of(attempt.theme, Settings())
-    own = (match_size if attempt.rival else natural_size)(attempt.scene.rules, view, SIDEBAR_WIDTH)
+    own = (match_size if attempt.opponent else natural_size)(attempt.scene.rules, view, SIDEBAR_WIDTH)
     presets = (
         natural_size(rules, view_of(THEMES[name], Settings()), SIDEBAR_WIDTH)
         for name, rules in PRESETS.items()

@@ -30,7 +30,7 @@ def draw_boards(surface: pygame.Surface, session: Session, pointer: Pointer[Orde
     if session.feedback.callout is not None:
         draw_callout(pen, layout, session.feedback.callout)
     draw_sidebar(Panel(pen, pointer), place, _sidebar(session))
-    if session.state is State.COUNTDOWN and not session.awaits_rival and session.countdown.number:
+    if session.state is State.COUNTDOWN and not session.awaits_opponent and session.countdown.number:
         pen.pill(str(session.countdown.number), layout.well.center, 44, pen.chrome.accent)
     return pen, layout
 
@@ -44,7 +44,7 @@ def agent_notice(session: Session) -> str:
     coach = session.coach
     if session.state not in RUNNING:
         return ""
-    if session.awaits_rival or coach.is_preparing:
+    if session.awaits_opponent or coach.is_preparing:
         return "Preparing the agent (slow the first time)"
     return "Hint: hold first" if coach.hint is not None and coach.hint.hold and not coach.driving else ""
 
@@ -84,7 +84,7 @@ def _key_rows(session: Session) -> list[tuple[Order, KeyRow]]:
         Command.AGENT: session.coach.driving,
         Command.GHOST: view.ghost,
         Command.GUIDE_LINE: view.guide_line,
-        Command.HIDDEN_ROWS: settings.hidden_rows,
+        Command.HIDDEN_ROWS: settings.show_hidden,
         Command.FULLSCREEN: settings.fullscreen,
     }
     unused = {command: not attempt.has_button(button) for command, button in BUTTONS.items()}

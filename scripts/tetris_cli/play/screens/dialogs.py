@@ -32,7 +32,7 @@ def draw_dialog(card: Card, session: Session, center: tuple[int, int]) -> None:
 def title_of(attempt: Attempt) -> str:
     """Of a game that has ended."""
     mode = attempt.choice.mode
-    if mode.has_rival:
+    if mode.has_opponent:
         return "You win" if attempt.reached_goal else "You lose"
     if not attempt.reached_goal:
         return "Game over"
@@ -46,7 +46,7 @@ def _add_summary(card: Card, session: Session) -> None:
     card.title(title_of(attempt))
     card.figures([(label, shown[label]) for label in (measure, "Pieces/s")], 30, card.chrome.accent)
     for labels in (
-        ("Attack" if mode.has_rival else other, "Lines", "Pieces"),
+        ("Attack" if mode.has_opponent else other, "Lines", "Pieces"),
         ("Tetrises", "T-spins", "Best combo"),
     ):
         card.figures([(label, shown[label]) for label in labels], 18)

@@ -27,7 +27,7 @@ TALLEST = 580
 
 
 class FirstScreen(Form):
-    repeating = (*RULES_ON_SCREEN, "rival_pace")
+    repeating = (*RULES_ON_SCREEN, "opponent_pace")
 
     def row_names(self) -> list[str]:
         return [field.name for field in self.fields()]
@@ -48,11 +48,11 @@ class FirstScreen(Form):
             ),
             Field("difficulty", "Difficulty", choice.difficulty),
         ]
-        if choice.mode.has_rival:
-            note = "" if choice.rival_nodes else "The agent here is search. For rival, pick guideline."
-            fields.append(Field("rival_pace", "Agent's pace", f"{choice.rival_pace:g} pieces/s", note))
-            if choice.rival_nodes:
-                fields.append(Field("rival_strength", "Agent's strength", choice.rival_strength))
+        if choice.mode.has_opponent:
+            note = "" if choice.opponent_nodes else "The agent here is search. For rival, pick guideline."
+            fields.append(Field("opponent_pace", "Agent's pace", f"{choice.opponent_pace:g} pieces/s", note))
+            if choice.opponent_nodes:
+                fields.append(Field("opponent_strength", "Agent's strength", choice.opponent_strength))
         return fields
 
     def draw(self, card: Card) -> None:

@@ -23,8 +23,8 @@ def draw_results(card: Card, session: Session) -> None:
     rules = choice.rules
     card.title("Best results")
     card.line(f"{choice.mode.title}  ·  {rules.width} by {rules.height}  ·  {choice.difficulty}", height=24)
-    if choice.mode.has_rival:
-        card.line(f"Wins against {choice.rival_name}, at {choice.rival_pace:g} pieces/s", height=24)
+    if choice.mode.has_opponent:
+        card.line(f"Wins against {choice.opponent_name}, at {choice.opponent_pace:g} pieces/s", height=24)
     card.add(8)
     add_table(card, session)
     card.buttons(Button(Command.RESULTS, "Back", "Esc"), primary=True)

@@ -15,24 +15,24 @@ from tetris_env.rules.timing import FRAMES_PER_SECOND
 if TYPE_CHECKING:
     from tetris_cli.play.choice import Choice
 
-READY = 1_000 * FRAMES_PER_SECOND
+LOCK_TIME = 1_000 * FRAMES_PER_SECOND
 
 
-class RivalSeat:
+class OpponentSeat:
     """It chooses from the position in which its piece appeared, so the machine's speed changes nothing."""
 
     def __init__(self, choice: Choice, rules: Rules, opponent: Opponent) -> None:
-        self.name = choice.rival_name
+        self.name = choice.opponent_name
         self.game = LiveGame(rules, opponent.seed, opponent.state)
         self.scene = self.game.scene()
-        self.readiness = 0
-        """It rises with each frame, and the piece locks at `READY`."""
-        self._seed, self._nodes = opponent.seed, choice.rival_nodes
-        self._rise = round(1_000 * choice.rival_pace)
+        self.lock_timer = 0
+        """It rises with each frame, and the piece locks at `LOCK_TIME`."""
+        self._seed, self._nodes = opponent.seed, choice.opponent_nodes
+        self._rise = round(1_000 * choice.opponent_pace)
         self._process: AgentProcess | None = None
         self._question: Question[Lock] | None = None
 
-    def opponent(self, begun: bool) -> Opponent:
+    def opening(self, begun: bool) -> Opponent:
         return Opponent(self.name, self._seed, self.game.clone_state() if begun else None)
 
     def think_in(self, process: AgentProcess) -> None:
@@ -57,9 +57,9 @@ class RivalSeat:
 
     def is_late(self) -> bool:
         """Whether the next frame needs a move that it has yet to choose."""
-        return self.readiness + self._rise >= READY and not self.has_chosen
+        return self.lock_timer + self._rise >= LOCK_TIME and not self.has_chosen
 
     def next_frame(self) -> str | None:
         """Let a frame pass, and return the word of its lock if one is due."""
-        is_due, self.readiness = divmod(self.readiness + self._rise, READY)
+        is_due, self.lock_timer = divmod(self.lock_timer + self._rise, LOCK_TIME)
         return lock_word(self._question.answer) if is_due and self._question else None
