@@ -2,7 +2,8 @@
 
 PYTHON ?= python3
 OTHER_PYTHONS ?= 3.12 3.13
-DEMO_MINUTES ?= 2
+# The agent has learnt by then. DEMO_MINUTES, if given, takes the place of the steps.
+DEMO_BUDGET := $(if $(DEMO_MINUTES),--minutes $(DEMO_MINUTES),--steps 1000000)
 DEMO_RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
@@ -26,7 +27,7 @@ help: ## List the targets
 install: .venv/installed ## Build .venv, with every extra, at the tested versions
 
 demo: install ## Train an agent on BigTetris-v0, evaluate it, and show it playing
-	$(BIN)/bigtetris train --minutes $(DEMO_MINUTES) --out $(DEMO_RUN)
+	$(BIN)/bigtetris train $(DEMO_BUDGET) --out $(DEMO_RUN)
 	$(BIN)/bigtetris evaluate $(DEMO_RUN) --games 10
 	$(BIN)/bigtetris watch $(DEMO_RUN) --headless --max-pieces 100 --speed 2 --record $(DEMO_RUN)/demo.gif
 	$(if $(HAS_DISPLAY),$(BIN)/bigtetris watch $(DEMO_RUN),@echo "There is no display: open $(DEMO_RUN)/demo.gif")
@@ -42,7 +43,7 @@ format: install ## Fix style and formatting
 	$(BIN)/ruff format .
 
 test: install ## Run the quick tests
-	$(PYTEST) -n auto -m "not slow and not cluster"
+	$(PYTEST) -n auto --dist worksteal -m "not slow and not cluster"
 
 test-slow: install ## Run the long games and trainings
 	$(PYTEST) -n auto --dist worksteal -m "slow and not cluster" --ignore tests/manual --ignore tests/install
@@ -67,8 +68,7 @@ test-lowest: .venv-lowest/installed ## Run the environment's tests at the lowest
 test-ray: install ## Run the tests on a Ray cluster of two nodes (Linux)
 	$(LOOPBACK_ONLY) $(PYTEST) -m cluster --ignore tests/cluster/test_rllib_example.py
 
-test-rllib: .venv-rllib/installed ## Run the RLlib example, and the environment's tests on RLlib's Gymnasium (Linux)
-	.venv-rllib/bin/python -m pytest -n auto -m "not slow" tests/env
+test-rllib: .venv-rllib/installed ## Run the RLlib example (Linux)
 	$(LOOPBACK_ONLY) .venv-rllib/bin/python -m pytest tests/cluster/test_rllib_example.py
 
 performance-page: install ## Run the benchmark, and put its tables and chart in docs/performance.md

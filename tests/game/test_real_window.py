@@ -3,6 +3,7 @@
 import shutil
 import signal
 
+import pytest
 from desktop_rig import PATIENCE_SECONDS, until
 
 from tetris_env import Action, Game, Snapshot
@@ -10,6 +11,7 @@ from tetris_env import Action, Game, Snapshot
 KEYCODE_A, KEYCODE_Z = 38, 52
 
 
+@pytest.mark.slow
 def test_a_killed_game_resumes(desktop):
     game = desktop.start("-m", "tetris_cli", "play", "--no-countdown", "--seed", 7, "--gravity-steps", 0)
     place = dict(

@@ -17,8 +17,8 @@ from tetris_env.tasks import ENV_IDS
     "keywords",
     [
         {},
-        {"obs_type": "pixels", "reward": "score"},
-        {"obs_type": "afterstates", "afterstate_features": ["lines"]},
+        pytest.param({"obs_type": "pixels", "reward": "score"}, marks=pytest.mark.slow),
+        pytest.param({"obs_type": "afterstates", "afterstate_features": ["lines"]}, marks=pytest.mark.slow),
     ],
 )
 def test_they_are_what_the_environment_gives(bigtetris, tmp_path, actions, keywords):
@@ -49,7 +49,7 @@ def test_they_are_what_the_environment_gives(bigtetris, tmp_path, actions, keywo
     "flags",
     ["--rules big", "--rules nes --start-level 15", "--rules guideline --difficulty easy --repeat-rate 3"],
 )
-@pytest.mark.parametrize("obs_type", ["board", "features"])
+@pytest.mark.parametrize("obs_type", ["board", pytest.param("features", marks=pytest.mark.slow)])
 def test_a_humans_game_is_an_episode_by_frames(play, tmp_path, flags, obs_type):
     path = tmp_path / "game.json"
     player = play(*flags.split(), "--height", 8, "--record", path)

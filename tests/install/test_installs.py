@@ -122,6 +122,48 @@ def test_the_core_install_evaluates_the_shipped_agents(core, agent):
     assert report["lines_mean"] >= 25  # of 40
 
 
+@pytest.mark.parametrize(
+    ("arguments", "measure", "least"),
+    [
+        ("rival --task attack --nodes 300", "attack_mean", 50),  # `bcts` makes about 7.
+        ("rival --task versus --nodes 300 --opponent bcts", "win_rate", 1),
+        ("search --task nes", "score_mean", 120_000),  # Single rows would pay 30,000.
+        ("best --task big-storm", "lines_mean", 28),  # The pieces alone fill 20 rows.
+    ],
+)
+def test_the_core_install_evaluates_the_agents_of_the_other_games(core, arguments, measure, least):
+    assert core.evaluate(*arguments.split(), "--games", 2, "--max-pieces", 100)[measure] >= least
+
+
+@pytest.mark.parametrize("install", ["core", "with_train"])
+def test_an_agent_plays_each_id(request, install):
+    program = (
+        "import gymnasium, tetris_agents\n"
+        "for kind in ('Placement', 'Moves', 'Frames', 'Versus'):\n"
+        "    env = gymnasium.make(f'tetris_env:BigTetris-{kind}-v0', rules='guideline', hold=False)\n"
+        "    agent, ended = tetris_agents.load('bcts'), [False]\n"
+        "    env.reset(seed=0, options={'queue': 'OOOOO'})\n"
+        "    while not any(ended):\n"
+        "        _, _, *ended, info = env.step(agent.act(env))\n"
+        "        ended.append(info['pieces'] == 5)\n"
+        "    print(info['lines'])"
+    )
+    assert request.getfixturevalue(install).output("python", "-c", program).split() == ["2"] * 4
+
+
+def test_the_git_install_has_the_shipped_networks_and_plays_one(with_train):
+    program = (
+        "import importlib.resources as resources\n"
+        "print(*sorted(file.name for file in resources.files('tetris_agents.shipped').glob('*.json')))"
+    )
+    shipped = sorted(path.name for path in (ROOT / "agents/tetris_agents/shipped").glob("*.json"))
+    assert with_train.output("python", "-c", program).split() == shipped
+    report = with_train.evaluate(
+        "rival", "--task", "attack", "--nodes", 300, "--games", 2, "--max-pieces", 100
+    )
+    assert report["attack_mean"] >= 50
+
+
 def test_the_core_install_records_and_replays(core):
     core.output("bigtetris", "watch", "--headless", "--max-pieces", 5, "--record", "game.json")
     core.output("bigtetris", "replay", "game.json", "--headless", "--record", "game.gif")

@@ -53,6 +53,7 @@ def test_it_learns_a_step_with_no_glue(algorithm, env_id, native, obs_type):
     assert {episode["l"] for episode in model.ep_info_buffer} == {5}
 
 
+@pytest.mark.slow
 def test_a_users_timing_reaches_sb3s_worker_processes():
     keywords = {"rules": "nes", "timing": Timing(frames_per_row=0.25, entry_delay=3, hard_drop=False)}
     env = make_vec_env(f"tetris_env:{FRAMES}", 2, seed=0, env_kwargs=keywords, vec_env_cls=SubprocVecEnv)

@@ -74,6 +74,7 @@ def test_a_run_leaves_its_settings_weights_log_and_curve(bigtetris, tmp_path, mo
     assert size_of_curve(folder) == (1000, 600)  # Four panels, each 500 by 300.
 
 
+@pytest.mark.slow
 def test_the_curve_has_the_attack_where_the_task_measures_it(train, no_curve):
     """O pieces clear two rows at a time, which send 1, or 10 if they empty the board."""
     rows = rows_of(train("--task", "attack", "--width", 4, "--piece-set", "O", "--steps", 640, *TINY))

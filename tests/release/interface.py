@@ -8,11 +8,15 @@ import inspect
 import gymnasium as gym
 import typer
 
+import tetris_agents
+import tetris_env.wrappers
+from tetris_env.features import FEATURE_NAMES
+
 # Each name under every path from which a program or a pickle may import it.
 NAMES = {
-    "tetris_env": "AFTERSTATE_FEATURES PRESETS TASKS Action Game Placement RewardWeights Rules Snapshot Task",
-    "tetris_env.actions": "Action Placement",
-    "tetris_env.env": "TetrisEnv BigTetrisEnv BigTetrisPlacementEnv",
+    "tetris_env": " ".join(tetris_env.__all__),
+    "tetris_env.actions": "TIMERS Action Button Placement",
+    "tetris_env.env": "TetrisEnv BigTetrisEnv BigTetrisPlacementEnv BigTetrisMovesEnv BigTetrisFramesEnv",
     "tetris_env.features": "AFTERSTATE_FEATURES",
     "tetris_env.game": "Game Outcome Snapshot",
     "tetris_env.piece_sets": "CustomPieces",
@@ -21,31 +25,53 @@ NAMES = {
     "tetris_env.scene": "GARBAGE Scene",
     "tetris_env.snapshot": "Snapshot",
     "tetris_env.tasks": "ENV_IDS TASKS Task",
-    "tetris_env.vector": "TetrisVectorEnv BigTetrisVectorEnv BigTetrisPlacementVectorEnv",
-    "tetris_agents": (
-        "Agent KeyPolicy PlacementAgent PlacementPolicy Suggestion evaluate load make_sb3_vec_env"
+    "tetris_env.vector": (
+        "TetrisVectorEnv BigTetrisVectorEnv BigTetrisPlacementVectorEnv BigTetrisMovesVectorEnv "
+        "BigTetrisFramesVectorEnv"
     ),
-    "tetris_agents.agent": "Agent Suggestion",
+    "tetris_env.versus": " ".join(tetris_env.versus.__all__),
+    "tetris_env.versus.env": "BigTetrisVersusEnv",
+    "tetris_env.versus.parallel": "BigTetrisParallelEnv",
+    "tetris_env.versus.vector": "BigTetrisVersusVectorEnv",
+    "tetris_env.wrappers": " ".join(tetris_env.wrappers.__all__),
+    "tetris_agents": " ".join(tetris_agents.__all__),
+    "tetris_agents.agent": "Agent Forfeit Suggestion",
     "tetris_agents.evaluation": (
         "Comparison Evaluation EvaluationInterrupted GameResult compare evaluate evaluate_all game_seed "
-        "plot_evaluations"
+        "plot_evaluations GameDetails"
     ),
     "tetris_agents.loading": "AGENT_NAMES load",
     "tetris_agents.placement": "PlacementAgent",
     "tetris_agents.sb3": "BigTetrisVecEnv KeyPolicy PlacementPolicy make_sb3_vec_env",
     "tetris_agents.sb3.buffers": "DictPieceBuffer PieceBuffer",
     "tetris_agents.sb3.policies": "KeyPolicy PlacementPolicy",
-    "tetris_agents.training": "ALGORITHMS Budget Machines Run Settings train",
+    "tetris_agents.training": "ALGORITHMS Budget Machines Run RunGroup Settings compare_runs plot_runs train",
     "tetris_cli.main": "main",
 }
 # Methods and constructors for the package's own use, although they have no underscore.
-INTERNAL = {"Game.of", "Snapshot()", "Run()", "BigTetrisVecEnv()"}
-INTERNAL |= {f"Game.{name}" for name in ("call", "decode", "require_started", "step_counts")}
-INTERNAL |= {"Game.env_observation", "Game.env_observation_space"}
-INTERNAL_TO_ENVS = (
+INTERNAL = {"Snapshot()", "Run()", "BigTetrisVecEnv()", "GameDetails()", "RunGroup()"}
+INTERNAL |= {
+    f"{kind}.{member}"
+    for kind, members in {
+        "Game": "call decode require_started step_counts env_observation env_observation_space route_to "
+        "copy_by_moves listed_moves action_count max_lines",
+        "Match": "stepper",
+        "Rules": "at_pace_of",
+        "Timing": "longest_entry_delay",
+        "Task": "limits is_match with_actions",
+        "Run": "hard_limits overdue save save_due",
+        "RunGroup": "histories",
+        "Settings": "with_actions",
+        "BigTetrisVersusVectorEnv": "observe new_single_env",
+    }.items()
+    for member in members.split()
+}
+INTERNAL_TO_ANY_CLASS = (
     *("play_actions", "step_params", "step_arrays", "step_lock", "bytes_per_game"),
-    *("of", "mirror", "single_envs", "extra_infos", "call_with_state"),
+    *("of", "mirror", "single_envs", "extra_infos", "call_with_state", "reset_games", "render_games"),
+    *("sub_envs", "adapts_actions", "is_on_a_route_by_frames"),
 )
+ENV_IDS = [f"BigTetris{kind}-v0" for kind in ("", "-Placement", "-Moves", "-Frames", "-Versus")]
 
 
 def describe():
@@ -111,7 +137,9 @@ def _class(kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("tetris_")]
     table = {f"call {name}()": _parameters(kind)} if any("__init__" in vars(base) for base in ours) else {}
     members = {member for base in ours for member in vars(base) if not member.startswith("_")}
-    for member in sorted(members - set(INTERNAL_TO_ENVS) | set(getattr(kind, "__dataclass_fields__", ()))):
+    for member in sorted(
+        members - set(INTERNAL_TO_ANY_CLASS) | set(getattr(kind, "__dataclass_fields__", ()))
+    ):
         if inspect.isroutine(value := getattr(kind, member, None)) and callable(value):
             table[f"call {name}.{member}"] = _parameters(value)
         else:
@@ -120,7 +148,7 @@ def _class(kind):
 
 
 def _constant(path, value):
-    if path.endswith("AFTERSTATE_FEATURES"):
+    if path.endswith(("AFTERSTATE_FEATURES", "TIMERS", "PLAYERS")):
         return {f"value {path}": list(value)}
     if isinstance(value, int):
         return {f"value {path}": value}
@@ -130,8 +158,8 @@ def _constant(path, value):
 def _environments():
     from tetris_agents import make_sb3_vec_env
 
-    table = {}
-    for env_id in ("BigTetris-v0", "BigTetris-Placement-v0"):
+    table = {f"afterstate feature {name}": True for name in FEATURE_NAMES}
+    for env_id in ENV_IDS:
         table[f"step limit {env_id}"] = gym.spec(env_id).max_episode_steps
         makers = {
             "make": (gym.make(env_id).unwrapped, "rules obs_type render_mode game"),
@@ -142,6 +170,9 @@ def _environments():
             table[f"type {maker}({env_id}).reset"] = type(env.reset()).__name__
             result = env.step(0 if maker == "make" else [0, 0])
             table[f"length {maker}({env_id}).step"] = len(result)
+            if maker == "make":
+                table |= {f"observation {env_id} {key}": True for key in result[0]}
+                table |= {f"info {env_id} {key}": True for key in result[-1]}
             table |= {
                 f"attribute {maker}({env_id}).{name}": hasattr(env, name) for name in attributes.split()
             }
@@ -149,7 +180,7 @@ def _environments():
 
 
 def _command():
-    from tetris_agents.training import cma, ppo_options, value
+    from tetris_agents.training import cma, dig, nes, ppo_options, rival, value
     from tetris_cli import bench, main
 
     table = {f"section bench {name}": True for name in bench.SECTIONS}
@@ -157,6 +188,9 @@ def _command():
         ("ppo", ppo_options.PPOOptions),
         ("cma", cma.CMAOptions),
         ("value", value.ValueOptions),
+        ("rival", rival.RivalOptions),
+        ("nes", nes.NesOptions),
+        ("dig", dig.DigOptions),
     ):
         table |= {f"setting {algo} {field.name}": True for field in dataclasses.fields(options)}
     program = typer.main.get_group(main._build_app(main.COMMANDS))

@@ -53,11 +53,11 @@ class _ScorerPolicy(BasePolicy):
         **kwargs: Any,
     ) -> None:
         assert isinstance(action_space, spaces.Discrete)
-        if "use_sde" in kwargs and isinstance(self, MaskableActorCriticPolicy):  # Only PPO and A2C pass it.
-            raise ValueError(_WRONG_ALGORITHM)
         self._rules = rules
         self._action_count = int(action_space.n)
         self._view = self._view_of(observation_space)
+        if "use_sde" in kwargs and isinstance(self, MaskableActorCriticPolicy):  # Only PPO and A2C pass it.
+            raise ValueError(_WRONG_ALGORITHM)
         if net_arch is None:
             net_arch = BOARD_HIDDEN if isinstance(self._view, BoardView | MatchView) else ()
         self._hidden = list(net_arch)
