@@ -1,4 +1,4 @@
-"""README.md and docs/: their code runs, their commands parse, and their links lead somewhere.
+"""The pages at the top and in docs/: their code runs, their commands parse, and their links lead somewhere.
 
 A page's ```python blocks run as one program, in an empty folder. A fragment is marked ```py instead.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -35,7 +35,7 @@ def pages(wanted):
 
 
 @pytest.mark.slow
-@pages([page for page in PAGES if page.exists() and program_of(page)])
+@pages([page for page in PAGES if program_of(page)])
 def test_the_code_runs(page, tmp_path):
     script = tmp_path / f"page_{page.stem}.py"
     script.write_text(program_of(page), encoding="utf-8")
@@ -71,3 +71,10 @@ def test_the_links_lead_to_files_and_headings(page):
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", FENCED.sub("", text_of(page)), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.slow
+def test_the_readmes_program_learns(capsys):
+    """Chance clears no lines."""
+    exec(program_of(ROOT / "README.md"), {})
+    assert float(capsys.readouterr().out.split()[0]) >= 50
