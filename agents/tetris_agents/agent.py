@@ -149,7 +149,14 @@ class PolicyAgent(Agent):
 
     def act(self, env: Playable) -> int:
         game = game_of(env)
-        return as_action(self.name, self.choose(game.env_observation(), game, None))
+        action = as_action(self.name, self.choose(game.env_observation(), game, None))
+        if game.actions == "keys" and action >= game.action_count("keys"):
+            raise ValueError(
+                f"{self.name} chose the action {action}, but this game is played by keys, 0 to "
+                f"{game.action_count('keys') - 1}. If it places whole pieces, give --actions placements, or "
+                'actions="placements" in Python.'
+            )
+        return action
 
 
 class _FunctionAgent(PolicyAgent):

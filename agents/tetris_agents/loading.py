@@ -1,6 +1,7 @@
 """From a name or a path to an agent."""
 
 import os
+import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -95,6 +96,11 @@ def _from_zip(name: str, path: Path, trust_pickle: bool) -> Agent:
 
 
 def _from_file(name: str, path: Path, nodes: int | None) -> Agent:
+    if path.suffix.lower() in (".pt", ".pth") and zipfile.is_zipfile(path):
+        raise ValueError(
+            f"{path} looks like a torch file, which does not say how to play. Export the network with "
+            "tetris_agents.save_network, or give a function that uses it as module:attribute."
+        )
     weights = load_weights(path)
     try:
         if weights.kind in CompiledAgent.KINDS:

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import warnings
+import zipfile
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +11,7 @@ from gymnasium.spaces import Discrete
 
 import tetris_agents
 from tetris_agents.evaluation import EvaluationInterrupted, evaluate_all, game_seed
-from tetris_env import PRESETS, TASKS, Action
+from tetris_env import PRESETS, TASKS, Action, Game
 
 
 def hard_drop(observation):
@@ -152,3 +154,38 @@ def test_the_published_table_is_reproduced(agent, published):
     evaluation = tetris_agents.evaluate(agent, "research-10x10", games=3_000)
     assert evaluation.game_overs == 3_000
     assert evaluation.lines_mean == pytest.approx(published, rel=0.08)
+
+
+class Trier(tetris_agents.Agent):
+    """Tries one future before each move."""
+
+    def __init__(self, restores):
+        self.name, self.restores = "trier", restores
+
+    def act(self, env):
+        game = env if isinstance(env, Game) else env.unwrapped.game
+        snapshot = game.clone_state()
+        game.restore_state(snapshot, seed=1)
+        if self.restores:
+            game.restore_state(snapshot)
+        return 0
+
+
+@pytest.mark.parametrize("options", [{"task": "sz"}, {"task": "versus", "opponent": "random"}])
+def test_an_agent_that_leaves_its_game_reseeded_is_warned_of(options):
+    with pytest.warns(UserWarning, match="trier reseeded the game"):
+        tetris_agents.evaluate(Trier(restores=False), games=2, max_pieces=3, **options)
+    with warnings.catch_warnings(action="error"):
+        assert tetris_agents.evaluate(Trier(restores=True), games=2, max_pieces=3, **options).pieces_mean == 3
+
+
+def test_a_newcomers_mistakes_are_told_their_fix(tmp_path):
+    with pytest.raises(TypeError, match="'rules': give it in env_kwargs"):
+        tetris_agents.evaluate("bcts", rules="basic")
+    with pytest.raises(ValueError, match=r"action 13, .* by keys, 0 to 6.*--actions place"):
+        tetris_agents.evaluate(lambda observation: 13)
+    with pytest.raises(ValueError, match=r"Leave out the \.py: mine:policy"):
+        tetris_agents.evaluate("mine.py:policy")
+    zipfile.ZipFile(tmp_path / "dqn.pt", "w").close()  # `torch.save` writes a zip archive.
+    with pytest.raises(ValueError, match="save_network"):
+        tetris_agents.evaluate(tmp_path / "dqn.pt")

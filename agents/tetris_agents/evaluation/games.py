@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import gymnasium as gym
 
 from tetris_agents.agent import Agent, Forfeit, single_env
+from tetris_agents.evaluation.reseeding import warn_of_reseeding
 from tetris_agents.playing.wrapped_play import WrappedPlay, Wrapper, plays_the_bare_game
 from tetris_agents.workers import stop_requested
 from tetris_env.tasks import Task
@@ -128,8 +129,9 @@ class SoloPlayer:
         env.reset(seed=seed)
         try:
             self.agent.reset(seed)
-            while not (core.ended or (decisions and stop_requested())):
-                decisions += self._play_slice(env)
+            with warn_of_reseeding(self.agent, core.game):
+                while not (core.ended or (decisions and stop_requested())):
+                    decisions += self._play_slice(env)
         except Forfeit as forfeit:
             return core.game.step_counts()[0], True, str(forfeit)
         return decisions, core.ended, None

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from tetris_agents.agent import Agent
 from tetris_agents.evaluation.games import Ending, GameDetails, GameResult, game_seed
+from tetris_agents.evaluation.reseeding import warn_of_reseeding
 from tetris_agents.playing.match_play import MatchPlay
 from tetris_agents.workers import stop_requested
 from tetris_env.tasks import Task
@@ -36,9 +37,10 @@ class MatchPlayer:
         play, seat = self.get_ready(), game % 2
         match = play.match
         play.reset((game_seed(seed, game - seat), game_seed(seed, game - seat + 1)), swapped=bool(seat))
-        while not (match.ended or (match.turns and stop_requested())):
-            play.play_turn()
         own, other = match.games[seat], match.games[1 - seat]
+        with warn_of_reseeding(self.agent, own), warn_of_reseeding(self._opponent, other):
+            while not (match.ended or (match.turns and stop_requested())):
+                play.play_turn()
         ending: Ending = "game_over" if match.over else "capped" if match.ended else "unfinished"
         outcome: Literal["win", "draw", "loss"] = (
             "draw" if match.winner is None else "win" if match.winner == seat else "loss"

@@ -37,9 +37,10 @@ def plot_evaluations(evaluations: Sequence[Evaluation]) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
     played = f"matches against {shortened(first.opponent, _LONGEST_NAME)}," if first.is_match else "games"
     partial = " (partial)" if first.partial else ""
-    figure.suptitle(
-        printable(f"{first.task}: {first.games:,} {played} of seed {first.seed}{partial}"), parse_math=False
-    )
+    grid = f"{first.rules['width']} columns"
+    cap = "" if first.max_pieces is None else f", at most {first.max_pieces:,} pieces"
+    title = f"{first.task}: {first.games:,} {played} of seed {first.seed}{partial}"
+    figure.suptitle(f"{printable(title)}\n{grid}{cap}", parse_math=False)
     return figure
 
 

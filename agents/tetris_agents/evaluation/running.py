@@ -19,6 +19,7 @@ from tetris_agents.playing.run_rules import warn_of_other_rules
 from tetris_agents.playing.wrapped_play import Wrapper, checked_wrappers
 from tetris_agents.workers import Workers
 from tetris_agents.workers.jobs import Closing
+from tetris_env import Rules
 from tetris_env.env import StartList
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.interrupts import WaitInterrupted, long_wait, stop_request
@@ -47,6 +48,8 @@ def evaluate(
     `env_kwargs`, `starts`, `wrappers`, `trust_pickle`, `nodes`, `think_ms`, `workers`, `ray_address` and
     `progress`.
     """
+    if misplaced := sorted(options.keys() & {"rules", "obs_type", *Rules.__dataclass_fields__}):
+        raise TypeError(f"evaluate() takes no keyword {misplaced[0]!r}: give it in env_kwargs.")
     return evaluate_all([policy], task, games, seed, **options)[0]
 
 

@@ -17,7 +17,7 @@ def check_opponent(task: Task, opponent: object, wrappers: Sequence[object]) -> 
     if task.is_match and opponent is None:
         raise ValueError('A match needs an opponent, such as --opponent bcts, or opponent="bcts" in Python.')
     if opponent is not None and not task.is_match:
-        raise ValueError(f"The task {task.name} is played alone; an opponent is for the task versus.")
+        raise ValueError(f"The task {task.name} is played alone; for an opponent, give --task versus.")
     if task.is_match and wrappers:
         raise ValueError(
             "Wrappers are for one game alone, and a match has two. Give a function or an Agent that changes "

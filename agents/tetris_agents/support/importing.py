@@ -22,7 +22,8 @@ def import_attribute(what: str, text: str) -> object:
     try:
         found: object = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
-        raise ValueError(f"The {what} {text!r} cannot be imported: {error}.") from None
+        hint = f" Leave out the .py: {text.replace('.py:', ':')}" if module_name.endswith(".py") else ""
+        raise ValueError(f"The {what} {text!r} cannot be imported: {error}.{hint}") from None
     for attribute in attributes.split("."):
         if not hasattr(found, attribute):
             raise ValueError(

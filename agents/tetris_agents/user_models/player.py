@@ -108,7 +108,10 @@ class ModelPlayer:
         if wrapped is not None:
             count = getattr(wrapped.action_space, "n", self._choices)
         if self._choices not in (None, count):
-            raise ValueError(f"{name} chooses among {self._choices} actions, and this game has {count}.")
+            raise ValueError(
+                f"{name} chooses among {self._choices} actions, and this game has {count}. Give the rules "
+                'that it was trained on, such as --rules basic, or env_kwargs={"rules": "basic"} in Python.'
+            )
         self.inputs.check(game, wrapped)
         # Only pixels look the same by frames as by placements.
         if (game.actions, game.obs_type, self.actions, wrapped) == ("frames", "pixels", "placements", None):
