@@ -121,7 +121,7 @@ def test_a_policy_of_ones_own(bigtetris):
     assert "finished: lines 0, score 0, pieces 0" in watch("idle").out
     assert "pieces 2" in watch("flat", "--obs-type", "features", "--max-pieces", 2).out
     assert "game over" in watch("idle", "--task", "sz").out  # by placements, as the task is played
-    assert "from 0 to 6; got 99" in watch("wild").err
+    assert "chose the action 99, but this game is played by keys, 0 to 6" in watch("wild").err
 
 
 def test_an_agent_that_chooses_moves_is_seen_pressing_the_keys_of_its_spins(bigtetris, tmp_path, monkeypatch):
