@@ -125,7 +125,7 @@ def test_the_core_install_evaluates_the_shipped_agents(core, agent):
 @pytest.mark.parametrize(
     ("arguments", "measure", "least"),
     [
-        ("rival --task attack --nodes 300", "attack_mean", 50),  # `bcts` makes about 7.
+        ("rival --task attack --nodes 2000", "attack_mean", 70),  # `bcts` makes about 7.
         ("rival --task versus --nodes 300 --opponent bcts", "win_rate", 1),
         ("search --task nes", "score_mean", 120_000),  # Single rows would pay 30,000.
         ("best --task big-storm", "lines_mean", 28),  # The pieces alone fill 20 rows.
@@ -159,9 +159,9 @@ def test_the_git_install_has_the_shipped_networks_and_plays_one(with_train):
     shipped = sorted(path.name for path in (ROOT / "agents/tetris_agents/shipped").glob("*.json"))
     assert with_train.output("python", "-c", program).split() == shipped
     report = with_train.evaluate(
-        "rival", "--task", "attack", "--nodes", 300, "--games", 2, "--max-pieces", 100
+        "rival", "--task", "attack", "--nodes", 2000, "--games", 2, "--max-pieces", 100
     )
-    assert report["attack_mean"] >= 50
+    assert report["attack_mean"] >= 70
 
 
 def test_the_core_install_records_and_replays(core):
