@@ -19,8 +19,8 @@ from tetris_agents.playing.run_rules import warn_of_other_rules
 from tetris_agents.playing.wrapped_play import Wrapper, checked_wrappers
 from tetris_agents.workers import Workers
 from tetris_agents.workers.jobs import Closing
-from tetris_env import Rules
 from tetris_env.env import StartList
+from tetris_env.rules import RULE_FIELDS
 from tetris_env.support.checks import choose, whole_number
 from tetris_env.support.interrupts import WaitInterrupted, long_wait, stop_request
 from tetris_env.tasks import TASKS, Task
@@ -48,7 +48,7 @@ def evaluate(
     `env_kwargs`, `starts`, `wrappers`, `trust_pickle`, `nodes`, `think_ms`, `workers`, `ray_address` and
     `progress`.
     """
-    if misplaced := sorted(options.keys() & {"rules", "obs_type", *Rules.__dataclass_fields__}):
+    if misplaced := sorted(options.keys() & {"rules", "obs_type", *RULE_FIELDS}):
         raise TypeError(f"evaluate() takes no keyword {misplaced[0]!r}: give it in env_kwargs.")
     return evaluate_all([policy], task, games, seed, **options)[0]
 
