@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -32,3 +33,25 @@ def bigtetris(capsys):
         return Finished(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(params=["before it runs", "once it runs"])
+def interrupt_a_thread_start(request, monkeypatch):
+    """Call it, and Ctrl-C comes within the next `Thread.start`. The list that it returns gets the thread."""
+    start, threads = threading.Thread.start, []
+
+    def interrupted_start(thread):
+        threading.Thread.start = start
+        threads.append(thread)
+        if request.param == "before it runs":
+            signal.raise_signal(signal.SIGINT)
+            start(thread)
+        else:
+            start(thread)
+            signal.raise_signal(signal.SIGINT)
+
+    def arm():
+        monkeypatch.setattr(threading.Thread, "start", interrupted_start)
+        return threads
+
+    return arm

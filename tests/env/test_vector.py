@@ -173,6 +173,18 @@ def test_threads_end_with_their_batch(closed):
     assert set(threading.enumerate()) <= before
 
 
+def test_ctrl_c_as_the_threads_start_leaves_none_behind(interrupt_a_thread_start):
+    gym.make_vec(KEYS, 6, num_threads=3).reset(seed=0)  # Compiling starts a thread too.
+    batch, twin = (gym.make_vec(KEYS, 6, num_threads=threads) for threads in (3, 1))
+    before, threads = set(threading.enumerate()), interrupt_a_thread_start()
+    with pytest.raises(KeyboardInterrupt):
+        batch.reset(seed=0)
+    assert_same(batch.reset(seed=0), twin.reset(seed=0))
+    batch.close()
+    assert [thread.name for thread in threads] == ["bigtetris-step"]
+    assert set(threading.enumerate()) <= before
+
+
 def test_more_threads_than_games():
     batches = [gym.make_vec(KEYS, 2, num_threads=threads) for threads in (1, 8)]
     assert_same(*([batch.reset(seed=0), random_batch_steps(batch, 9)] for batch in batches))

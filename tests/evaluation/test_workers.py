@@ -73,6 +73,20 @@ def test_stopping_ends_endless_work_and_leaves_no_trace(count):
     assert not stop_requested()
 
 
+def test_ctrl_c_as_the_pool_starts_is_a_plain_interrupt(interrupt_a_thread_start):
+    threads = interrupt_a_thread_start()
+    with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
+        list(workers.map(abs, [1]))
+    assert [thread.is_alive() for thread in threads] == [False]
+
+
+def test_ctrl_c_as_a_time_limit_begins_leaves_no_timer_to_hold_up_the_exit(interrupt_a_thread_start):
+    threads = interrupt_a_thread_start()
+    with pytest.raises(KeyboardInterrupt), Workers() as workers, workers.stopping_after(30):
+        pass
+    assert [thread.is_alive() for thread in threads] == [False]
+
+
 def test_workers_end_when_their_parent_is_killed():
     program = (
         "import os, time\n"

@@ -136,6 +136,15 @@ def test_it_can_be_closed_in_the_midst_of_loading(bigtetris, while_loading, draw
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
 
 
+def test_ctrl_c_as_the_window_opens_is_a_plain_interrupt(bigtetris, interrupt_a_thread_start):
+    handlers = {number: signal.getsignal(number) for number in signal.valid_signals()}
+    threads = interrupt_a_thread_start()
+    finished = bigtetris("watch", "random")
+    assert (finished.status, finished.err) == (130, "bigtetris: stopped by Ctrl-C.\n")
+    assert [thread.is_alive() for thread in threads] == [False]
+    assert {number: signal.getsignal(number) for number in handlers} == handlers
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="nothing ends a sleep there")
 @pytest.mark.parametrize("answer", [None, ImportError("initialization failed")])
 def test_an_agent_that_sleeps_and_swallows_the_interruption_is_not_shown(bigtetris, while_loading, answer):

@@ -12,6 +12,7 @@ import numpy as np
 from tetris_env.engine.jit.records import Records, aligned_zeros
 from tetris_env.engine.jit.spin_wait import spin_until
 from tetris_env.engine.scratch import Scratch, new_scratch
+from tetris_env.support.interrupts import deferred_interrupt
 
 Work = Callable[[Records[Scratch], int, int], int]
 """Takes the thread's scratch memory and the games from `start` to `stop`, and returns a count."""
@@ -132,7 +133,8 @@ class StepThreads:
         size, workers = self._size, self._workers
         if not workers or self._process != os.getpid():  # A fork leaves the threads behind.
             spin_until(np.zeros(1, np.int64), 0)  # Compile it before the workers need it.
-            workers[:], self._process = [_Worker() for _ in range(size - 1)], os.getpid()
+            with deferred_interrupt():
+                workers[:], self._process = [_Worker() for _ in range(size - 1)], os.getpid()
         began = time.perf_counter()
         try:
             for number, worker in enumerate(workers, 1):

@@ -49,6 +49,15 @@ def stop_request(
 
 
 @contextlib.contextmanager
+def deferred_interrupt() -> Iterator[None]:
+    """A first Ctrl-C takes effect after the block. A thread whose start is interrupted cannot be joined."""
+    with stop_request() as requested:
+        yield
+    if requested.is_set():
+        signal.raise_signal(signal.SIGINT)
+
+
+@contextlib.contextmanager
 def long_wait() -> Iterator[None]:
     """Nothing in the block looks at the event of `stop_request`, so a request raises `WaitInterrupted`."""
     token = _in_long_wait.set(True)

@@ -12,6 +12,7 @@ from tetris_agents.workers.cluster import RayPool
 from tetris_agents.workers.pool import Job, Pool, Result, ThisProcess, stop_event
 from tetris_agents.workers.processes import ProcessPool
 from tetris_env.support.checks import whole_number
+from tetris_env.support.interrupts import deferred_interrupt
 
 MAX_WORKERS = 1024
 _JOBS_AHEAD = 16
@@ -88,12 +89,12 @@ class Workers:
     def stopping_after(self, seconds: float) -> Iterator[None]:
         """Call `stop` if the block lasts this long."""
         timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.stop)
-        timer.start()
-        try:
+        with contextlib.ExitStack() as stack:
+            with deferred_interrupt():
+                timer.start()
+                stack.callback(timer.join)
+                stack.callback(timer.cancel)
             yield
-        finally:
-            timer.cancel()
-            timer.join()
 
     def _outcome(self, future: Future[Result]) -> Iterator[Result]:
         while not future.done():

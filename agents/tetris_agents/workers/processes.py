@@ -16,6 +16,7 @@ from multiprocessing.synchronize import Semaphore
 
 from tetris_agents.workers.jobs import SECONDS_TO_CLOSE, close_functions, pickled, run_pickled
 from tetris_agents.workers.pool import Job, Result, worker_stop
+from tetris_env.support.interrupts import deferred_interrupt
 
 _compile_logger = logging.getLogger("tetris_env.compile")
 
@@ -31,8 +32,10 @@ class ProcessPool:
         self._executor = ProcessPoolExecutor(size, context, _start_worker, (stop_signal, lifeline, notices))
 
     def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
+        arguments = pickled(function), pickled(job)
         try:
-            return self._executor.submit(run_pickled, pickled(function), pickled(job))
+            with deferred_interrupt():  # The executor starts its thread and its processes on demand.
+                return self._executor.submit(run_pickled, *arguments)
         except BrokenProcessPool as error:
             raise _worker_died() from error
 

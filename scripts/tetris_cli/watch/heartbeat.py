@@ -12,6 +12,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
+from tetris_env.support.interrupts import deferred_interrupt
+
 if sys.platform == "win32":
     _SIGNAL = signal.SIGBREAK
 
@@ -36,7 +38,8 @@ def heartbeat(
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    ended, main_thread, due = threading.Event(), threading.get_ident(), 0.0
+    ended, main_thread = threading.Event(), threading.get_ident()
+    due = float("inf")  # A beat may raise, so none comes until the clearing up is in place.
 
     def handle(*_: object) -> None:
         nonlocal due
@@ -52,11 +55,13 @@ def heartbeat(
             if when():
                 _wake(main_thread)
 
-    previous, ticker = signal.signal(_SIGNAL, handle), threading.Thread(target=tick, daemon=True)
-    try:
-        ticker.start()
+    ticker = threading.Thread(target=tick, daemon=True)
+    with contextlib.ExitStack() as stack:
+        with deferred_interrupt():
+            previous = signal.signal(_SIGNAL, handle)
+            stack.callback(signal.signal, _SIGNAL, signal.SIG_DFL if previous is None else previous)
+            ticker.start()
+            stack.callback(ticker.join)
+            stack.callback(ended.set)
+        due = 0.0
         yield
-    finally:
-        ended.set()
-        ticker.join()
-        signal.signal(_SIGNAL, signal.SIG_DFL if previous is None else previous)
