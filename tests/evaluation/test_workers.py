@@ -1,5 +1,8 @@
+import contextlib
 import itertools
+import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -9,7 +12,9 @@ import time
 import psutil
 import pytest
 
+from tetris_agents.evaluation import EvaluationInterrupted, evaluate
 from tetris_agents.workers import Workers, stop_requested
+from tetris_agents.workers.processes import ProcessPool
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +83,27 @@ def test_ctrl_c_as_the_pool_starts_is_a_plain_interrupt(interrupt_a_thread_start
     with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
         list(workers.map(abs, [1]))
     assert [thread.is_alive() for thread in threads] == [False]
+
+
+def test_ctrl_c_as_an_evaluations_workers_start_marks_it_as_partial(interrupt_a_thread_start):
+    evaluate("random", games=1)  # Compiling starts a thread too.
+    threads = interrupt_a_thread_start()
+    with pytest.raises(EvaluationInterrupted) as caught:
+        evaluate("random", workers=2)
+    assert [(each.games, each.partial) for each in caught.value.evaluations] == [(0, True)]
+    assert [type(thread).__module__ for thread in threads] == ["concurrent.futures.process"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_worker_that_is_still_starting_leaves_ctrl_c_to_its_parent(capfd):
+    others = set(multiprocessing.active_children())
+    with contextlib.closing(ProcessPool(1)) as pool:
+        answer = pool.submit(abs, -3)
+        [worker] = set(multiprocessing.active_children()) - others
+        os.kill(worker.pid, signal.SIGINT)  # A terminal sends it to the workers too.
+        assert pool.result(answer) == 3
+    assert capfd.readouterr().err == ""
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
 def test_ctrl_c_as_a_time_limit_begins_leaves_no_timer_to_hold_up_the_exit(interrupt_a_thread_start):

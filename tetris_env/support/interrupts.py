@@ -41,20 +41,30 @@ def stop_request(
         if _in_long_wait.get():
             raise WaitInterrupted
 
-    with contextlib.ExitStack() as stack:
-        for number in signals if threading.current_thread() is threading.main_thread() else ():
-            if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                stack.callback(signal.signal, number, signal.signal(number, handle))
+    with _handling(signals, handle):
         yield requested
 
 
 @contextlib.contextmanager
 def deferred_interrupt() -> Iterator[None]:
-    """A first Ctrl-C takes effect after the block. A thread whose start is interrupted cannot be joined."""
-    with stop_request() as requested:
+    """Ctrl-C takes effect after the block. A thread whose start is interrupted cannot be joined."""
+    received: list[int] = []
+    try:
+        with _handling([signal.SIGINT], lambda number, _: received.append(number)):
+            yield
+    finally:
+        if received:
+            signal.raise_signal(signal.SIGINT)
+
+
+@contextlib.contextmanager
+def _handling(signals: Sequence[int], handler: Callable[..., None]) -> Iterator[None]:
+    """Only the main thread can handle signals. Those that are ignored, or handled in C, stay so."""
+    with contextlib.ExitStack() as stack:
+        for number in signals if threading.current_thread() is threading.main_thread() else ():
+            if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
-    if requested.is_set():
-        signal.raise_signal(signal.SIGINT)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """A pool of processes on this machine, which end when their parent does."""
 
 import atexit
+import contextlib
 import logging
 import multiprocessing
 import os
@@ -8,7 +9,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
@@ -34,7 +35,8 @@ class ProcessPool:
     def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
         arguments = pickled(function), pickled(job)
         try:
-            with deferred_interrupt():  # The executor starts its thread and its processes on demand.
+            # The executor starts its thread and its processes on demand.
+            with deferred_interrupt(), _interrupt_blocked():
                 return self._executor.submit(run_pickled, *arguments)
         except BrokenProcessPool as error:
             raise _worker_died() from error
@@ -52,6 +54,16 @@ class ProcessPool:
         self._lifeline.close()
         self._stop_switch.close()
         self._executor.shutdown()
+
+
+@contextlib.contextmanager
+def _interrupt_blocked() -> Iterator[None]:
+    """A new worker inherits that, so Ctrl-C cannot end it with a traceback before `_start_worker` has run."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            previous = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, previous)
+        yield
 
 
 def _worker_died() -> ChildProcessError:
