@@ -35,6 +35,12 @@ def bigtetris(capsys):
     return call
 
 
+@pytest.fixture
+def entry_point():
+    """Python's arguments for `bigtetris`. With `-m`, it may die of a Ctrl-C that was caught in an `exec`."""
+    return ["-c", "from tetris_cli.main import main; main()"]
+
+
 @pytest.fixture(params=["before it runs", "once it runs"])
 def interrupt_a_thread_start(request, monkeypatch):
     """Call it, and Ctrl-C comes within the next `Thread.start`. The list that it returns gets the thread."""

@@ -26,12 +26,12 @@ def title(desktop):
     ],
 )
 def test_the_window_is_there_and_closes_before_any_kernel_is_compiled(
-    desktop, tmp_path, arguments, ending, status
+    desktop, entry_point, tmp_path, arguments, ending, status
 ):
     cache = tmp_path / "cache"
     cache.mkdir()
     desktop.environment |= {"NUMBA_CACHE_DIR": str(cache), "NUMBA_DISABLE_JIT": "0"}
-    process = desktop.start("-m", "tetris_cli", *arguments)
+    process = desktop.start(*entry_point, *arguments)
     assert (title(desktop), list(cache.rglob("*.nbc"))) == (TITLE, [])
     desktop.keys(ending) if isinstance(ending, str) else process.send_signal(ending)
     assert process.wait(PATIENCE_SECONDS) == status

@@ -320,9 +320,9 @@ def test_a_stop_between_the_files_of_a_record_does_not_freeze_best(
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-def test_a_stopped_run_can_be_played_and_resumed(train, no_curve, tmp_path, stop):
+def test_a_stopped_run_can_be_played_and_resumed(train, no_curve, entry_point, tmp_path, stop):
     folder = tmp_path / "run"
-    command = [sys.executable, "-m", "tetris_cli", "train", "--minutes", "10", "--out", str(folder), *TINY]
+    command = [sys.executable, *entry_point, "train", "--minutes", "10", "--out", str(folder), *TINY]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (folder / "progress.csv").exists():
             time.sleep(0.05)
